@@ -1,0 +1,31 @@
+"""The frozen data that passes between the parts. Nothing here touches a file, a process or the network."""
+
+from gate.model.case import Case, Key, Printed, Side, label
+from gate.model.errors import GateError
+from gate.model.record import Column, Record
+from gate.model.run import LogLine, Run
+from gate.model.units import Direction
+from gate.model.verdict import Baseline, CaseVerdict, Drift, LimitCheck, MarkedLine, Outcome, Part, Status, Verdict
+
+__all__ = [
+    "Baseline",
+    "Case",
+    "CaseVerdict",
+    "Column",
+    "Direction",
+    "Drift",
+    "GateError",
+    "Key",
+    "LimitCheck",
+    "LogLine",
+    "MarkedLine",
+    "Outcome",
+    "Part",
+    "Printed",
+    "Record",
+    "Run",
+    "Side",
+    "Status",
+    "Verdict",
+    "label",
+]

@@ -1,0 +1,156 @@
+"""One benchmark's measurement in one run."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from gate.model import fields, units
+from gate.model.errors import GateError, located, quote
+from gate.model.units import Direction
+
+Key = tuple[str, str | None]
+"""A case's identity: its name and its metric."""
+
+_KEYS = frozenset(
+    ("name", "metric", "unit", "value", "samples", "better", "error", "reference", "base", "params", "printed")
+)
+
+
+def label(name: str, metric: str | None) -> str:
+    """A case's name as people see it."""
+    return f"{name} [{metric}]" if metric else name
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """What was measured beside a case, in its unit: another implementation, or the base commit."""
+
+    value: float
+    samples: tuple[float, ...] = ()
+    name: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The side as results.json holds it."""
+        return fields.filled(name=self.name, value=self.value, samples=list(self.samples))
+
+
+@dataclass(frozen=True, slots=True)
+class Printed:
+    """The harness's own digits. Limits are held against these, so that no mark contradicts its line."""
+
+    value: str | None = None
+    relative_speed: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """A value with its samples, or an error. Build it with `from_dict`, which checks it."""
+
+    name: str
+    metric: str | None = None
+    unit: str = ""
+    value: float | None = None
+    samples: tuple[float, ...] = ()
+    better: Direction | None = None
+    """As the results state it; `direction` also asks the unit."""
+    error: str | None = None
+    reference: Side | None = None
+    base: Side | None = None
+    params: tuple[tuple[str, str], ...] = ()
+    printed: Printed | None = None
+
+    @property
+    def key(self) -> Key:
+        """What identifies the case across runs."""
+        return self.name, self.metric
+
+    @property
+    def direction(self) -> Direction | None:
+        """Which way is better, if the results or the unit can say."""
+        return self.better or units.parse(self.unit).better
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        """Check one entry of `cases` in results.json, and spell its unit our way."""
+        data = fields.mapping(data, "a case", _KEYS)
+        if data.get("name") is None or not (name := fields.text(data["name"], "'name'")).strip():
+            raise GateError("the case has no 'name'; give it one")
+        try:
+            return cls._named(name, data)
+        except GateError as error:
+            raise GateError(f"case {quote(name)}: {error}") from None
+
+    @classmethod
+    def _named(cls, name: str, data: Mapping[str, Any]) -> Self:
+        metric = fields.optional_text(data.get("metric"), "'metric'")
+        stated = fields.mapping(data["params"], "'params'") if data.get("params") else {}
+        params = tuple((fields.text(k, "a parameter"), fields.text(str(v)[:200], "it")) for k, v in stated.items())
+        if data.get("error") not in (None, False, ""):
+            error = data["error"][: fields.MAX_NAME] if isinstance(data["error"], str) else "failed"
+            return cls(name, metric, error=fields.text(error, "'error'"), params=params)
+        if (better := data.get("better")) not in (None, "lower", "higher"):
+            raise GateError(f"'better' is {quote(better)}; write 'lower' or 'higher'")
+        unit, scale = units.spelling(fields.optional_text(data.get("unit"), "'unit'") or "")
+        value, samples = _measurement(data, scale)
+        return cls(
+            name,
+            metric,
+            unit,
+            value,
+            samples,
+            better,
+            reference=_side(data, "reference", scale),
+            base=_side(data, "base", scale),
+            params=params,
+            printed=_printed(data["printed"]) if data.get("printed") and scale == 1 else None,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The case as results.json holds it."""
+        data = fields.filled(name=self.name, metric=self.metric, params=dict(self.params), error=self.error)
+        if self.value is not None:
+            data |= {"value": self.value, "unit": self.unit, "better": self.direction}
+        return data | fields.filled(
+            samples=list(self.samples),
+            reference=self.reference and self.reference.to_dict(),
+            base=self.base and self.base.to_dict(),
+            printed=self.printed
+            and fields.filled(value=self.printed.value, relative_speed=self.printed.relative_speed),
+        )
+
+
+def median(values: tuple[float, ...] | list[float]) -> float:
+    """The middle value. The statistics module takes longer to import than a small check takes to run."""
+    ordered = sorted(values)
+    return (ordered[len(ordered) // 2] + ordered[~(len(ordered) // 2)]) / 2
+
+
+def _measurement(data: Mapping[str, Any], scale: float) -> tuple[float, tuple[float, ...]]:
+    samples = tuple([fields.number(s, "a sample") * scale for s in fields.sequence(data.get("samples"), "'samples'")])
+    if data.get("value") is not None:
+        return fields.number(data["value"], "'value'") * scale, samples
+    if not samples:
+        raise GateError("it has no 'value', 'samples' or 'error'; give it one of them")
+    return median(samples), samples
+
+
+def _side(data: Mapping[str, Any], key: str, scale: float) -> Side | None:
+    if data.get(key) is None:
+        return None
+    with located(repr(key)):
+        side = fields.mapping(data[key], "it", ("name", "value", "samples"))
+        if "unit" in side:
+            to_case = units.factor(fields.text(side["unit"], "'unit'"), data.get("unit") or "")
+            if to_case is None:
+                raise GateError(f"its unit {quote(side['unit'])} is not of the case's kind; use the case's unit")
+            scale *= to_case
+        return Side(*_measurement(side, scale), fields.optional_text(side.get("name"), "'name'"))
+
+
+def _printed(data: object) -> Printed:
+    digits = [fields.mapping(data, "'printed'").get(key) for key in ("value", "relative_speed")]
+    for text in digits:
+        if text is not None and not (isinstance(text, str) and re.fullmatch(r"[0-9]{1,30}(\.[0-9]{1,30})?", text)):
+            raise GateError(f"'printed' holds {quote(text)}; it takes digits as text, such as \"128.4\"")
+    return Printed(*digits)

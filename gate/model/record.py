@@ -1,0 +1,64 @@
+"""A run as history keeps it: one row of numbers, so that a hundred runs of thousands of cases stay cheap."""
+
+import math
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+from gate.model.case import Case, Side
+from gate.model.units import Direction
+
+
+class Column(NamedTuple):
+    """What one position in a record's rows stands for."""
+
+    name: str
+    metric: str | None
+    unit: str
+    better: Direction | None
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """The measured cases of one run. Samples are not kept: they say little about the noise between jobs."""
+
+    columns: tuple[Column, ...]
+    values: Sequence[float]
+    bases: Sequence[float] | None = None
+    """The base commit's value in the same job, NaN for a case without; None if no case has one."""
+    references: Sequence[float] | None = None
+    """The reference's value, in the same way."""
+    suite: str | None = None
+    machine: str | None = None
+    commit: str | None = None
+    time: datetime | None = None
+
+    @classmethod
+    def of(
+        cls, cases: Iterable[Case], *, suite: str | None, machine: str | None, commit: str | None, time: datetime | None
+    ) -> Self:
+        """The record of these cases, less those that failed."""
+        measured = sorted((c for c in cases if c.value is not None), key=lambda c: (c.name, c.metric or ""))
+        return cls(
+            _shared(tuple(Column(c.name, c.metric, c.unit, c.direction) for c in measured)),
+            array("d", [c.value or 0.0 for c in measured]),
+            _row([c.base for c in measured]),
+            _row([c.reference for c in measured]),
+            suite,
+            machine,
+            commit,
+            time,
+        )
+
+
+@lru_cache(maxsize=16)
+def _shared(columns: tuple[Column, ...]) -> tuple[Column, ...]:
+    """Equal columns become one object, which lets a table of many records match their names once."""
+    return columns
+
+
+def _row(sides: list[Side | None]) -> Sequence[float] | None:
+    return array("d", [side.value if side else math.nan for side in sides]) if any(sides) else None
