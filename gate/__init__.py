@@ -1,6 +1,9 @@
 """speed-gate: keeps slow pull requests from merging, without crying wolf."""
 
+from gate.check import check
 from gate.model import Case, GateError, Run, Verdict
+from gate.readers import read
+from gate.thresholds import Thresholds
 
 __version__ = "1.0.0"
-__all__ = ["Case", "GateError", "Run", "Verdict"]
+__all__ = ["Case", "GateError", "Run", "Thresholds", "Verdict", "check", "read"]

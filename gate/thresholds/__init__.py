@@ -1,0 +1,7 @@
+"""thresholds.yaml in, the rule for a case out."""
+
+from gate.thresholds.loosened import loosened
+from gate.thresholds.rules import Entry, Limit, Rule
+from gate.thresholds.settings import Thresholds
+
+__all__ = ["Entry", "Limit", "Rule", "Thresholds", "loosened"]

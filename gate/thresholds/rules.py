@@ -1,0 +1,122 @@
+"""Entries of thresholds.yaml, and the rule that they add up to for one case."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from gate.model import Case, Direction, GateError, label, units
+from gate.model.errors import quote
+from gate.thresholds.tree import place
+
+LimitKey = Literal["max", "min", "min_relative_speed"]
+LIMIT_KEYS: tuple[LimitKey, ...] = ("max", "min", "min_relative_speed")
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    """A hard bound, and where it was written."""
+
+    key: LimitKey
+    amount: float
+    unit: str
+    entry: str
+    source: str
+    line: int | None
+
+    def __str__(self) -> str:
+        return f"{self.amount:.12g} {self.unit}".strip()
+
+    def within(self, unit: str, name: str) -> float:
+        """The bound in the unit of the case `name`."""
+        if self.key == "min_relative_speed":
+            return self.amount
+        # A bare number would change its meaning on the day that the harness prints µs for ms.
+        meaning = units.parse(unit)
+        if not self.unit and (not self.amount or (meaning.kind != "time" and meaning.scale == 1)):
+            return self.amount
+        if (factor := units.factor(self.unit, unit)) is None:
+            raise GateError(
+                f"{place(self.source, self.line)}: '{self.key}: {self}' does not fit {quote(name)}, which is measured "
+                f"in {quote(unit) if unit else 'no unit'}; write it like '{self.key}: {self.amount:g}{unit}'"
+            )
+        return units.tidy(self.amount * factor)
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """All that thresholds.yaml says about one case."""
+
+    min_change: float
+    max_drift: float | None = None
+    soft_limits: bool = False
+    advisory: bool = False
+    ignore: bool = False
+    better: Direction | None = None
+    renamed_from: tuple[str, ...] = ()
+    limits: tuple[Limit, ...] = ()
+    min_change_entry: str | None = None
+    asked: bool = True
+    """False for a secondary metric that no entry addresses: it is only shown."""
+
+    @property
+    def gates(self) -> bool:
+        """Whether the case may block."""
+        return self.asked and not self.advisory and not self.ignore
+
+    def direction(self, case: Case) -> Direction | None:
+        """Which way is better. Only a case that is not judged may leave that open."""
+        better = self.better or case.direction
+        if better is None and self.asked and not self.ignore and not (case.metric and self.limits):
+            raise GateError(
+                f"{quote(label(*case.key))}: its unit {quote(case.unit)} does not say which way is better; set "
+                "'better: lower' or 'better: higher' for it in thresholds.yaml or in the results, or pass --better"
+            )
+        return better
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """Settings for the cases that match `name`: for their main measurement, or for the metrics that match `metric`."""
+
+    name: str
+    metric: str | None
+    suite: str | None
+    machine: str | None
+    settings: Mapping[str, Any]
+    line: int | None
+
+    def covers(self, suite: str | None, machine: str | None) -> bool:
+        """Whether the entry applies to this suite on this machine."""
+        return matches(self.suite or "*", suite or "") and matches(self.machine or "*", machine or "")
+
+    def addresses(self, metric: str | None) -> bool:
+        """Whether the entry is about this measurement of the benchmarks that it names."""
+        return metric is None if self.metric is None else metric is not None and matches(self.metric, metric)
+
+    @property
+    def exact(self) -> bool:
+        """Whether it names one case in full."""
+        return "*" not in self.name + (self.metric or "")
+
+
+def matches(pattern: str, text: str) -> bool:
+    """`*` stands for anything, and every other character for itself. A regex could take exponential time."""
+    first, *rest = pattern.split("*")
+    if not rest:
+        return pattern == text
+    at, end = len(first), len(text) - len(rest[-1])
+    if at > end or not text.startswith(first) or not text.endswith(rest[-1]):
+        return False
+    for piece in rest[:-1]:
+        if (at := text.find(piece, at, end)) < 0:
+            return False
+        at += len(piece)
+    return True
+
+
+def old_name(pattern: str, old: str, name: str) -> str:
+    """`renamed_from` for one case: in `"new/*": {renamed_from: "old/*"}` the star keeps what it matched."""
+    if pattern.count("*") != 1:
+        return old
+    before, after = pattern.split("*")
+    return old.replace("*", name[len(before) : len(name) - len(after)], 1)

@@ -1,0 +1,88 @@
+"""The whole of thresholds.yaml."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+from gate.thresholds import tree
+from gate.thresholds.rules import LIMIT_KEYS, Entry, Rule, matches, old_name
+from gate.thresholds.values import TOP_KEYS, read_entries, read_keys
+
+# What an entry says of a benchmark holds for its secondary metrics too; limits and directions do not.
+_INHERITED = ("advisory", "ignore", "renamed_from")
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Shares are fractions here: 2% is 0.02."""
+
+    false_alarms: float = 0.02
+    min_change: float = 0.03
+    max_drift: float | None = None
+    soft_limits: bool = False
+    advisory: bool = False
+    pattern: str | None = None
+    own: str | None = None
+    entries: tuple[Entry, ...] = ()
+    source: str | None = None
+    written: tree.Node | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any] | None) -> Self:
+        """Settings in the shape of thresholds.yaml."""
+        return cls._from_tree(tree.from_data(data, "thresholds"), None)
+
+    @classmethod
+    def from_yaml(cls, text: str, source: str = "thresholds.yaml") -> Self:
+        """The text of a thresholds.yaml; `source` names it in messages."""
+        return cls._from_tree(tree.from_yaml(text, source), source)
+
+    @classmethod
+    def _from_tree(cls, root: tree.Node, source: str | None) -> Self:
+        values = read_keys("the file", root, TOP_KEYS)
+        entries = tuple(read_entries(values.pop("cases", {})))
+        return cls(**values, entries=entries, source=source, written=root)
+
+    def entries_for(self, name: str, suite: str | None, machine: str | None) -> list[Entry]:
+        """The entries that match a benchmark, whichever of its metrics they address, in the file's order."""
+        exact, starred = self._index
+        found = exact.get(name, []) + [i for i in starred if matches(self.entries[i].name, name)]
+        return [self.entries[i] for i in sorted(found) if self.entries[i].covers(suite, machine)]
+
+    def rule(self, name: str, metric: str | None = None, suite: str | None = None, machine: str | None = None) -> Rule:
+        """Every matching entry applies, and for one key the later entry wins."""
+        if (key := (name, metric, suite, machine)) not in self._rules:
+            self._rules[key] = self._combine(name, metric, self.entries_for(name, suite, machine))
+        return self._rules[key]
+
+    def _combine(self, name: str, metric: str | None, entries: list[Entry]) -> Rule:
+        values: dict[str, Any] = {
+            "min_change": self.min_change,
+            "max_drift": self.max_drift,
+            "soft_limits": self.soft_limits,
+            "asked": metric is None,
+        }
+        for entry in entries:
+            if entry.addresses(metric):
+                values |= {**entry.settings, "asked": True}
+                if "min_change" in entry.settings:
+                    values["min_change_entry"] = entry.name
+            elif entry.metric is None:
+                values |= {key: entry.settings[key] for key in _INHERITED if key in entry.settings}
+            if old := entry.settings.get("renamed_from"):
+                values["renamed_from"] = tuple(old_name(entry.name, each, name) for each in old)
+        limits = tuple(values.pop(key) for key in LIMIT_KEYS if key in values)
+        return Rule(**values, limits=limits)
+
+    @cached_property
+    def _rules(self) -> dict[tuple[str | None, ...], Rule]:
+        return {}
+
+    @cached_property
+    def _index(self) -> tuple[dict[str, list[int]], list[int]]:
+        exact: dict[str, list[int]] = {}
+        starred: list[int] = []
+        for position, entry in enumerate(self.entries):
+            (starred if "*" in entry.name else exact.setdefault(entry.name, [])).append(position)
+        return exact, starred

@@ -1,0 +1,128 @@
+"""The keys of thresholds.yaml, and how each value is read."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from gate.model.errors import nearest, quote
+from gate.thresholds.rules import LIMIT_KEYS, Entry, Limit
+from gate.thresholds.tree import Node
+
+Reader = Callable[[str, Node], Any]
+
+_NUMBER = r"(?:[0-9]{1,30}(?:_[0-9]{3}){0,9}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?"
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def _text(key: str, node: Node) -> str:
+    if not isinstance(node.value, str) or not node.value.strip():
+        raise node.error(f"'{key}' needs one value after the colon")
+    return node.value
+
+
+def _share(key: str, node: Node) -> float:
+    text = _text(key, node).strip()
+    if not (found := re.fullmatch(rf"({_NUMBER})\s*(%?)", text)):
+        raise node.error(f"'{key}' is {quote(text)}; write a share like 3% or 2.5%")
+    amount = float(found[1])
+    if not found[2]:
+        raise node.error(f"'{key}: {text}' is ambiguous; write {amount:g}% or {amount * 100:g}%, with the % sign")
+    return amount / 100
+
+
+def _budget(key: str, node: Node) -> float:
+    if not 1e-6 <= (share := _share(key, node)) <= 0.5:
+        raise node.error(f"'{key}' must lie between 0.0001% and 50%; 2% suits most teams")
+    return share
+
+
+def _flag(key: str, node: Node) -> bool:
+    if (text := _text(key, node)).lower() not in _TRUTH:
+        raise node.error(f"'{key}' is {quote(text)}; write true or false")
+    return _TRUTH[text.lower()]
+
+
+def _direction(key: str, node: Node) -> str:
+    if (text := _text(key, node)) not in ("lower", "higher"):
+        raise node.error(f"'{key}' is {quote(text)}; write lower or higher")
+    return text
+
+
+def _names(key: str, node: Node) -> tuple[str, ...]:
+    return tuple(_text(key, item) for item in (node.value if isinstance(node.value, list) else [node]))
+
+
+def _quantity(key: str, node: Node) -> tuple[float, str]:
+    text = _text(key, node).strip()
+    if not (found := re.fullmatch(rf"({_NUMBER})\s*([^\s0-9.,+-].{{0,100}})?", text)):
+        raise node.error(f"'{key}' is {quote(text)}; write a number with no sign or comma and its unit, like 129.5ms")
+    return float(found[1]), found[2] or ""
+
+
+def _ratio(key: str, node: Node) -> tuple[float, str]:
+    if not (found := re.fullmatch(rf"({_NUMBER})\s*[x×]?", _text(key, node).strip())):
+        raise node.error(f"'{key}' is {quote(node.value)}; write how many times faster than the reference, like 1.05")
+    return float(found[1]), ""
+
+
+def _pattern(key: str, node: Node) -> str:
+    text = _text(key, node)
+    try:
+        groups = re.compile(text).groupindex
+    except (re.error, RecursionError, OverflowError) as error:
+        raise node.error(f"'{key}' is not a regular expression ({error}); put it in single quotes") from None
+    if lacking := [group for group in ("name", "value") if group not in groups]:
+        raise node.error(f"'{key}' has no group called {lacking[0]}; add (?P<{lacking[0]}>…)")
+    return text
+
+
+def _mapping(key: str, node: Node) -> dict[str, Node]:
+    if node.value is not None and not isinstance(node.value, dict):
+        raise node.error(f"{quote(key)} must hold `key: value` lines, not {quote(node.value)}")
+    return node.value or {}
+
+
+_EVERYWHERE: dict[str, Reader] = {"min_change": _share, "max_drift": _share, "soft_limits": _flag, "advisory": _flag}
+TOP_KEYS = _EVERYWHERE | {"false_alarms": _budget, "pattern": _pattern, "own": _text, "cases": _mapping}
+METRIC_KEYS = _EVERYWHERE | {
+    "max": _quantity,
+    "min": _quantity,
+    "min_relative_speed": _ratio,
+    "ignore": _flag,
+    "better": _direction,
+}
+ENTRY_KEYS = METRIC_KEYS | {"renamed_from": _names, "suite": _text, "machine": _text, "metrics": _mapping}
+
+
+def read_keys(what: str, node: Node, readers: Mapping[str, Reader]) -> dict[str, Any]:
+    """The values of a mapping that may hold only these keys."""
+    values = {}
+    for key, item in _mapping(what, node).items():
+        if key not in readers:
+            hint = f"the nearest valid key is {nearest(key, readers)!r}"
+            if readers is TOP_KEYS and (key in ENTRY_KEYS or (isinstance(item.value, dict) and len(key) > 6)):
+                hint += ", and a case's settings belong under 'cases:'"
+            raise item.error(f"unknown key {quote(key)}; {hint}")
+        values[key] = readers[key](key, item)
+    return values
+
+
+def read_entries(cases: Mapping[str, Node]) -> Iterator[Entry]:
+    """The entries under `cases`, in order. A name may hold a list of them, one for each suite or machine."""
+    for name, listed in cases.items():
+        for node in listed.value if isinstance(listed.value, list) else [listed]:
+            settings = _settings(name, node, ENTRY_KEYS)
+            scope = settings.pop("suite", None), settings.pop("machine", None)
+            metrics = settings.pop("metrics", {})
+            yield Entry(name, None, *scope, settings, node.line)
+            for metric, inner in metrics.items():
+                yield Entry(name, metric, *scope, _settings(name, inner, METRIC_KEYS), inner.line)
+
+
+def _settings(name: str, node: Node, readers: Mapping[str, Reader]) -> dict[str, Any]:
+    settings = read_keys(name, node, readers)
+    for key in LIMIT_KEYS:
+        if key in settings:
+            amount, unit = settings[key]
+            settings[key] = Limit(key, amount, unit, name, node.source, _mapping(name, node)[key].line)
+    return settings
