@@ -16,7 +16,8 @@ from gate.readers.text import decode
 
 __all__ = ["FORMATS", "NoResultsError", "decode", "parse", "read"]
 
-FORMATS: tuple[str, ...] = ("native", *sorted({*detect.JSON, *detect.TEXT, "pattern"} - {"native"}))
+_TEXT_FORMATS = (*detect.TEXT, "csv", "pattern")
+FORMATS: tuple[str, ...] = ("native", *sorted({*detect.JSON, *_TEXT_FORMATS} - {"native"}))
 
 
 class NoResultsError(GateError):
@@ -40,16 +41,16 @@ def parse(
         meant = nearest(format, FORMATS)
         raise GateError(f"unknown format {quote(format)}; did you mean {meant!r}? The formats: {', '.join(FORMATS)}")
     content = text.clean(decode(data, source))
+    if not content or content.isspace():
+        raise NoResultsError(f"{source}: it is empty; check that the harness ran, and that its output went here")
     out = Results(pattern=pattern, own=own)
     with located(source), out.locating():
-        if not content or content.isspace():
-            raise GateError("it is empty; check that the harness ran, and that its output went to this file")
         found = documents.find(content) if format is None or format in detect.JSON else documents.Found()
         if run := _read(content, found, format, out):
             return run
         if found.fault and (found.lost_results or format or content.lstrip().startswith(("{", "["))):
             raise GateError(found.fault)
-    raise NoResultsError(f"{source}: {_nothing_found(found, format, pattern)}")
+    raise NoResultsError(f"{source}: {detect.advice(content) or _nothing_found(found, format, pattern)}")
 
 
 def _read(content: str, found: documents.Found, format: str | None, out: Results) -> Run | None:
@@ -58,7 +59,7 @@ def _read(content: str, found: documents.Found, format: str | None, out: Results
         chosen = [pair for pair in shaped if pair[0] == format]
         if not chosen and shaped and not found.fault and format not in detect.TEXT:
             chosen = [(format, shaped[-1][1])]
-        logs = [format] if not chosen and (format in detect.TEXT or format == "pattern") else []
+        logs = [format] if not chosen and format in _TEXT_FORMATS else []
     else:
         chosen = [pair for pair in shaped if pair[0] and pair[0] not in detect.LOOSE_JSON]
         logs = [] if chosen else _text_formats(content, out)

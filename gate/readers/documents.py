@@ -12,7 +12,10 @@ from gate.model.errors import quote
 MAX_DEPTH = 100
 
 _START = re.compile(r'\{\s*+"|\[\s*+\{\s*+"')
-_RESULT_KEYS = re.compile(r'"(?:cases|benchmarks?|results|context|machine_info|jmhVersion|value|files|Julia)"', re.I)
+_RESULT_KEYS = re.compile(
+    r'"(?:cases|benchmarks?|results|context|machine_info|jmhVersion|value|files|Julia|reason|commit_hash|Title|entries)"',
+    re.I,
+)
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels; check that it is a harness's output"
 
 
@@ -134,6 +137,11 @@ class Node:
     def number(self) -> float:
         """A measurement."""
         return fields.number(self.raw, self._place)
+
+    def middle(self) -> float:
+        """The median of an object of statistics, or its mean in versions that give no median. Both must be sound."""
+        mean = self["mean"].number()
+        return self["median"].number() if "median" in self.raw else mean
 
     def numbers(self) -> list[float]:
         """A list of measurements; absent counts as empty."""

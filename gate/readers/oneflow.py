@@ -45,7 +45,9 @@ class _Block:
 
 def read(text: str, out: Results) -> None:
     """A case for each block, with the harness's own lines."""
-    lines = {out.line or 0: _MARK.sub("", line) for line in out.lines(text, lambda x: " (= " in x[-2000:])}
+    lines = {}
+    for line in out.lines(text, lambda line: " (= " in line):
+        lines[out.line or 0] = _MARK.sub("", line)
     blocks, kept = _blocks(lines, out)
     if not blocks:
         return

@@ -31,11 +31,13 @@ class Results:
         self._skipped: dict[str, None] = {}
         self._warnings: dict[str, None] = {}
 
-    def lines(self, text: str, is_result: Callable[[str], object] | None = None) -> Iterator[str]:
-        """Each line without its trailing space. An overlong one is refused if it may be a result, else passed over."""
+    def lines(
+        self, text: str, is_result: Callable[[str], object] | None = None, *, strip: bool = True
+    ) -> Iterator[str]:
+        """Each line. An overlong one is refused if it may be a result, else passed over."""
         for self.line, line in enumerate(plain.lines(text), 1):
             if len(line) <= plain.MAX_LINE:
-                yield line.rstrip()
+                yield line.rstrip() if strip else line
             elif is_result and is_result(line):
                 raise GateError(f"it is longer than the limit of {plain.MAX_LINE:,} characters; shorten the name")
         self.line = None
@@ -80,6 +82,11 @@ class Results:
         if len(self._warnings) < _MAX_WARNINGS:
             self._warnings[message[: fields.MAX_NAME]] = None
 
+    @property
+    def failed(self) -> bool:
+        """Whether any benchmark has failed so far."""
+        return bool(self._failures)
+
     def has(self, name: str) -> bool:
         """Whether this benchmark has a main measurement already."""
         return (name, None) in self._cases
@@ -116,11 +123,6 @@ def unreadable(line: str, harness: str) -> GateError:
         f"{quote(line.strip())} looks like a result of {harness} and cannot be read; "
         "check that the output is whole, and that nothing else printed into it"
     )
-
-
-def with_params(name: str, params: Mapping[str, Any]) -> str:
-    """The name of one combination of parameters, for a harness that does not make one."""
-    return f"{name} ({', '.join(f'{key}={value}' for key, value in params.items())})" if params else name
 
 
 def _merged(repeats: list[Case]) -> Case:

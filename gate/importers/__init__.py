@@ -1,0 +1,69 @@
+"""Another tool's history as runs, oldest first, with the names and units that the readers give."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from gate import readers
+from gate.importers import action_benchmark, comments
+from gate.model import GateError, Run
+from gate.model.errors import located
+from gate.readers import NoResultsError, text
+
+__all__ = ["load", "parse"]
+
+
+def parse(
+    data: bytes, source: str, *, format: str | None = None, pattern: str | None = None, own: str | None = None
+) -> list[Run]:
+    """The runs in github-action-benchmark's data.js, in saved `Speed stats:` comments, or in one results file."""
+    content = text.decode(data, source)
+    if action_benchmark.fits(content):
+        with located(source):
+            return action_benchmark.runs(content)
+    if comments.fits(content):
+        return comments.runs(text.clean(content), source, own)
+    return [readers.parse(data, source, format=format, pattern=pattern, own=own)]
+
+
+def load(
+    path: Path,
+    *,
+    format: str | None = None,
+    pattern: str | None = None,
+    own: str | None = None,
+    note: Callable[[str], None],
+) -> Iterator[Run]:
+    """The runs in a file, or in every file below a folder. `note` is told of each file that holds no results."""
+    if not path.is_dir():
+        yield from parse(text.load(path, str(path)), str(path), format=format, pattern=pattern, own=own)
+        return
+    found = False
+    for file in _files(path):
+        data = text.load(file, str(file))
+        try:
+            runs = parse(data, str(file), format=format, pattern=pattern, own=own)
+        except GateError as error:
+            if not (_holds_nothing(data, pattern, own) if format else isinstance(error, NoResultsError)):
+                raise
+            note(f"{file} holds no results, and is passed over")
+        else:
+            found = True
+            yield from runs
+    if not found:
+        raise GateError(f"{path}: no file in this folder holds results; check the path")
+
+
+def _holds_nothing(data: bytes, pattern: str | None, own: str | None) -> bool:
+    """A given format would call any other file damaged, so detection has the say on what to pass over."""
+    try:
+        parse(data, "", pattern=pattern, own=own)
+    except GateError as error:
+        return isinstance(error, NoResultsError)
+    return False
+
+
+def _files(folder: Path) -> list[Path]:
+    """In the order that a person would number them: run2 before run10."""
+    files = [file for file in folder.rglob("*") if file.is_file() and ".git" not in file.relative_to(folder).parts]
+    return sorted(files, key=lambda file: (re.sub(r"[0-9]+", lambda n: n[0].zfill(20), file.as_posix()), file))

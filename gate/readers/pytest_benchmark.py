@@ -1,0 +1,23 @@
+"""pytest-benchmark's JSON, from --benchmark-json or --benchmark-save."""
+
+import re
+
+from gate.readers.documents import Node
+from gate.readers.results import Results
+
+
+def read_json(document: Node, out: Results) -> None:
+    """The median of each test's rounds, which one stalled round does not move."""
+    cpu = document.get("machine_info").get("cpu")
+    if isinstance(cpu.raw, dict):
+        out.on(cpu.get("brand_raw").words() or cpu.get("brand").words(), cpu.get("count").words())
+    if re.fullmatch(r"[0-9a-f]{7,64}", commit := document.get("commit_info").get("id").words()):
+        out.commit = commit
+    out.at(document.get("datetime").raw)
+    for entry in document["benchmarks"]:
+        name, stats = entry["fullname"].text(), entry["stats"]
+        middle = stats.middle()
+        out.add(name, middle, "s", stats.get("data").numbers(), params=entry.get("params").raw)
+        for metric, value in entry.get("extra_info").items():
+            if metric and type(value.raw) in (int, float):
+                out.secondary(name, metric, value.raw, "")
