@@ -1,18 +1,26 @@
 """The hidden last line of our comment: which suite it is about, and what a later run must remember."""
 
 import base64
+import hashlib
 import json
 import re
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from decimal import ROUND_CEILING, Context
 from typing import Self
 
 MAX_LENGTH = 32_000
 """Half of a comment, which holds the ceilings of about 3,000 cases."""
 _MAX_UNPACKED = 2_000_000
+_FOUR_DIGITS_UP = Context(prec=4, rounding=ROUND_CEILING)
 # Anchored to the end, where no benchmark's name can stand.
 _LINE = re.compile(r"^<!-- speed-gate ([A-Za-z0-9+/=]+) -->\s*\Z", re.MULTILINE)
+
+
+def digest(*names: str | None) -> str:
+    """A short stand-in for untrusted names."""
+    return hashlib.sha256(json.dumps(names).encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,8 @@ class Marker:
 
     def line(self) -> str:
         """The marker as Markdown. Ceilings that do not fit are left out, and so excuse nothing."""
-        data = [self.suites, self.step, self.head, self.accepted, list(self.ceilings), list(self.ceilings.values())]
+        values = [float(_FOUR_DIGITS_UP.create_decimal(repr(value))) for value in self.ceilings.values()]
+        data = [self.suites, self.step, self.head, self.accepted, list(self.ceilings), values]
         packed = base64.b64encode(zlib.compress(json.dumps(data, separators=(",", ":")).encode(), 9)).decode()
         if len(packed) > MAX_LENGTH and self.ceilings:
             keep = int(len(self.ceilings) * 0.95 * MAX_LENGTH / len(packed))
