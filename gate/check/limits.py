@@ -26,11 +26,12 @@ def relative_speed(case: Case, higher: bool) -> float | None:
     return units.significant(min(fast / slow, MAX_VALUE) if slow else MAX_VALUE if fast else 1.0)
 
 
-def printed_value(case: Case) -> float:
-    """The value as the comment prints it."""
+def _printed_value(case: Case, key: str, bound: float) -> float:
     if case.printed and case.printed.value:
         return float(case.printed.value)
-    return units.significant(case.value or 0.0)
+    exact, rounded = units.tidy(case.value or 0.0), units.significant(case.value or 0.0)
+    # A limit of five digits must not be missed by a value that equals it, so that value keeps its digits.
+    return exact if within(key, bound, exact) and not within(key, bound, rounded) else rounded
 
 
 def hold(
@@ -48,12 +49,12 @@ def hold(
             )
         past = past_speeds(past, references, higher)
     else:
-        values = [printed_value(case) for case in attempts]
+        values = [_printed_value(case, limit.key, bound) for case in attempts]
     best = min(values) if limit.key == "max" else max(values)
     if within(limit.key, bound, best):
         return LimitCheck(limit.key, bound, best, True, limit.entry, limit.line, tuple(values))
     recent = past[np.isfinite(past)][-RECENT:]
-    missed = sum(not within(limit.key, bound, units.significant(value)) for value in recent.tolist())
+    missed = sum(not any(within(limit.key, bound, x) for x in (v, units.significant(v))) for v in recent.tolist())
     forgiven = soft and abs(best - bound) <= _SOFT_DEVIATIONS * usual_noise(recent)
     return LimitCheck(
         limit.key, bound, best, False, limit.entry, limit.line, tuple(values), missed, len(recent), forgiven

@@ -1,0 +1,54 @@
+"""Where `gate import` finds another tool's runs."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from gate import importers
+from gate.cli.output import note
+from gate.git import Repository
+from gate.history.branch import Branch
+from gate.inputs import Inputs
+from gate.model import GateError, Run
+from gate.model.errors import located
+
+
+def imported(source: str, inputs: Inputs, repository: Repository | None) -> Iterator[Run]:
+    """The runs in a file, a folder or `git:BRANCH[:PATH]`."""
+    pattern, own = inputs.thresholds.pattern, inputs.thresholds.own
+    runs: Iterable[Run]
+    if source.startswith("git:"):
+        runs = importers.parse(_from_branch(source, repository), source, format=inputs.format, pattern=pattern, own=own)
+    else:
+        runs = importers.load(Path(source), format=inputs.format, pattern=pattern, own=own, note=note)
+    if inputs.suite:
+        runs = _of_suite(list(runs), inputs.suite, source)
+    for run in runs:
+        with located(source):
+            yield inputs.stamp(run)
+
+
+def _of_suite(runs: list[Run], suite: str, source: str) -> list[Run]:
+    """--suite names the runs of a source that has one suite, and picks among those of a source that has several."""
+    suites = {run.suite or "" for run in runs}
+    if len(suites) > 1 and suite not in suites:
+        raise GateError(
+            f"{source} holds several suites; leave out --suite, or pick one of: {', '.join(sorted(suites))}"
+        )
+    return [run for run in runs if len(suites) == 1 or run.suite == suite]
+
+
+def _from_branch(source: str, repository: Repository | None) -> bytes:
+    if repository is None:
+        raise GateError(f"{source}: this folder is not in a git repository; run it in one, or name the data.js file")
+    name, _, path = source[4:].partition(":")
+    with closing(Branch(repository, name)) as branch:
+        folder = path.strip("/") + "/" if path else ""
+        found = [p for p in branch.paths() if p == path or (p.startswith(folder) and Path(p).name == "data.js")]
+        if not found:
+            raise GateError(f"{source}: there is no such branch, or no data.js on it; write it like git:gh-pages")
+        if len(found) > 1:
+            raise GateError(
+                f"{source} has several data.js; pick one, as in git:{name}:{found[0]} ({', '.join(found[1:6])})"
+            )
+        return branch.read(found)[0] or b""

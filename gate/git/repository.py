@@ -1,0 +1,109 @@
+"""The user's checkout, and how it reaches its remote."""
+
+import os
+import re
+import time
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Self, TypeVar
+
+from gate.git.command import Git, GitError
+from gate.model import GateError
+
+T = TypeVar("T")
+_CARRIED = r"^(http\.|credential\.|url\.|remote\.|ssh\.|core\.sshcommand$|extensions\.objectformat$)"
+_PAUSES = (0.5, 2.0)
+
+
+class Repository:
+    """`git` works in the checkout; `network` is what any other repository needs to reach the same remote."""
+
+    def __init__(self, root: Path, trust: list[tuple[str, str]], fallback: Mapping[str, str]) -> None:
+        self.root = root
+        self.git = Git(root, trust)
+        self._trust = trust
+        self._fallback = fallback
+
+    @classmethod
+    def find(cls, folder: Path, fallback: Mapping[str, str] | None = None) -> Self | None:
+        """The repository around a folder. `fallback` holds credentials for a checkout that stores none."""
+        # In a container job the workspace belongs to another user, and checkout's own exception has lapsed.
+        trust = [("safe.directory", workspace)] if (workspace := os.environ.get("GITHUB_WORKSPACE")) else []
+        try:
+            up = Git(folder, trust).text("rev-parse", "--show-cdup")
+        except FileNotFoundError:
+            return None
+        except GitError as error:
+            if "not a git repository" in str(error):
+                return None
+            raise GateError(f"{folder}: git cannot open this repository: {error}") from None
+        return cls((folder / up).resolve(), trust, fallback or {})
+
+    @cached_property
+    def _settings(self) -> list[tuple[str, str]]:
+        listed = self.git.maybe("config", "--local", "--includes", "-z", "--get-regexp", _CARRIED) or ""
+        return [(key, value) for key, _, value in (item.partition("\n") for item in listed.split("\0") if item)]
+
+    def setting(self, key: str) -> str | None:
+        """One of the repository's own settings about its remotes."""
+        return dict(self._settings).get(key)
+
+    @cached_property
+    def remote(self) -> str | None:
+        """`origin`, or else the first remote."""
+        names = [key[7:-4] for key, _ in self._settings if key.startswith("remote.") and key.endswith(".url")]
+        return "origin" if "origin" in names else next(iter(names), None)
+
+    @property
+    def web_url(self) -> str | None:
+        """The repository's page on its forge, without any credentials."""
+        url = (self.setting(f"remote.{self.remote}.url") or "").removesuffix("/").removesuffix(".git")
+        if found := re.fullmatch(r"(https?://)(?:[^/]*@)?([^@]+)", url):
+            return found[1] + found[2]
+        found = re.fullmatch(r"(?:ssh://)?[^@/]+@([^:/]+)(?::\d+/|[:/])(.+)", url)
+        return f"https://{found[1]}/{found[2]}" if found else None
+
+    @cached_property
+    def _credentials(self) -> list[tuple[str, str]]:
+        # Two Authorization headers make the server refuse the request.
+        stored = self._fallback and self.git.maybe("config", "--get-regexp", r"^http\..*extraheader$")
+        return [] if stored and "authorization" in stored.lower() else list(self._fallback.items())
+
+    @cached_property
+    def online(self) -> Git:
+        """git in the checkout, able to reach the remote."""
+        return Git(self.root, [*self._trust, *self._credentials])
+
+    @cached_property
+    def network(self) -> list[tuple[str, str]]:
+        """Settings under which `origin`, in any repository, is this checkout's remote."""
+        config = [item for item in self._settings if not item[0].startswith(("remote.", "extensions."))]
+        for key in ("url", "pushurl"):
+            if url := self.setting(f"remote.{self.remote}.{key}"):
+                path = self.root / url
+                on_disk = "://" not in url and os.path.exists(path)  # noqa: PTH110  (Path.exists can raise)
+                config.append((f"remote.origin.{key}", path.resolve().as_uri() if on_disk else url))
+        if dict(config).get("remote.origin.url", "").startswith("file://"):
+            # Forges allow partial fetches; a plain repository on disk has to be told to.
+            allow = "-c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true"
+            config.append(("remote.origin.uploadpack", f"git {allow} upload-pack"))
+        return [*config, *self._credentials]
+
+    @cached_property
+    def cut_off(self) -> frozenset[str]:
+        """In a shallow clone, the commits whose parents are absent."""
+        listing = self.root / self.git.text("rev-parse", "--git-path", "shallow")
+        return frozenset(listing.read_text().split()) if listing.exists() else frozenset()
+
+
+def patiently(call: Callable[[], T]) -> T:
+    """Try a call to the remote up to three times, since a dropped connection should not fail a pull request."""
+    for pause in _PAUSES:
+        try:
+            return call()
+        except GitError as error:
+            if any(final in str(error) for final in ("does not appear to be a git repository", "not our ref")):
+                raise
+            time.sleep(pause)
+    return call()

@@ -1,0 +1,34 @@
+"""What to run, and how often."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from gate.model import GateError
+
+MAX_RETRIES = 5
+"""The best attempt counts against a limit, so with many more a slow case would pass by luck."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A command given as one string runs in the shell."""
+
+    command: str | Sequence[str]
+    results: Sequence[str] = ()
+    """Paths or globs that the command writes; with none, its standard output is read."""
+    retries: int = 2
+    timeout: float | None = None
+    """Seconds for each run of the command."""
+    against: str | None = None
+    setup: str | None = None
+    env: Mapping[str, str] | None = field(default=None, repr=False)
+    keep_stdout_clean: bool = False
+    """Pass the harness's output to standard error, because the verdict on standard output is for a program."""
+
+    def __post_init__(self) -> None:
+        if not self.command:
+            raise GateError("there is no command to run; write it after --, as in `gate run -- pytest`")
+        if not 0 <= self.retries <= MAX_RETRIES:
+            raise GateError(f"retries is {self.retries}; choose 0 to {MAX_RETRIES}, since more would let luck decide")
+        if self.timeout is not None and not 0 < self.timeout < 1e7:
+            raise GateError(f"timeout is {self.timeout:g}; give the seconds that one run of the harness may take")
