@@ -1,0 +1,84 @@
+// A chart that answers to pointer, touch and keys. To a screen reader it is a slider over the runs.
+const KEY_STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10, Home: -Infinity, End: Infinity };
+
+/** The part of a series that lies in its last `runs` runs, with the first and last row to draw. */
+function lastRuns(series, runs) {
+  const last = series.points.at(-1)?.row ?? -1;
+  const points = series.points.filter(({ row }) => row > last - runs);
+  const first = points[0]?.row ?? 0;
+  const band = series.band.map((stretch) => stretch.filter(({ row }) => row >= first)).filter(({ length }) => length);
+  return [{ ...series, points, band, shifts: series.shifts.filter(({ row }) => row > first) }, first, last];
+}
+
+/** The places where the cursor can rest: every run, then every attempt of the candidate. */
+function stopsOf({ points, attempts }, frame, { commits, times }) {
+  const attemptName = (index) => (attempts.length > 1 ? `candidate, attempt ${index + 1} of ${attempts.length}` : "candidate");
+  return [
+    ...points.map(({ row, value }) => ({ x: frame.x(row), value, commit: commits[row], when: moment(times[row]) ?? `run ${row + 1}` })),
+    ...attempts.map((value, index) => ({ x: frame.attemptX(index), value, commit: report.candidate.commit, when: attemptName(index) })),
+  ];
+}
+
+function cursorMarks({ x, value, commit }, { y, top, bottom, width }) {
+  const text = (shortCommit(commit) ?? "").slice(0, 16);
+  const half = (text.length * LETTER_WIDTH) / 2 + 7;
+  const centre = clamp(x, half, width - half);
+  return [
+    svg("line", { x1: x, x2: x, y1: top, y2: bottom + 4 }),
+    svg("circle", { cx: x, cy: y(value), r: 4 }),
+    text && svg("rect", { x: centre - half, y: bottom + 4, width: 2 * half, height: 18, rx: 5 }),
+    text && svg("text", { x: centre, y: bottom + 17, "text-anchor": "middle" }, text),
+  ].filter(Boolean);
+}
+
+/** Returns the figure, and `draw(runs)`, which needs the figure to be in the document. */
+function chart(item, whole) {
+  const board = report.boards[item.board];
+  const [title, readout, cursor] = [html("span"), html("span", { class: "readout" }), svg("g", { class: "cursor" })];
+  let frame, stops, at;
+
+  function moveTo(index, { marked = true } = {}) {
+    at = clamp(index, 0, stops.length - 1);
+    const { value, commit, when } = stops[at];
+    fill(readout, joined([html("b", {}, amount(value, whole.unit, 6)), commitLink(commit), when], " · "));
+    fill(cursor, marked && cursorMarks(stops[at], frame));
+    build(area, { "aria-valuemax": stops.length, "aria-valuenow": at + 1, "aria-valuetext": readout.textContent }, []);
+  }
+
+  function point({ clientX }) {
+    const x = clientX - area.getBoundingClientRect().left;
+    moveTo(stops.reduce((best, stop, index) => (Math.abs(stop.x - x) < Math.abs(stops[best].x - x) ? index : best), 0));
+  }
+
+  function keydown(event) {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === "Enter") readout.querySelector("a")?.click();
+    if (!Object.hasOwn(KEY_STEPS, event.key)) return;
+    event.preventDefault();
+    moveTo(at + KEY_STEPS[event.key]);
+  }
+
+  function draw(runs) {
+    const [series, first, last] = lastRuns(whole, runs);
+    frame = frameOf(series, first, last, area.clientWidth);
+    stops = stopsOf(series, frame, board);
+    fill(title, whole.title, frame.log && ", logarithmic scale");
+    fill(area, build(plot(series, frame, board.times), {}, [cursor]));
+    moveTo(Infinity, { marked: false });
+  }
+
+  const area = html("div", {
+    class: "plot",
+    role: "slider",
+    tabindex: 0,
+    "aria-label": `Runs of ${caseLabel(item)}: ${whole.title}`,
+    "aria-valuemin": 1,
+    pointermove: point,
+    pointerdown: point,
+    focus: () => moveTo(at),
+    blur: () => fill(cursor),
+    keydown,
+  });
+  const key = legend(whole, item.against === "base" ? "Base commit" : "Baseline");
+  return { figure: html("figure", {}, html("figcaption", {}, title, readout), area, key), draw };
+}

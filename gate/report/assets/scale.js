@@ -1,0 +1,67 @@
+// Axes: which values a chart spans, and where its ticks stand.
+const LOG_FROM_RATIO = 30;
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const extent = (values) => values.reduce(([a, b], v) => [Math.min(a, v), Math.max(b, v)], [Infinity, -Infinity]);
+
+/** At least this share of the values' size, so that a quiet case looks flat. */
+function widened([low, high], share) {
+  const lacking = Math.max(high * share - (high - low), 0) / 2;
+  return high ? [Math.max(low - lacking, 0), high + lacking] : [0, 1];
+}
+
+/** Everything that matters, but no lone spike or distant limit that would flatten the rest. */
+function valueRange({ points, band, limits, attempts, baseline, blocking }) {
+  const values = points.map(({ value }) => value);
+  const [least, most] = extent(values);
+  // A very noisy case has a band far wider than anything that it measured.
+  const usual = band.flat().flatMap(({ low, high }) => [Math.max(low, least / 2), Math.min(high, most * 1.5)]);
+  const missed = limits.filter(({ passed }) => passed === false).map(({ limit }) => limit);
+  const needed = [...(usual.length ? usual : values), ...values.slice(-3), ...attempts, baseline, ...missed];
+  const [low, high] = widened(extent(needed.filter((value) => value != null)), 0.06);
+  const reach = 1.5 * (high - low);
+  const optional = [...values, blocking, ...limits.map(({ limit }) => limit)];
+  return extent([low, high, ...optional.filter((value) => value != null && value >= low - reach && value <= high + reach)]);
+}
+
+function linearTicks(low, high, count) {
+  const rough = (high - low) / count;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 2.5, 5, 10].find((multiple) => multiple * power >= rough * 0.999);
+  const first = Math.ceil(Math.max(low, 0) / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
+}
+
+function logTicks(low, high, count) {
+  const [first, last] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
+  const multiples = last - first > 3 ? [1] : [1, 3];
+  const ticks = Array.from({ length: last - first + 1 }, (_, index) => multiples.map((m) => m * 10 ** (first + index)))
+    .flat()
+    .filter((tick) => tick >= low && tick <= high);
+  return ticks.filter((_, index) => index % Math.ceil(ticks.length / (count + 1)) === 0);
+}
+
+/** Maps a value to a height between `top` and `bottom`. What lies outside is pinned to the edge. */
+function valueAxis(series, top, bottom) {
+  const [least, most] = valueRange(series);
+  const log = least > 0 && most / least > LOG_FROM_RATIO;
+  const [forward, back] = log ? [Math.log, Math.exp] : [Number, Number];
+  const margin = (forward(most) - forward(least)) * 0.08;
+  const [from, to] = [forward(least) - margin, forward(most) + margin];
+  const [low, high] = [back(from), back(to)];
+  return {
+    log,
+    ticks: (log ? logTicks : linearTicks)(low, high, Math.round((bottom - top) / 40)),
+    y: (value) => bottom - ((forward(clamp(value, low, high)) - from) / (to - from)) * (bottom - top),
+    beyond: (value) => (value > high ? 1 : value < low ? -1 : 0),
+  };
+}
+
+/** Up to `count` evenly spaced rows, named by date, or by number where the runs have no time. */
+function runTicks(times, first, last, count) {
+  const days = times[first] != null && times[last] != null ? Math.abs(times[last] - times[first]) / 86400 : null;
+  const format = days > 300 ? month : days >= 2 || first === last ? shortDay : clock;
+  const rows = Array.from({ length: count }, (_, index) => Math.round(first + ((last - first) * index) / (count - 1)));
+  return rows
+    .map((row) => ({ row, text: (days != null && format(times[row])) || `run ${row + 1}` }))
+    .filter(({ text }, index, ticks) => text !== ticks[index - 1]?.text);
+}

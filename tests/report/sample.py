@@ -1,0 +1,99 @@
+"""Made-up histories for the report. `python -m tests.report.sample` draws docs/report.png from one."""
+
+import hashlib
+import json
+import random
+import re
+import shutil
+from datetime import UTC, datetime, timedelta
+
+import gate
+from gate.report import page
+
+URL = "https://example.com/org/engine"
+START = datetime(2026, 1, 5, 9, 30, tzinfo=UTC)
+
+
+def commit(index):
+    return hashlib.sha1(str(index).encode()).hexdigest()
+
+
+def run(index, cases, **fields):
+    """`cases` maps a name to a value in ms, to the keys of a case, or to None for a case that this run lacks."""
+    entries = [
+        {"name": name, "unit": "ms", **(case if isinstance(case, dict) else {"value": case})}
+        for name, case in cases.items()
+        if case is not None
+    ]
+    time = START + timedelta(hours=17 * index)
+    return gate.Run.from_dict({"commit": commit(index), "time": time.isoformat(), "cases": entries, **fields})
+
+
+def history(columns, *, start=0, **fields):
+    """Records from a list of values for each name."""
+    rows = zip(*columns.values(), strict=True)
+    return [run(start + i, dict(zip(columns, row, strict=True)), **fields).record for i, row in enumerate(rows)]
+
+
+def noisy(level, count, noise=0.005, seed=1):
+    rng = random.Random(f"{level} {seed}")
+    return [level * rng.lognormvariate(0, noise) for _ in range(count)]
+
+
+def each(values, **keys):
+    return [{"value": value, **keys} for value in values]
+
+
+def report(records, settings=None, candidate=(), url=URL):
+    """The page, with the candidate's runs judged as the command would judge them."""
+    thresholds = gate.Thresholds.from_dict(settings)
+    verdict = gate.check(candidate, records, thresholds) if candidate else None
+    return page(records, thresholds, candidate=verdict, repository_url=url)
+
+
+def data(html):
+    return json.loads(re.search(r'<script id="data" type="application/json">(.*?)</script>', html, re.S)[1])
+
+
+def showcase(*, candidate=True):
+    """A project with one case of every kind."""
+    resnet = noisy(128, 110, 0.006)
+    columns = {
+        "parse/large.json": noisy(44, 34, 0.012) + noisy(38, 41, 0.012) + noisy(41.5, 35, 0.012),
+        "render/table": noisy(8.2, 98) + [value * 1.02**step for step, value in enumerate(noisy(8.2, 12, seed=2), 1)],
+        "serve/requests": each(noisy(1840, 98, 0.015) + noisy(2310, 12, 0.015), unit="req/s"),
+        "index/build": noisy(612, 97, 0.01) + noisy(701, 13, 0.01),
+        "resnet50": [
+            {"value": value, "reference": {"name": "PyTorch", "value": other}}
+            for value, other in zip(resnet, noisy(140, 110, 0.006), strict=True)
+        ],
+        "query/join": noisy(0.0231, 110, 0.04),
+        "query/scan": [None if 40 < i < 52 else value for i, value in enumerate(noisy(96, 110, 0.02))],
+        "cache/warm": [None] * 107 + noisy(3.1, 3),
+        "legacy/export": noisy(250, 60, 0.02) + [None] * 50,
+    }
+    place = {"suite": "core", "machine": "AMD EPYC 7763"}
+    records = history(columns, **place) + history(
+        {"start-up": noisy(71, 30, 0.02)}, start=80, suite="cli", machine="M2"
+    )
+    limits = {"parse/large.json": {"max": "50ms"}, "resnet50": {"max": "135ms", "min_relative_speed": 1.05}}
+    last = {name: values[-1] for name, values in columns.items()}
+    attempts = [run(110, last | {"parse/large.json": value}, **place) for value in (48.3, 47.6, 48.0)]
+    return report(records, {"cases": limits}, attempts if candidate else ())
+
+
+def launch(playwright):
+    """The Chromium on PATH, which is kept from calling home."""
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not path:
+        raise RuntimeError("there is no chromium on PATH; install it")
+    return playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+
+
+if __name__ == "__main__":
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        tab = launch(playwright).new_page(viewport={"width": 1180, "height": 1010})
+        tab.set_content(showcase())
+        tab.screenshot(path="docs/report.png")
