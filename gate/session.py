@@ -35,6 +35,8 @@ class Options:
     partial: bool = False
     git_config: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Credentials for our own fetches and pushes, used where the checkout stores none."""
+    base_branch: str | None = None
+    """What to call the baseline's branch; left out, the repository's default branch."""
     offline: bool = False
     """Never ask the remote for its history."""
 
@@ -79,20 +81,13 @@ class Session:
         base_results: Sequence[str] = (),
     ) -> Verdict:
         """Judge against the runs at ancestors of `commit`, and of a pull request's `base`."""
-        from gate.stats import WINDOW
-
         if base_results:
             runs = _beside(runs, self.read(base_results))
         commit = commit or next((run.commit for run in runs if run.commit), None)
         lineage = self._lineage(commit, base)
-        history: dict[int, Record] = {}
-        for suite, machine in dict.fromkeys((run.suite, run.machine) for run in runs):
-            # A run that belongs to two machines' baselines, or only stands for its machine, keeps its last place.
-            for record in self.store.baseline(suite, machine, lineage, WINDOW):
-                if record.machine == machine or id(record) not in history:
-                    history[id(record)] = history.pop(id(record), record)
-        verdict = check(runs, history.values(), self.thresholds, partial=self.options.partial)
+        verdict = check(runs, self._history(runs, lineage), self.thresholds, partial=self.options.partial)
         verdict = replace(verdict, commit=commit or self._head, warnings=(*verdict.warnings, *self.store.warnings))
+        verdict = self._with_branch(verdict)
         if base and lineage:
             verdict = self._with_loosened(verdict, runs, lineage)
         return replace(verdict, warnings=(*verdict.warnings, *_staleness(verdict, runs)))
@@ -156,6 +151,27 @@ class Session:
             here = self.repository and ((commit and self.repository.git.commit(commit)) or self._head)
             self._lineages[commit, base] = Lineage(self.repository, here, base) if self.repository and here else None
         return self._lineages[commit, base]
+
+    def _history(self, runs: Sequence[Run], lineage: Lineage | None) -> list[Record]:
+        from gate.stats import WINDOW
+
+        parts = dict.fromkeys((run.suite, run.machine) for run in runs)
+        found = {id(r): r for suite, machine in parts for r in self.store.baseline(suite, machine, lineage, WINDOW)}
+        history = list(found.values())
+        if len(parts) > 1:
+            # Runs without a machine are shared, and must not come after the own runs of a machine that has many.
+            history.sort(key=lambda record: record.machine is not None)
+        if any(sum((r.suite, r.machine) == part for r in history) < WINDOW for part in parts):
+            history += self.store.elsewhere(parts)
+        return history
+
+    def _with_branch(self, verdict: Verdict) -> Verdict:
+        """Name the branch in "main missed this limit too"."""
+        if not any(limit.base_missed for case in verdict.cases for limit in case.limits):
+            return verdict
+        branch = self.options.base_branch or (self.repository.default_branch if self.repository else None)
+        cases = (replace(c, limits=tuple(replace(x, base_branch=branch) for x in c.limits)) for c in verdict.cases)
+        return replace(verdict, cases=tuple(cases))
 
     def _with_loosened(self, verdict: Verdict, runs: Sequence[Run], lineage: Lineage) -> Verdict:
         path = Path(self.thresholds.source or "thresholds.yaml").resolve()

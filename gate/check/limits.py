@@ -1,6 +1,7 @@
 """A case against the hard limits of thresholds.yaml."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -51,14 +52,13 @@ def hold(
     else:
         values = [_printed_value(case, limit.key, bound) for case in attempts]
     best = min(values) if limit.key == "max" else max(values)
-    if within(limit.key, bound, best):
-        return LimitCheck(limit.key, bound, best, True, limit.entry, limit.line, tuple(values))
+    check = LimitCheck(limit.key, bound, best, within(limit.key, bound, best), limit.entry, limit.line, tuple(values))
+    if check.passed:
+        return check
     recent = past[np.isfinite(past)][-RECENT:]
     missed = sum(not any(within(limit.key, bound, x) for x in (v, units.significant(v))) for v in recent.tolist())
     forgiven = soft and abs(best - bound) <= _SOFT_DEVIATIONS * usual_noise(recent)
-    return LimitCheck(
-        limit.key, bound, best, False, limit.entry, limit.line, tuple(values), missed, len(recent), forgiven
-    )
+    return replace(check, base_missed=missed, base_runs=len(recent), soft=forgiven)
 
 
 def within(key: str, bound: float, value: float) -> bool:

@@ -12,9 +12,13 @@ from gate.render.words import count
 from gate.session import Options, Session
 
 
-def _session(given: Namespace, *, offline: bool = False) -> Session:
+def _options(given: Namespace) -> Options:
     common = given.thresholds, given.history, given.format, given.suite, given.machine, given.better
-    return Session(Options(*common, partial=getattr(given, "partial", False), offline=offline))
+    return Options(*common, partial=getattr(given, "partial", False))
+
+
+def _session(given: Namespace, *, offline: bool = False) -> Session:
+    return Session(replace(_options(given), offline=offline))
 
 
 def check(arguments: Namespace) -> int:
@@ -127,8 +131,7 @@ def init(arguments: Namespace) -> int:
     """`gate init`."""
     from gate.starter import start
 
-    for line in start(arguments):
-        print(line)
+    print("\n".join(start(_options(arguments), arguments.results, arguments.run, force=arguments.force)))
     return 0
 
 

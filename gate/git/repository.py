@@ -55,6 +55,14 @@ class Repository:
         names = [key[7:-4] for key, _ in self._settings if key.startswith("remote.") and key.endswith(".url")]
         return "origin" if "origin" in names else next(iter(names), None)
 
+    @cached_property
+    def default_branch(self) -> str | None:
+        """The remote's default branch if the clone knows it; else the likeliest, and at last the current one."""
+        if named := self.git.maybe("symbolic-ref", "--short", f"refs/remotes/{self.remote}/HEAD"):
+            return named.partition("/")[2]
+        usual = (name for name in ("main", "master") if self.git.commit(name) or self.git.commit(f"origin/{name}"))
+        return next(usual, None) or self.git.maybe("symbolic-ref", "--short", "HEAD")
+
     @property
     def web_url(self) -> str | None:
         """The repository's page on its forge, without any credentials."""

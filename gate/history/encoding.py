@@ -7,6 +7,7 @@ import zlib
 from array import array
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 from gate.model import Column, GateError, Record, fields
 
@@ -92,11 +93,11 @@ def _columns(line: bytes) -> tuple[Column, ...]:
     )
 
 
-def _row(numbers: list[float | None], width: int) -> Sequence[float]:
+def _row(numbers: list[Any], width: int) -> Sequence[float]:
     try:
-        row = array("d", numbers)  # type: ignore[type-var]
+        row = array("d", numbers)
     except TypeError:
         row = array("d", [math.nan if number is None else number for number in numbers])
     if len(row) != width:
         raise ValueError("a row does not fit the cases")
-    return row  # type: ignore[return-value]
+    return row

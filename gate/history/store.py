@@ -1,7 +1,7 @@
 """The history: runs go in once, and come out chosen and in order."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -36,7 +36,7 @@ class Store:
             return cls(where, Folder(Path(where)))
         if repository is None and where != DEFAULT:
             raise _no_repository(where)
-        return cls(where, repository and Branch(repository, where[4:], online=online))
+        return cls(where, Branch(repository, where[4:], online=online) if repository else None)
 
     def close(self) -> None:
         """Release what is temporary."""
@@ -66,7 +66,7 @@ class Store:
         return list(entries.values())
 
     def baseline(self, suite: str | None, machine: str | None, lineage: Lineage | None, most: int) -> list[Record]:
-        """The runs to judge against, oldest first. Where they are few, the last run of each other machine leads."""
+        """The runs to judge against, oldest first."""
         folder = slug(suite)
         of_suite = [entry for entry in self._entries if entry.suite == folder and not entry.waiting]
         chosen, unrelated, guessed = baseline.choose(of_suite, machine, lineage, most)
@@ -77,11 +77,14 @@ class Store:
             )
         if unrelated and not chosen:
             self._warnings.append(f"The {unrelated} runs in {self.name} are all at commits that are not ancestors.")
-        others = {}
-        if len(chosen) < most:
-            own = {entry.machine for entry in chosen} | {slug(machine)}
-            others = {entry.machine: entry for entry in sorted(of_suite) if entry.machine not in own}
-        return self._load([*list(others.values())[-10:], *chosen])
+        return self._load(chosen)
+
+    def elsewhere(self, parts: Collection[tuple[str | None, str | None]]) -> list[Record]:
+        """The last run of each other machine in these suites, which tells an unseen machine from a new project."""
+        own = {(slug(suite), slug(name)) for suite, machine in parts for name in (machine, None)}
+        suites = {suite for suite, _ in own}
+        others = (e for e in self._entries if e.suite in suites and (e.suite, e.machine) not in own and not e.waiting)
+        return self._load(list({(entry.suite, entry.machine): entry for entry in sorted(others)}.values())[-10:])
 
     def everything(self, lineage: Lineage | None) -> list[Record]:
         """Every run that could be in a baseline, oldest first."""

@@ -29,6 +29,7 @@ class LimitCheck:
     base_missed: int = 0
     """How many of the baseline's last `base_runs` runs missed this limit too."""
     base_runs: int = 0
+    base_branch: str | None = None
     soft: bool = False
     """The miss is within the usual noise, and `soft_limits` forgives it."""
 

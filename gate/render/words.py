@@ -109,7 +109,8 @@ def _missed(case: CaseVerdict, check: LimitCheck) -> Iterator[str]:
     else:
         yield f"It is {measured}, and the limit is at {'most' if check.key == 'max' else 'least'} {limit}."
     if check.base_missed:
-        yield f"The base branch missed this limit in {check.base_missed} of its last {count(check.base_runs, 'run')}."
+        branch = check.base_branch or "The base branch"
+        yield f"{branch} missed this limit in {check.base_missed} of its last {count(check.base_runs, 'run')}."
     if check.soft:
         yield "The miss is within its usual noise, which soft_limits forgives."
 
