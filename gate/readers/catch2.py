@@ -8,11 +8,12 @@ from gate.readers import catch2_xml
 from gate.readers.catch2_xml import Benchmark
 from gate.readers.numerals import NUMBER, number
 from gate.readers.results import Results, unreadable
+from gate.readers.text import is_logging
 
 _TIME = rf"({NUMBER}) (ns|us|µs|μs|ms|s|m)"
 _HEAD = re.compile(r"benchmark name ++(samples) ++iterations ++(\w++)")
 _FIRST_ROW = re.compile(rf"(?:^| )[0-9]++ ++[0-9]++ ++{_TIME}$")
-_TIMES = re.compile(rf"\s*+{_TIME} ++{_TIME} ++{_TIME}")
+_TIMES = re.compile(rf"(?:^| ){_TIME} ++{_TIME} ++{_TIME}$")
 _LIKE_A_ROW = re.compile(r"\s{20}.*[0-9] [num]?s\b|.*\S {3,}+[0-9]++ {3,}+[0-9]")
 
 
@@ -40,7 +41,9 @@ def read(text: str, out: Results) -> None:
     for raw in out.lines(text, strip=False):
         line = raw.rstrip()
         if head := _HEAD.match(line):
-            table = _Table(path, head.start(1) - 3, analysed=head[2] != "mean")
+            # Without analysis there is one line for each benchmark, and the headings stand to the right.
+            analysed = head[2] != "mean"
+            table = _Table(path, head.start(1) - (2 if analysed else 7), analysed)
         elif len(line) > 40 and not line.strip("-="):
             if table:
                 _check_not_waiting(table, out)
@@ -52,7 +55,7 @@ def read(text: str, out: Results) -> None:
             name = table.waiting[0] if table and table.waiting else " / ".join(path) or "Catch2"
             found.append(Benchmark(path, name, out.line, error="it crashed, so the benchmarks after it never ran"))
             table = None
-        else:
+        elif not is_logging(line) or _FIRST_ROW.search(line):
             boxed.append(line)
             if table and (benchmark := _read_row(raw, table, out)):
                 found.append(benchmark)
@@ -69,12 +72,13 @@ def _read_row(raw: str, table: _Table, out: Results) -> Benchmark | None:
         name = table.waiting[0] if table.waiting else _name(last, raw, table)
         table.waiting = None
         return Benchmark(table.path, name, out.line, error=error.removesuffix(")") or "failed")
-    if times := _TIMES.fullmatch(line):
+    if times := _TIMES.search(line):
         waiting, due = table.waiting, table.deviation_due
         table.waiting, table.deviation_due = None, bool(waiting)
         table.above.clear()
         if waiting:
-            return Benchmark(table.path, waiting[0], out.line, number(times[1]), _unit(times[2]))
+            name = f"{waiting[0]} {line[: times.start()].strip()}".strip()
+            return Benchmark(table.path, name, out.line, number(times[1]), _unit(times[2]))
         if not due:
             raise unreadable(line, "Catch2")
     elif row := _FIRST_ROW.search(line):
@@ -95,16 +99,16 @@ def _unit(unit: str) -> str:
 
 
 def _name(last: str, row: str, table: _Table) -> str:
-    """A long name is wrapped, with the numbers on its last line."""
+    """A long name is wrapped, and the lines above the numbers hold its start."""
     above, table.above = table.above, []
     if not (name := last.strip()):
         # The code printed something after the name, and pushed the numbers down.
-        return above[0][: table.width + 2].strip() if above else ""
+        return above[0][: table.width].strip() if above else ""
     for raw in reversed(above[-60:]):
         part = raw.strip()
         # Catch2 pads its lines, and noise is not padded. Where an editor trimmed them, only a full line can be a part.
         ours = raw.endswith("   ") if row.endswith(" ") else len(part) + len(name.split()[0]) >= table.width
-        if not ours or len(part) > table.width + 2 or raw[0] == " ":
+        if not ours or len(part) > table.width or raw[0] == " ":
             break
         name = _joined(part, name, table.width)
     return name

@@ -7,6 +7,7 @@ from gate.readers import cargo
 from gate.readers.documents import Node
 from gate.readers.numerals import NUMBER, number
 from gate.readers.results import Results, unreadable
+from gate.readers.text import is_logging
 
 _LABEL = re.compile(r"(time|thrpt): {2,}+(?=\[)|(time|thrpt):\s*+$")
 _BOUND = rf"\s*+{NUMBER} ++[^\s\]]++"
@@ -28,7 +29,8 @@ def read(text: str, out: Results) -> None:
             begun[current] = line
         elif (label := _LABEL.search(line)) and "%" not in line[label.end() :]:
             _read_interval(line, label, previous, target, results, out)
-        previous = line.strip() or previous
+        if line and not is_logging(line):
+            previous = line.strip()
     cargo.add(results, out)
     finished = {result.name for result in results} | {
         x.strip() for x in re.findall(r"(?m)^test (.+) \.\.\. bench", text)

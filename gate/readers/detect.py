@@ -55,8 +55,8 @@ TEXT: dict[str, tuple[tuple[str, ...], str]] = {
     ),
     "go": (
         ("Benchmark", "FAIL\t"),
-        r"^ *+Benchmark(?![a-z])\S*+(?: *+\t|[ \t]++[0-9]++[ \t]++\S++ \S+/)|--- FAIL: Benchmark|^goos: |^FAIL\t\S"
-        r'|"Output":"(?:goos: |Benchmark)',
+        r"^ *+Benchmark(?![a-z])\S*+(?: *+\t|[ \t]++[0-9]++[ \t]++[-+0-9NI]\S*+ \S)"
+        r'|--- FAIL: Benchmark|^goos: |^FAIL\t\S|"Output":"(?:goos: |Benchmark)',
     ),
     "criterion": (("time:  ", ": Warming up"), r"time: {2,}+\[|^Benchmarking .*: Warming up"),
     "libtest": (("bench:", "... FAILED"), r"^ *+test .* \.\.\. (?:bench:|FAILED)|^bench: .*/iter"),

@@ -12,7 +12,7 @@ from gate.readers.results import Results, unreadable
 _NAME = r"Benchmark(?![a-z])\S*+"
 # What a benchmark prints lands before its name, or between its name and its numbers.
 _START = re.compile(rf"^\s*+({_NAME})(?=\s++[0-9]|$)|({_NAME}) *+\t")
-_NUMBERS = re.compile(rf"(?:^\s*+[0-9][0-9,]*+|[0-9]\t)((?:\s*+(?<=\s){NUMBER} ++[^\s0-9]\S*+)++)$")
+_NUMBERS = re.compile(rf"(?:^\s*+([0-9][0-9,]*+)|[0-9]\t)((?:\s*+(?<=\s){NUMBER} ++[^\s0-9]\S*+)++)$")
 _VERDICT = re.compile(rf"--- (FAIL|SKIP): ({_NAME})")
 _END = re.compile(r"(ok|FAIL)\s++(\S++)\s++([0-9.]++s|\(cached\)|\[.*\])")
 _CRASH = re.compile(r"(?:^|\t)((?:panic|fatal error|signal): .*|\*\*\* Test killed.*)")
@@ -53,11 +53,11 @@ def read(text: str, out: Results) -> None:
         package = packages[-1]
         if end := _END.match(line):
             package.name = package.name or end[2]
-            _close(package, end[1] == "FAIL" and f"go test failed {end[3] if '[' in end[3] else ''}", out)
+            _close(package, _failure(end), out)
             packages.append(_Package())
         elif line.startswith("pkg: "):
             if package.name or package.lines:
-                _close(package, False, out)
+                _close(package, None, out)
                 packages.append(package := _Package(is_open=True))
             package.name = line[5:].strip()
         else:
@@ -67,7 +67,7 @@ def read(text: str, out: Results) -> None:
     if (last.is_open or cut_unit) and not (last.failed or last.waiting):
         out.line = text.rstrip().count("\n") + 1
         raise GateError("the output ends before go test's PASS, ok or FAIL; check that the harness finished")
-    _close(last, False, out)
+    _close(last, None, out)
     _add_packages(packages, out)
 
 
@@ -148,8 +148,10 @@ def _read_result(line: str, package: _Package, out: Results) -> None:
             return
         package.waiting, rest = (start[1] or start[2], out.line, line), rest[start.end() :]
     if package.waiting and (numbers := _NUMBERS.search(rest)):
-        package.lines.append(Line("", package.waiting[0], values(numbers[1]), out.line))
-        package.waiting, package.announced = None, ""
+        # A benchmark that panics may get a line of no iterations before the panic's message.
+        if numbers[1] != "0":
+            package.lines.append(Line("", package.waiting[0], values(numbers[2]), out.line))
+            package.waiting, package.announced = None, ""
     elif crash := _CRASH.search(rest):
         if not package.failed or package.waiting or package.announced:
             package.failed[package.waiting[0] if package.waiting else package.announced] = crash[1]
@@ -164,9 +166,15 @@ def _check_not_waiting(package: _Package, out: Results) -> None:
         raise unreadable(line, "go test")
 
 
-def _close(package: _Package, failure: str | bool, out: Results) -> None:
+def _failure(end: re.Match[str]) -> str | None:
+    if end[1] == "ok":
+        return None
+    return end[3].strip("[]") if end[3].startswith("[") else "go test failed"
+
+
+def _close(package: _Package, failure: str | None, out: Results) -> None:
     if failure and not package.failed:
-        package.failed[package.waiting[0] if package.waiting else package.announced] = str(failure)
+        package.failed[package.waiting[0] if package.waiting else package.announced] = failure
     else:
         _check_not_waiting(package, out)
     # Outside a module Go makes the name of the folder's path, which differs between machines.

@@ -4,7 +4,7 @@ import re
 
 from gate.model import GateError
 from gate.readers.numerals import decimal_mark, number
-from gate.readers.results import Results, unreadable
+from gate.readers.results import OPEN_END, Results, unreadable
 from gate.readers.text import MAX_LINE, lines
 
 _BAD_VALUE = re.compile(r"(?i)(?<![\w.])(?:[-+]?(?:nan|inf(?:inity)?)(?=[mµμun]?s?\b)|[-−][0-9][0-9.]*+)")
@@ -44,7 +44,12 @@ def read(text: str, out: Results) -> None:
 def _check_last_line(text: str, results: list[str], compiled: re.Pattern[str], out: Results) -> None:
     """An unfinished last line that the end of an earlier result would complete was a result too."""
     last, model = text.rpartition("\n")[2], results[-1]
-    if last.strip() and len(last) <= MAX_LINE and not compiled.search(last.rstrip()):
+    if not last.strip() or len(last) > MAX_LINE:
+        return
+    if whole := compiled.search(last.rstrip()):
+        if whole.end("value") == len(last):
+            out.warn(OPEN_END)
+    else:
         match = compiled.search(model)
         if match and any(compiled.search(last + model[at:]) for at in range(match.end("value"), len(model))):
             out.line = text.count("\n") + 1

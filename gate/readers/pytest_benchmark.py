@@ -2,6 +2,7 @@
 
 import re
 
+from gate.model.errors import quote
 from gate.readers.documents import Node
 from gate.readers.results import Results
 
@@ -16,8 +17,15 @@ def read_json(document: Node, out: Results) -> None:
     out.at(document.get("datetime").raw)
     for entry in document["benchmarks"]:
         name, stats = entry["fullname"].text(), entry["stats"]
-        middle = stats.middle()
-        out.add(name, middle, "s", stats.get("data").numbers(), params=entry.get("params").raw)
+        out.add(name, stats.middle(), "s", _samples(name, stats.get("data"), out), params=entry.get("params").raw)
         for metric, value in entry.get("extra_info").items():
             if metric and type(value.raw) in (int, float):
                 out.secondary(name, metric, value.raw, "")
+
+
+def _samples(name: str, data: Node, out: Results) -> list[float]:
+    """The rounds make the file huge, so people put a remark in their place. The statistics are whole without them."""
+    if isinstance(data.raw, list) and any(isinstance(sample, str) for sample in data.raw):
+        out.warn(f"The samples of {quote(name)} are left out: {data.path} holds text")
+        return []
+    return data.numbers()

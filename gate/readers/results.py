@@ -12,6 +12,7 @@ from gate.model.errors import quote
 from gate.model.run import MAX_CASES
 from gate.readers import text as plain
 
+OPEN_END = "The file ends in a value, with no newline after it, so that value may be cut off"
 _MAX_WARNINGS = 20
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gate.model import GateError, fields
-from gate.model.errors import located
+from gate.model.errors import located, quote
 from gate.readers import numerals
-from gate.readers.results import Results, unreadable
-from gate.readers.text import lines
+from gate.readers.results import OPEN_END, Results, unreadable
+from gate.readers.text import is_logging, lines
 
 NAME_COLUMNS = ("name", "benchmark", "case", "test")
 VALUE_COLUMN = r"value(?: ?[(\[].*[)\]])?"
@@ -61,24 +61,29 @@ class Table:
 
     def number(self, row: Row, column: str) -> float:
         """A cell that is a measurement."""
-        with located(f"column {self.columns[column]!r}"):
-            return fields.number(numerals.number(row[column], self.mark), "the value")
+        return self._measurement(row[column], row, column)
 
     def counter(self, row: Row, column: str) -> float:
         """A cell that may be negative or NaN."""
         if row[column].lower().lstrip("-+") in ("nan", "inf"):
             return float(row[column])
-        with located(f"column {self.columns[column]!r}"):
+        with located(f"column {quote(self.columns[column])}"):
             return numerals.number(row[column], self.mark)
 
     def quantity(self, row: Row, column: str) -> tuple[float, str]:
         """A measurement, and the unit after it if the cell has one."""
         digits, unit = _split(row[column])
-        return self.number(Row({column: digits}), column), unit
+        return self._measurement(digits, row, column), unit
 
     def prefixed(self, row: Row, prefix: str) -> dict[str, str]:
         """The filled cells of the columns that begin with `prefix`, under the rest of their names."""
         return {self.columns[key][len(prefix) :]: cell for key, cell in row.items() if cell and key.startswith(prefix)}
+
+    def _measurement(self, text: str, row: Row, column: str) -> float:
+        if self.is_cut(row) and self.columns[column] == self.header[-1]:
+            self.out.warn(OPEN_END)
+        with located(f"column {quote(self.columns[column])}"):
+            return fields.number(numerals.number(text, self.mark), "the value")
 
 
 def has_header(text: str) -> bool:
@@ -119,6 +124,8 @@ def _row(line: str, remaining: Iterator[str], table: Table) -> Row | None:
     """The row that begins on this line; None for a blank line or log noise."""
     row = Row()
     row.line = table.out.line or 0
+    if is_logging(line) and not re.search(rf"{table.separator}\"?{numerals.NUMBER}\"?(?:{table.separator}|$)", line):
+        return None
     # A quoted cell may hold newlines.
     while line.count('"') % 2 and re.search(rf'(?:^|{table.separator}) *+"', line):
         if (more := next(remaining, None)) is None or len(line) > fields.MAX_NAME:
@@ -131,7 +138,9 @@ def _row(line: str, remaining: Iterator[str], table: Table) -> Row | None:
     # Google Benchmark leaves the counters off the row of an error.
     short = table.dialect == "google-benchmark" and len(cells) == 10 and cells[9] and not cells[1]
     if (len(cells) < width and not short) or any(cells[len(table.header) :]):
+        # Prose has a space after its commas, and a harness's row has none.
         numeric = any(re.fullmatch(numerals.NUMBER, cell) for cell in cells[1:])
+        numeric = numeric and (table.dialect == "plain" or bool(re.search(rf"{table.separator}\S", line)))
         if numeric or line.startswith('"') or table.is_cut(row) or (len(cells) == 2 and not cells[1]):
             raise GateError(
                 f"the row has {len(cells)} cells and the header {width}; "

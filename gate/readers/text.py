@@ -4,6 +4,7 @@ import codecs
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from gate.model import GateError
@@ -23,8 +24,8 @@ _ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([A-
 _CLOCK = r"(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 # `gh run view --log` puts the job and the step before the time; GitLab puts the stream's number after it.
 _STAMPS = rf"(?m)^(?:[^\t\n]{{1,200}}+\t[^\t\n]{{1,200}}+\t(?=\d{{4}}-))?(?:{_CLOCK}(?: \d\d[OE])?|\[{_CLOCK}\])(?: |$)"
-# PowerShell decodes a program's UTF-8 with the console's code page before it saves it.
-_GARBLED = {sign.encode().decode(page): sign for sign in "µ±" for page in ("cp437", "latin-1")} | {"┬Á": "µ"}
+_LEVEL = r"(?:INFO|DEBUG|TRACE|WARN(?:ING)?|ERROR|NOTE)"
+_LOGGED = rf"\s*+(?:##\[|::\w|\++ |\[ *+(?i:{_LEVEL})\b|(?i:{_LEVEL}): |{_LEVEL} )"
 
 
 def load(path: Path | None, source: str) -> bytes:
@@ -65,10 +66,16 @@ def clean(text: str) -> str:
         text = re.sub(_ESCAPES, "", text)
     if re.search(r":\d\d:\d\d", text):
         text = re.sub(_STAMPS, "", text)
-    if not text.isascii():
-        for garbled, sign in _GARBLED.items():
-            text = text.replace(garbled, sign)
+    # PowerShell decodes a program's UTF-8 with the console's code page before it saves it.
+    for page in () if text.isascii() else ("cp437", "cp850", "cp1252"):
+        with suppress(UnicodeError):
+            return text.encode(page).decode()
     return text
+
+
+def is_logging(line: str) -> bool:
+    """Whether a logger, a shell's trace or the CI system plainly wrote this line."""
+    return bool(re.match(_LOGGED, line))
 
 
 def lines(text: str) -> Iterator[str]:

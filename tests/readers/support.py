@@ -1,0 +1,28 @@
+"""The sample files, and short ways to read them."""
+
+import json
+from pathlib import Path
+
+from gate import readers
+
+FOLDER = Path(__file__).parent / "samples"
+SAMPLES = sorted(path.name for path in FOLDER.iterdir() if not path.name.startswith("."))
+
+
+def sample(name):
+    return (FOLDER / name).read_text(encoding="utf-8")
+
+
+def parse(content, **options):
+    if not isinstance(content, str | bytes):
+        content = json.dumps(content)
+    return readers.parse(content if isinstance(content, bytes) else content.encode(), "out.txt", **options)
+
+
+def mains(run):
+    """Each benchmark's value and unit, or its error."""
+    return {case.name: case.error or (case.value, case.unit) for case in run.cases if not case.metric}
+
+
+def find(run, name, metric=None):
+    return next(case for case in run.cases if case.key == (name, metric))
