@@ -69,6 +69,7 @@ def _cases(board: Board, position: int, thresholds: Thresholds, spreads: Table) 
             better=track.better,
             timed=(kind := units.parse(unit).kind) == "time" or kind.endswith("/s"),
             status=status,
+            shifted=status in ("slowed", "faster") and status != verdict.status,
             worrying=blocks or (status in WORRYING and not verdict.advisory),
             blocks=blocks,
             **_verdict(verdict, factor),

@@ -82,6 +82,48 @@ def showcase(*, candidate=True):
     return report(records, {"cases": limits}, attempts if candidate else ())
 
 
+def oddities():
+    """Every series that is awkward to draw, and a candidate that fails one case, lacks one and adds one."""
+    columns = {
+        "always zero": each([0] * 30, unit="B"),
+        "from zero": each([0] * 30, unit="B"),
+        "to zero": noisy(5, 15) + [0] * 15,
+        "stalled": each(noisy(900, 30), unit="ops/s"),
+        "constant": [7] * 30,
+        "one run": [None] * 29 + [3],
+        "every other run": [value if i % 2 else None for i, value in enumerate(noisy(9, 30, 0.03))],
+        "spike": [*noisy(10, 12, 0.02), 900, *noisy(10, 17, 0.02, seed=2)],
+        "thousandfold": noisy(4000, 15, 0.05) + noisy(4, 15, 0.05),
+        "huge": each(noisy(3e40, 30), unit="cycles", better="lower"),
+        "tiny": each(noisy(3e-40, 30), unit="J", better="lower"),
+        "undecided": each(noisy(12, 30, 0.1), unit="widgets", metric="count"),
+        "far limit": noisy(2, 30),
+        "crashes": noisy(20, 30),
+        "dropped": noisy(21, 30),
+        "long/" + "name_without_spaces_" * 9: noisy(22, 30),
+    }
+    now = {name: values[-1] for name, values in columns.items()} | {
+        "from zero": {"value": 64, "unit": "B"},
+        "stalled": {"value": 0, "unit": "ops/s"},
+        "crashes": {"error": "timed out"},
+        "dropped": None,
+        "added": {"value": 25, "reference": {"name": "zlib", "value": 24}},
+    }
+    limits = {"far limit": {"max": "1s"}, "added": {"max": "20ms", "min_relative_speed": 1.1}}
+    return report(history(columns), {"cases": limits}, [run(30, now)])
+
+
+def public_history(path):
+    """Records from a file of `cases` and of `runs`, each with a time and a value for every case."""
+    content = json.loads(path.read_text(encoding="utf-8"))
+    records = []
+    for index, each_run in enumerate(content["runs"]):
+        pairs = zip(content["cases"], each_run["values"], strict=True)
+        cases = {case["name"]: {**case, "value": value} for case, value in pairs if value is not None}
+        records.append(run(index, cases, time=datetime.fromtimestamp(each_run["time"], UTC).isoformat()).record)
+    return records
+
+
 def launch(playwright):
     """The Chromium on PATH, which is kept from calling home."""
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)

@@ -23,12 +23,17 @@ function cursorMarks({ x, value, commit }, { y, top, bottom, width }) {
   const text = (shortCommit(commit) ?? "").slice(0, 16);
   const half = (text.length * LETTER_WIDTH) / 2 + 7;
   const centre = clamp(x, half, width - half);
+  const flag = svg(
+    "a",
+    { href: commitUrl(commit), tabindex: commitUrl(commit) && -1 },
+    svg("rect", { x: centre - half, y: bottom + 4, width: 2 * half, height: 18, rx: 5 }),
+    svg("text", { x: centre, y: bottom + 17, "text-anchor": "middle" }, text),
+  );
   return [
     svg("line", { x1: x, x2: x, y1: top, y2: bottom + 4 }),
     svg("circle", { cx: x, cy: y(value), r: 4 }),
-    text && svg("rect", { x: centre - half, y: bottom + 4, width: 2 * half, height: 18, rx: 5 }),
-    text && svg("text", { x: centre, y: bottom + 17, "text-anchor": "middle" }, text),
-  ].filter(Boolean);
+    text.length > 0 && flag,
+  ];
 }
 
 /** Returns the figure, and `draw(runs)`, which needs the figure to be in the document. */
@@ -47,7 +52,9 @@ function chart(item, whole) {
 
   function point({ clientX }) {
     const x = clientX - area.getBoundingClientRect().left;
-    moveTo(stops.reduce((best, stop, index) => (Math.abs(stop.x - x) < Math.abs(stops[best].x - x) ? index : best), 0));
+    const nearest = stops.reduce((best, stop, index) => (Math.abs(stop.x - x) < Math.abs(stops[best].x - x) ? index : best), 0);
+    // Drawing the cursor anew under a pressed button would lose the click on its link.
+    if (nearest !== at || !cursor.firstChild) moveTo(nearest);
   }
 
   function keydown(event) {

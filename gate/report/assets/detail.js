@@ -28,7 +28,7 @@ function limitSentence(item, limit) {
 function noiseSentence(item) {
   if (item.lacking) return `The statistical test needs ${plural(item.lacking, "more run")}.`;
   if (item.spread == null) return null;
-  const blocks = blockingValue(item) != null ? `, and a change of more than ${percent(item.detectable)} for the worse blocks` : "";
+  const blocks = blockingValue(item) != null ? `, and the gate blocks beyond ${changeWords(item, item.detectable)}` : "";
   return `Its noise is ±${percent(item.spread)}${blocks}.`;
 }
 
@@ -39,7 +39,7 @@ function driftSentence({ total, commit, time, limit }) {
 }
 
 function explanation(item, series) {
-  const lately = item.status === "slowed" && series.shifts.at(-1);
+  const lately = item.shifted && series.shifts.at(-1);
   const sentences = [
     measurementSentence(item, series.points.at(-1)?.row),
     ...(item.limits ?? []).filter(({ passed }) => passed === false).map((limit) => limitSentence(item, limit)),

@@ -142,6 +142,7 @@ function start() {
   fill(byId("repository"), project && html("a", { href: report.repository }, project));
   fill(byId("headline"), headline());
   fill(byId("summary"), summary());
+  if (report.candidate) fill(byId("value"), "Value");
   byId("overview").hidden = !report.cases.length;
   byId("start").hidden = report.cases.length > 0 || Boolean(report.candidate);
   setUpFilters();

@@ -37,11 +37,12 @@ function sparkline(item) {
 
 function badge(item) {
   const { tone, icon } = STATUSES[item.status];
-  const consequence = item.blocks ? "blocks" : item.accepted ? "accepted" : item.advisory && tone !== "quiet" && "never blocks";
+  const consequence = item.blocks ? "blocks" : item.accepted ? "accepted" : item.advisory && tone === "bad" && "never blocks";
+  const remark = consequence || (item.shifted && `now ${changeWords(item, item.shifts.at(-1).change)}`);
   const mark = svg("svg", { viewBox: "0 0 12 12", "aria-hidden": true }, svg("path", { d: icon }));
   return [
     html("span", { class: `badge ${item.blocks ? "blocks" : tone}` }, mark, statusWord(item)),
-    consequence && html("small", {}, consequence),
+    remark && html("small", {}, remark),
   ];
 }
 
@@ -52,7 +53,7 @@ function caseRow(item) {
   const place = joined(PLACE_KEYS.map((key) => report.boards[item.board][key]), " · ");
   const cell = (column, tone, content) =>
     content ? html("td", { class: `${column} ${tone}` }, content) : html("td", { class: `${column} quiet none` }, "–");
-  const moved = ["slower", "over-limit", "suspect", "faster"].includes(item.status) && !(Math.abs(item.change) < 2 * item.spread);
+  const moved = ["slower", "over-limit", "suspect", "faster"].includes(item.status) && !item.shifted && !(Math.abs(item.change) < 2 * item.spread);
   const name = [html("bdi", {}, item.name), item.metric && [" ", html("bdi", { class: "metric" }, item.metric)]];
   return html(
     "tr",
