@@ -36,7 +36,7 @@ jobs:
       # The example is a regression. This workflow's token is read-only, so the pull request is left alone.
       - id: gate
         continue-on-error: true
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository] actionlint does not know the newer syntax yet
         with:
           mode: check
           results: examples/oneflow/results.txt

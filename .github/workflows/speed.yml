@@ -18,7 +18,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: python -m pip install .
-      - uses: ./
+      - uses: ./ # zizmor: ignore[self-repository] actionlint does not know the newer syntax yet
         with:
           run: python benchmarks/suite.py
           thresholds: benchmarks/thresholds.yaml

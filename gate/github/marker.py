@@ -11,7 +11,7 @@ from decimal import ROUND_CEILING, Context
 from typing import Self
 
 MAX_LENGTH = 32_000
-"""Half of a comment, which holds the ceilings of about 3,000 cases."""
+"""Half of a comment, which holds the ceilings of about 2,500 cases."""
 _MAX_UNPACKED = 2_000_000
 _FOUR_DIGITS_UP = Context(prec=4, rounding=ROUND_CEILING)
 # Anchored to the end, where no benchmark's name can stand.

@@ -1,0 +1,49 @@
+"""`mode: ci-failed`: stop the merge for a failure that has no verdict."""
+
+from gate.action.conversation import Conversation
+from gate.action.step import Step
+from gate.github import repository
+from gate.github.event import Trigger
+from gate.github.runner import add_summary, annotate
+from gate.model import GateError
+
+FAILED = ("failure", "timed_out", "startup_failure")
+
+
+def ci_failed(step: Step) -> int:
+    """The workflow's `if:` says that something failed; after `workflow_run`, the run's conclusion does."""
+    for mistake in step.mistakes:
+        annotate("warning", mistake)
+    trigger = step.event.trigger
+    number = step.event.pull
+    if trigger:
+        number = triggering_pull(step, trigger) if trigger.conclusion in FAILED else None
+    if number is None:
+        print("There is no failed pull request whose merge could be stopped.")
+        return 0
+    return stop(step, number, trigger.head if trigger else step.event.head)
+
+
+def stop(step: Step, number: int, head: str | None) -> int:
+    """Take the label and auto-merge off, and say so. Fails only if one of them stays on."""
+    if step.inputs.advisory:
+        print("The gate is advisory, so the label stays as it is.")
+        return 0
+    conversation = Conversation(step, number, head)
+    conversation.stop_merge()
+    conversation.notice()
+    conversation.admit_failure(step.event.trigger.url if step.event.trigger else step.event.run_url)
+    if conversation.notes:
+        add_summary(step.env, "\n\n".join(conversation.notes))
+    return 2 if conversation.still_on else 0
+
+
+def triggering_pull(step: Step, trigger: Trigger) -> int | None:
+    """The open pull request that the finished run tested, unless its head has moved on since."""
+    if trigger.event != "pull_request" or not trigger.repository:
+        return None
+    numbers = repository.pulls_of(step.api, trigger)
+    if len(numbers) > 1:
+        listed = ", ".join(f"#{number}" for number in sorted(numbers))
+        raise GateError(f"the run may be that of any of {listed}, so their labels stay on; close all but one")
+    return next(iter(numbers), None)

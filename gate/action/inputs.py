@@ -1,0 +1,126 @@
+"""The step's `with:` values. The fields of `Inputs` are action.yml's inputs, and a test holds the two together."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from gate.model import GateError
+from gate.model.errors import nearest, quote
+
+MODES = ("auto", "check", "record", "ci-failed", "publish")
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """An empty input has its default, since that is what an unset expression gives."""
+
+    results: tuple[str, ...] = ()
+    run: str | None = None
+    retries: int = 2
+    timeout: float | None = None
+    against: str | None = None
+    setup: str | None = None
+    thresholds: str | None = None
+    format: str | None = None
+    suite: str | None = None
+    machine: str | None = None
+    history: str = "git:speed-history"
+    record_pull_requests: bool = False
+    report: str | None = None
+    mode: str = "auto"
+    advisory: bool = False
+    skip: bool = False
+    shard: str | None = None
+    shards: tuple[str, ...] = ()
+    label: str = "automerge"
+    accept_label: str = "accept-slowdown"
+    comment: str = "edit"
+    notice: str = "CI failed when running job: {job}. PR label {label} has been removed"
+    job_name: str | None = None
+    token: str = field(default="", repr=False)
+
+
+def read(env: Mapping[str, str]) -> tuple[Inputs, list[str]]:
+    """The inputs, and what is wrong with them. A wrong one makes the run broken, which needs the others to say so."""
+    values: dict[str, Any] = {}
+    mistakes = []
+    for name in (spec.name for spec in fields(Inputs)):
+        if text := env.get(f"INPUT_{name.upper()}", "").strip():
+            try:
+                values[name] = _PARSERS.get(name, str)(text)
+            except GateError as error:
+                mistakes.append(f"the input '{name.replace('_', '-')}' is {quote(text)}; {error}")
+    inputs = Inputs(**values)
+    return inputs, mistakes or _clashes(inputs)
+
+
+def _clashes(inputs: Inputs) -> list[str]:
+    if inputs.mode in ("ci-failed", "publish") or inputs.skip:
+        return []
+    rules = {
+        "there is nothing to judge; set the input 'results' or 'run'": not (inputs.results or inputs.run),
+        "the input 'against' needs 'run', the command that measures both sides": inputs.against and not inputs.run,
+        "the input 'setup' needs 'against'; build in an earlier step instead": inputs.setup and not inputs.against,
+        "the input 'shards' only gathers; move 'run' and 'shard' to the matrix's job": inputs.shards
+        and (inputs.run or inputs.shard),
+    }
+    return [message for message, broken in rules.items() if broken]
+
+
+def _one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text.lower() not in choices:
+            hint = f"did you mean {like!r}? " if (like := nearest(text, choices, cutoff=0.6)) else ""
+            raise GateError(f"{hint}write one of {', '.join(choices)}")
+        return text.lower()
+
+    return parse
+
+
+def _flag(text: str) -> bool:
+    return _one_of("true", "false")(text) == "true"
+
+
+def _retries(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", text):
+        raise GateError("write a whole number, such as 2")
+    return int(text)
+
+
+def _seconds(text: str) -> float:
+    if not re.fullmatch(r"[0-9]{1,7}(\.[0-9]+)?", text) or not float(text):
+        raise GateError("write a number of seconds above zero")
+    return float(text)
+
+
+def _lines(text: str) -> tuple[str, ...]:
+    return tuple(line.strip() for line in text.splitlines() if line.strip())
+
+
+def _names(text: str) -> tuple[str, ...]:
+    """A JSON list is what a matrix that an earlier job made already has."""
+    if text.startswith("["):
+        try:
+            names = tuple(str(name).strip() for name in json.loads(text))
+        except (ValueError, RecursionError):
+            names = ()
+    else:
+        names = _lines(text.replace(",", "\n"))
+    if not names:
+        raise GateError("write the shards' names with commas between them, or as a JSON list")
+    return tuple(dict.fromkeys(names))
+
+
+_PARSERS: Mapping[str, Callable[[str], Any]] = {
+    "results": _lines,
+    "retries": _retries,
+    "timeout": _seconds,
+    "record_pull_requests": _flag,
+    "mode": _one_of(*MODES),
+    "advisory": _flag,
+    "skip": _flag,
+    "shards": _names,
+    "comment": _one_of("edit", "new"),
+}

@@ -1,0 +1,71 @@
+"""From the step's inputs to runs and their verdict."""
+
+import traceback
+from collections.abc import Sequence
+
+from gate.action.step import Step
+from gate.github import repository
+from gate.github.api import ApiError
+from gate.github.runner import annotate, commands_stopped
+from gate.measure import Plan
+from gate.model import GateError, Run, Verdict
+from gate.session import Session
+
+
+def judge(step: Step, session: Session, gathered: Sequence[Run] = ()) -> tuple[list[Run], Verdict]:
+    """Measure or read the results, unless shards already have, and check them."""
+    inputs, event = step.inputs, step.event
+    if session.repository is None and inputs.history.startswith("git:"):
+        annotate("warning", "There is no checkout, and so no history. Put actions/checkout before this step.")
+    if inputs.record_pull_requests:
+        _admit_merged(step, session)
+    commit = measured_commit(step, session)
+    if not inputs.run:
+        runs = list(gathered) or session.read(inputs.results)
+        return runs, session.check(runs, commit=commit, base=event.base)
+    plan = Plan(
+        command=inputs.run,
+        results=inputs.results,
+        retries=inputs.retries,
+        timeout=inputs.timeout,
+        against=_base(step, commit) if inputs.against == "base" else inputs.against,
+        setup=inputs.setup,
+        env=step.harness_environment(),
+    )
+    with commands_stopped():
+        return session.measure(plan, commit=commit, base=event.base)
+
+
+def problem(error: Exception) -> str:
+    """Why there is no verdict. Even a bug of ours must end as a broken run, or it would leave the label on."""
+    if isinstance(error, GateError):
+        return str(error)
+    if isinstance(error, ApiError):
+        return f"the API failed ({error}); run the job again"
+    with commands_stopped():
+        print("".join(traceback.format_exception(error)), flush=True)
+    return f"speed-gate itself failed with {type(error).__name__}; the job's log has the traceback to report"
+
+
+def measured_commit(step: Step, session: Session) -> str | None:
+    """What is checked out, which need not be the event's commit. The event's, in a job without a checkout."""
+    return (session.repository and session.repository.git.commit("HEAD")) or step.event.sha
+
+
+def _base(step: Step, commit: str | None) -> str:
+    """What `against: base` means: the code as it was without this change."""
+    event = step.event
+    if event.pull and event.base and commit == event.head:
+        return repository.merge_base(step.api, event.base, event.head or "")
+    # A test merge's first parent is the base that was really merged with; the event's may lag behind it.
+    return event.base if event.name == "merge_group" and event.base else "HEAD^"
+
+
+def _admit_merged(step: Step, session: Session) -> None:
+    """Let the runs of pull requests that have merged since into the baseline."""
+    try:
+        waiting = set(session.waiting_pulls())
+        if waiting and (merged := repository.merged(step.api, waiting)):
+            session.admit(merged, push=not (step.event.restricted or step.inputs.shard or step.inputs.mode == "check"))
+    except (ApiError, GateError) as error:
+        annotate("warning", f"The runs of merged pull requests could not join the history this time: {error}")

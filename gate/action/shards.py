@@ -1,0 +1,73 @@
+"""Matrices: each shard's job saves its runs, and one job gathers them for one verdict."""
+
+import json
+from dataclasses import dataclass, field, replace
+
+from gate.action import files
+from gate.action.judge import judge, problem
+from gate.action.step import Step
+from gate.github.marker import digest
+from gate.github.runner import annotate
+from gate.model import GateError, Run, fields
+from gate.model.errors import located, quote
+
+
+@dataclass
+class Gathered:
+    """What the shards left."""
+
+    runs: list[Run] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+
+
+def save(step: Step) -> int:
+    """Read or measure one shard. It fails only when it is broken, and then it still saves why."""
+    name = step.inputs.shard
+    runs: list[Run] = []
+    problems: list[str] = []
+    advisory = step.inputs.advisory
+    try:
+        step.validate()
+        if not step.inputs.skip:
+            with step.session(partial=True) as session:
+                advisory = advisory or session.thresholds.advisory
+                if step.inputs.run:
+                    runs, verdict = judge(step, session)
+                    problems += verdict.problems
+                else:
+                    runs = session.read(step.inputs.results)
+    except Exception as error:
+        problems.append(problem(error))
+    saved = {"shard": name, "commit": step.event.sha, "problems": problems, "runs": [run.to_dict() for run in runs]}
+    # A name of its own, so that the shards' artifacts can be downloaded into one folder.
+    step.output_file("shard-file", f"shard-{digest(step.inputs.suite, name)}.json", json.dumps(saved))
+    for message in problems:
+        annotate("warning" if advisory else "error", message)
+    print(f"Saved {len(runs)} run(s) of this shard for the job that gathers them.")
+    return 2 if problems and not advisory else 0
+
+
+def gather(step: Step) -> Gathered:
+    """Read the shards' files. Every expected shard must be there once, from this commit."""
+    gathered = Gathered()
+    waiting = list(step.inputs.shards)
+    for path in files.find(step.inputs.results, "shard-*.json"):
+        with located(str(path)):
+            saved = files.load(path)
+            if not isinstance(name := saved.get("shard"), str):
+                raise GateError("it is not a shard's file; upload the action's output 'shard-file'")
+            if name not in waiting:
+                fault = "is here twice" if name in step.inputs.shards else "is not listed in the input 'shards'"
+                raise GateError(f"the shard {quote(name)} {fault}; give each job of the matrix one name of that list")
+            if saved.get("commit") != step.event.sha:
+                raise GateError(f"the shard {quote(name)} measured another commit; clear the folder before downloading")
+            runs = [Run.from_dict(run) for run in fields.sequence(saved.get("runs"), "'runs'")]
+            problems = [str(text) for text in fields.sequence(saved.get("problems"), "'problems'")]
+        waiting.remove(name)
+        gathered.runs += [replace(run, suite=step.inputs.suite or run.suite) for run in runs]
+        gathered.problems += [f"the shard {quote(name)} broke: {text}" for text in problems]
+        if not runs and not problems:
+            gathered.skipped.append(name)
+    gathered.problems += [f"the shard {quote(name)} left no results; see why its job ended early" for name in waiting]
+    return gathered

@@ -1,0 +1,186 @@
+"""The workflows of docs/workflows.md, as printed, on a real forge and a real runner."""
+
+import json
+import sys
+
+import pytest
+
+from tests.action import payloads
+from tests.action.workflows import ROOT, named
+from tests.rig.server import URL, run
+
+pytestmark = pytest.mark.rig
+
+FINE = {"parse": 100, "render": 50}
+SLOWER = {"parse": 150, "render": 50}
+OVER_LIMIT = {"parse": 250, "render": 50}
+PASS, FAIL = "#!/bin/sh\n", "#!/bin/sh\nexit 1\n"
+
+
+def notice(job):
+    return f"CI failed when running job: {job}. PR label automerge has been removed"
+
+
+def mark(comment):
+    (found,) = [sign for sign in ("✔️", "❌") if sign in comment.splitlines()[0]]
+    return found
+
+
+def gate(repository, *arguments):
+    """The command line, in the repository's own clone."""
+    start = f"import runpy, sys; sys.path.insert(0, {str(ROOT)!r}); runpy.run_module('gate', run_name='__main__')"
+    return run([*repository.server.enter, sys.executable, "-I", "-c", start, *arguments], cwd=repository.work)
+
+
+def connect(repository):
+    token = repository.server.tokens["owner"]
+    repository.git("remote", "add", "origin", f"{URL}/{repository.name}")
+    repository.git("config", "http.extraheader", f"Authorization: token {token}")
+
+
+def recorded_runs(repository):
+    """How many runs a check at HEAD has as its baseline."""
+    results = repository.rig / "results.json"
+    results.write_text(json.dumps({"cases": [{"name": k, "unit": "ms", "value": v} for k, v in FINE.items()]}))
+    return json.loads(gate(repository, "check", results, "--json"))["parts"][0]["baseline"]["runs"]
+
+
+def test_history_slowdown_fix_and_merge_queue(repository):
+    workflow = named("speed")
+    connect(repository)
+    for pushes in (1, 2):
+        repository.commit()
+        assert repository.on_push(workflow).passed
+        assert recorded_runs(repository) == pushes
+    # A runner takes seconds to start, so the command line adds the rest of the history.
+    for index in range(12):
+        repository.commit({name: value * (1 + (index * 7 % 5 - 2) / 400) for name, value in FINE.items()})
+        (repository.rig / "run.json").write_text(run(["./bench.sh"], cwd=repository.work, env={"PATH": "/usr/bin"}))
+        gate(repository, "record", repository.rig / "run.json", "--push")
+    repository.push("main")
+
+    # 150 ms is well within the limit of 200 ms: only the statistical test can object.
+    number = repository.open_pull("slow", SLOWER)
+    finished = repository.on_pull(workflow, number)
+    comment, said = repository.comments(number)
+    assert (finished.passed, mark(comment), said, repository.labels(number)) == (False, "❌", notice("speed"), [])
+    assert repository.git("rev-parse", "HEAD") in comment
+    assert "+50" in comment
+
+    base = repository.git("rev-parse", "main")
+    group = repository.test_merge()
+    event = payloads.merge_group_event(group, base, number)
+    finished = repository.act(workflow, "merge_group", event, group)
+    assert not finished.passed
+    assert "outcome=regression" in finished.log
+    assert repository.comments(number) == [comment, said]
+
+    repository.label(number, "accept-slowdown")
+    assert repository.act(workflow, "merge_group", event, group).passed
+
+    repository.commit(FINE)
+    repository.push("slow")
+    assert repository.on_pull(workflow, number).passed
+    comment, _ = repository.comments(number)
+    assert (mark(comment), repository.labels(number)) == ("✔️", ["accept-slowdown"])
+    assert recorded_runs(repository) == 14
+
+
+def test_against_base_blocks_with_no_history(repository):
+    repository.commit(files={"build.sh": "#!/bin/sh\ncp source.json speeds.json\n", "source.json": json.dumps(FINE)})
+    repository.push("main")
+    number = repository.open_pull("slow", files={"source.json": json.dumps(SLOWER)})
+    assert not repository.on_pull(named("speed-against-base"), number).passed
+    comment, _ = repository.comments(number)
+    assert (mark(comment), repository.labels(number)) == ("❌", [])
+    assert "+50" in comment
+
+
+def test_a_later_failed_step_takes_the_label_off(repository):
+    number = repository.open_pull("fails", files={"test.sh": FAIL})
+    workflow = named("speed-and-tests").replace("jobs:", "env:\n  PYTHONPATH: .\njobs:")
+    # That step runs the harness itself, and act hands its token to every step.
+    repository.commit(files={"bench.sh": (repository.work / "bench.sh").read_text().replace("assert not", "#")})
+    repository.push("fails")
+    assert not repository.on_pull(workflow, number).passed
+    comment, said = repository.comments(number)
+    assert (mark(comment), said, repository.labels(number)) == ("✔️", notice("test"), [])
+
+
+def test_a_fork_hands_its_verdict_over(repository):
+    fork = repository.api("/forks", {}, user="guest", patient=True)["full_name"]
+    number = repository.open_pull("main", OVER_LIMIT, source=fork)
+    head, main = repository.git("rev-parse", "HEAD", "main").split()
+
+    def publish(run_id):
+        event = payloads.workflow_run_event(head, "failure", source=fork, branch="main", name="speed", run=run_id)
+        return repository.act(named("speed-publish"), "workflow_run", event, main)
+
+    finished = repository.on_pull(named("speed-with-forks"), number, token="read-only")
+    assert (finished.passed, repository.comments(number), repository.labels(number)) == (False, [], ["automerge"])
+    assert "mode: publish" in finished.log
+    assert publish(finished.id).passed
+    comment, said = repository.comments(number)
+    assert (mark(comment), said, repository.labels(number)) == ("❌", notice("speed"), [])
+
+    repository.label(number, "automerge")
+    assert publish(1).passed  # A run that failed and saved nothing.
+    assert (repository.comments(number), repository.labels(number)) == ([comment, said, said], [])
+    assert "speed-history" not in repository.git("ls-remote", f"{URL}/{repository.name}")
+
+
+def test_a_matrix_gives_one_verdict_and_misses_no_shard(repository):
+    workflow = named("speed-matrix")
+    number = repository.open_pull("change", FINE)
+    assert repository.on_pull(workflow, number).passed
+    (comment,) = repository.comments(number)
+    assert (mark(comment), "parse" in comment, "render" in comment) == ("✔️", True, True)
+
+    assert not repository.on_pull(workflow.replace("[parse, render]", "[parse]"), number).passed
+    comment, said = repository.comments(number)
+    assert (mark(comment), said, repository.labels(number)) == ("❌", notice("speed"), [])
+    assert "left no results" in comment
+
+    docs = repository.open_pull("docs", OVER_LIMIT, labels=("automerge", "docs-only"))
+    finished = repository.on_pull(workflow, docs)
+    assert (finished.passed, repository.comments(docs), len(repository.labels(docs))) == (True, [], 2)
+    assert "outcome=skipped" in finished.log
+
+
+def test_a_release_branch_is_recorded_with_a_report(repository):
+    connect(repository)
+    repository.commit()
+    finished = repository.on_push(named("speed-record"), "release/1.x")
+    assert finished.passed
+    assert "parse" in (repository.rig / f"artifacts/{finished.id}/speed-report/index.html").read_text()
+    assert recorded_runs(repository) == 1
+    repository.git("checkout", "--quiet", "HEAD^")
+    assert recorded_runs(repository) == 0
+
+
+def test_oneflows_arrangement(repository):
+    data = ROOT / "tests/data/oneflow"
+    limits = (data / "thresholds-2022-03.yaml").read_text()
+    repository.commit(files={"bench.sh": "#!/bin/sh\ncat log.txt\n", "thresholds.yaml": limits})
+    repository.push("main")
+
+    def request_review(number):
+        repository.api(f"/pulls/{number}/requested_reviewers", {"reviewers": ["speed-bot"]})
+        event = {"action": "review_requested", "requested_reviewer": {"login": "speed-bot"}}
+        finished = repository.on_pull(named("speed-on-request"), number, **event)
+        assert not repository.api(f"/pulls/{number}")["requested_reviewers"]
+        return finished
+
+    first = repository.open_pull("first", files={"log.txt": (data / "2022-03-run2.txt").read_text()})
+    assert request_review(first).passed
+    (comment,) = repository.comments(first)
+    assert (data / "2022-03-run2.marked.txt").read_text().strip() in comment
+    assert repository.labels(first) == ["automerge"]
+    repository.api(f"/pulls/{first}/merge", {"Do": "squash"}, patient=True)
+    repository.git("fetch", "--quiet", f"{URL}/{repository.name}", "main:main")
+
+    second = repository.open_pull("second", files={"log.txt": (data / "2022-03-run1.txt").read_text()})
+    assert not request_review(second).passed
+    comment, said = repository.comments(second)
+    assert (mark(comment), said, repository.labels(second)) == ("❌", notice("Speed Test"), [])
+    assert repository.git("rev-parse", "main")[:7] in comment  # The baseline is the first one's run.
