@@ -59,10 +59,10 @@ def thresholds(run: Run | None, stated: Sequence[Case]) -> str:
     for case in [case for case in measured if case not in stated][:_EXAMPLES]:
         value, higher = case.value or 0.0, case.direction == "higher"
         limit = quantity(float(f"{value * (0.5 if higher else 2):.2g}"), case.unit).replace(",", "")
-        measured = _quoted(quantity(value, case.unit))[1:-1]
+        now = _quoted(quantity(value, case.unit))[1:-1]
         lines += [
             f"  # {_quoted(case.name)}:",
-            f"  #   {'min' if higher else 'max'}: {_quoted(limit)[1:-1]}  # it measured {measured}",
+            f"  #   {'min' if higher else 'max'}: {_quoted(limit)[1:-1]}  # it measured {now}",
         ]
     lines += ['  # "noisy/*":', "  #   min_change: 10%", '  # "experimental/*":', "  #   advisory: true"]
     return _THRESHOLDS + "\n".join(lines) + "\n"
