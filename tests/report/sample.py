@@ -1,17 +1,20 @@
-"""Made-up histories for the report. `python -m tests.report.sample` draws docs/report.png from one."""
+"""Made-up histories for the report."""
 
 import hashlib
 import json
 import random
 import re
-import shutil
 from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
 
 import gate
 from gate.report import page
 
 URL = "https://example.com/org/engine"
 START = datetime(2026, 1, 5, 9, 30, tzinfo=UTC)
+PUBLIC = sorted((Path(__file__).parents[3] / "shared/data/histories").glob("*.json"))
+"""Real projects' histories, where a copy lies beside the checkout."""
 
 
 def commit(index):
@@ -55,6 +58,26 @@ def data(html):
     return json.loads(re.search(r'<script id="data" type="application/json">(.*?)</script>', html, re.S)[1])
 
 
+@cache
+def clear_cut(*attempts):
+    """Cases that any sound statistics would judge alike. `attempts` are a candidate's values for "steady"."""
+    columns = {
+        "steady": [*noisy(10, 59), 10],
+        "stepped": noisy(20, 30) + noisy(30, 30),
+        "jumped": [*noisy(40, 59), 80],
+        "capped": noisy(200, 60),
+        "young": [None] * 58 + [3, 3],
+        "gone": noisy(7, 30) + [None] * 30,
+    }
+    place = {"suite": "core", "machine": "x86"}
+    records = history(columns, **place)
+    records += history({"steady": noisy(15, 20)}, start=40, suite="core", machine="arm")
+    records += history({"start-up": noisy(70, 20, 0.05)}, start=40, suite="cli", machine="x86")
+    limits = {"stepped": {"max": "33ms"}, "capped": {"max": "190ms"}}
+    usual = {"stepped": 30, "jumped": 40, "capped": 189, "young": 3}
+    return report(records, {"cases": limits}, [run(60, usual | {"steady": value}, **place) for value in attempts])
+
+
 def showcase(*, candidate=True):
     """A project with one case of every kind."""
     resnet = noisy(128, 110, 0.006)
@@ -82,6 +105,7 @@ def showcase(*, candidate=True):
     return report(records, {"cases": limits}, attempts if candidate else ())
 
 
+@cache
 def oddities():
     """Every series that is awkward to draw, and a candidate that fails one case, lacks one and adds one."""
     columns = {
@@ -122,20 +146,3 @@ def public_history(path):
         cases = {case["name"]: {**case, "value": value} for case, value in pairs if value is not None}
         records.append(run(index, cases, time=datetime.fromtimestamp(each_run["time"], UTC).isoformat()).record)
     return records
-
-
-def launch(playwright):
-    """The Chromium on PATH, which is kept from calling home."""
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not path:
-        raise RuntimeError("there is no chromium on PATH; install it")
-    return playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
-
-
-if __name__ == "__main__":
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        tab = launch(playwright).new_page(viewport={"width": 1180, "height": 1010})
-        tab.set_content(showcase())
-        tab.screenshot(path="docs/report.png")

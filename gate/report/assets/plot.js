@@ -20,10 +20,14 @@ function frameOf(series, first, last, width) {
 function axesLayer({ ticks, x, y, left, right, top, bottom, first, last }, times) {
   const anchor = (row) => (first === last ? "middle" : row === first ? "start" : row === last ? "end" : "middle");
   return [
-    ticks.map((tick) => [
-      svg("line", { class: "grid", x1: left, x2: right, y1: y(tick), y2: y(tick) }),
-      svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, number(tick, 6)),
-    ]),
+    ticks.map((tick) =>
+      svg(
+        "g",
+        { class: "tick" },
+        svg("line", { x1: left, x2: right, y1: y(tick), y2: y(tick) }),
+        svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, number(tick, 6)),
+      ),
+    ),
     last < first
       ? svg("text", { x: (left + right) / 2, y: (top + bottom) / 2 - 8, "text-anchor": "middle" }, "No history yet")
       : runTicks(times, first, last, clamp(Math.floor((right - left) / 110), 2, 7)).map(({ row, text }) =>

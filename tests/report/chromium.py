@@ -1,0 +1,21 @@
+"""Starts the Chromium on PATH, for the tests, the picture and the benchmark."""
+
+import shutil
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
+# Left alone, it calls its maker's servers at every start.
+_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-first-run",
+]
+
+
+def launch(playwright):
+    if not (path := next(filter(None, map(shutil.which, _NAMES)), None)):
+        raise RuntimeError("there is no chromium on PATH; install it")
+    return playwright.chromium.launch(executable_path=path, args=_FLAGS)

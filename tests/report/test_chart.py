@@ -1,0 +1,125 @@
+"""An opened case, in a browser."""
+
+import re
+
+import pytest
+
+from tests.report.sample import PUBLIC, URL, clear_cut, commit, history, noisy, oddities, public_history, report, run
+from tests.report.tab import cell, middle, names, opened
+
+pytestmark = pytest.mark.browser
+
+# Opens each case in turn, and returns what it drew.
+DETAILS = """links => links.map((link) => {
+  if (link.ariaExpanded !== "true") link.click();
+  return link.closest("tr").outerHTML + document.querySelector(".detail").outerHTML;
+})"""
+
+
+def height_of(tab, value):
+    """Where the value axis puts `value`, going by its printed ticks."""
+    ticks = tab.locator(".plot .tick").all()
+    (low, bottom), (high, top) = (
+        (float(t.text_content()), middle(t.locator("line"))[1]) for t in (ticks[0], ticks[-1])
+    )
+    return pytest.approx(bottom + (value - low) / (high - low) * (top - bottom), abs=3)
+
+
+def test_the_noise_band_lies_around_each_level(visit):
+    tab = visit(clear_cut(), "#case=stepped")
+    bands = tab.locator(".plot .band").all()
+    assert [middle(band)[1] for band in bands] == [height_of(tab, 20), height_of(tab, 30)]
+    assert all(2 < band.bounding_box()["height"] < 50 for band in bands)
+
+
+def test_a_limit_is_drawn_at_its_value(visit):
+    tab = visit(clear_cut(), "#case=capped")
+    assert tab.text_content(".plot .limit") == "max 190 ms"
+    assert middle(tab.locator(".plot .limit line"))[1] == height_of(tab, 190)
+    assert "It misses its limit, max 190 ms." in tab.inner_text(".lead")
+
+
+def test_a_distant_limit_is_named_and_does_not_flatten_the_chart(visit):
+    tab = visit(oddities(), "#case=far+limit")
+    assert tab.text_content(".plot .limit") == "max 1,000 ms ↑ off the scale"
+
+
+def test_a_level_shift_has_its_size_and_a_link_to_its_commits(visit):
+    tab = visit(clear_cut(), "#case=stepped")
+    for shift in tab.locator(".plot .shift"), tab.locator(".shifts li"):
+        assert re.match(r"(49|50|51)% slower", shift.text_content())
+        assert shift.locator("a").get_attribute("href") == f"{URL}/compare/{commit(29)}...{commit(30)}"
+
+
+def test_a_shift_during_a_gap_spans_the_gap(visit):
+    tab = visit(report(history({"a": noisy(30, 25) + [None] * 4 + noisy(20, 25), "b": noisy(1, 54)})), "#case=a")
+    assert tab.get_attribute(".shifts a", "href") == f"{URL}/compare/{commit(24)}...{commit(29)}"
+
+
+def test_without_a_repository_commits_are_plain_text(visit):
+    tab = visit(report(history({"a": noisy(30, 25) + noisy(20, 25)}), url=None))
+    assert f"{commit(24)[:7]}…{commit(25)[:7]}" in tab.inner_text(".shifts")
+    assert tab.locator(".detail a[href]").count() == 0
+
+
+def test_hover_gives_the_commit(visit):
+    tab = visit(report(history({"a": [10, 11, 12.5, 11, 10]})))
+    tab.mouse.move(*middle(tab.locator(".plot .dot").nth(2)))
+    assert tab.text_content(".cursor") == commit(2)[:7]
+    assert tab.inner_text(".readout") == f"12.5 ms · {commit(2)[:7]} · 6 Jan 2026, 19:30"
+    assert tab.get_attribute(".readout a", "href") == f"{URL}/commit/{commit(2)}"
+
+
+def test_the_chart_narrows_to_the_last_runs(visit):
+    tab = visit(clear_cut(), "#case=stepped")
+    assert tab.get_by_role("slider").get_attribute("aria-valuemax") == "60"
+    tab.get_by_role("button", name="Last 30").click()
+    assert tab.get_by_role("slider").get_attribute("aria-valuemax") == "30"
+    assert tab.locator(".plot .shift").count() == 0
+
+
+def test_a_blocked_candidate_is_drawn_on_top_with_the_reason(visit):
+    tab = visit(clear_cut(15.5, 15))
+    assert tab.inner_text("h1") == "The candidate is blocked by 1 case"
+    assert opened(tab) == names(tab)[:1] == ["steady"]
+    assert re.search(r"candidate measured 15(\.\d+)? ms in 2 attempts: \d\d% slower", tab.inner_text(".lead"))
+    attempts = [middle(mark) for mark in tab.locator(".plot .attempt").all()]
+    assert [y for _, y in attempts] == [height_of(tab, 15.5), height_of(tab, 15)]
+    assert attempts[0][0] > middle(tab.locator(".plot .dot").last)[0]
+    assert middle(tab.locator(".plot .baseline"))[1] == height_of(tab, 10)
+
+
+def test_a_passing_candidate_says_so(visit):
+    assert visit(clear_cut(10)).inner_text("h1") == "The candidate passes"
+
+
+def test_a_broken_candidate_shows_the_error(visit):
+    tab = visit(oddities())
+    assert tab.inner_text("h1") == "The candidate’s run is broken"
+    assert "timed out" in tab.inner_text(".lead")
+    assert cell(tab, "dropped", "status") == "Missing"
+
+
+def test_a_candidate_without_history_is_held_against_its_reference(visit):
+    candidate = run(0, {"a": {"value": 25, "reference": {"name": "zlib", "value": 20}}})
+    tab = visit(report([], {"cases": {"a": {"min_relative_speed": 1.1}}}, [candidate]))
+    assert "Its speed is 0.8× that of zlib, and must be at least 1.1×." in tab.inner_text(".lead")
+    assert tab.locator(".plot .attempt").count() == 2
+    assert tab.text_content(".plot .limit") == "min 1.1×"
+
+
+def assert_every_case_draws(tab):
+    details = tab.locator(".case .name a").evaluate_all(DETAILS)
+    assert details
+    for detail in details:
+        assert 'class="tick"' in detail
+        assert not re.search(r"NaN|Infinity|∞|\bundefined\b|\bnull\b|\[object", detail)
+
+
+def test_awkward_series_draw(visit):
+    assert_every_case_draws(visit(oddities()))
+
+
+@pytest.mark.parametrize("path", [path for path in PUBLIC if "pairs" not in path.stem], ids=lambda path: path.stem)
+def test_real_histories_draw(visit, path):
+    assert_every_case_draws(visit(report(public_history(path))))
