@@ -9,6 +9,8 @@ Ints = NDArray[np.int64]
 
 # Stands in for zero, which has no logarithm. Far below any measurement, in any unit.
 ZERO = 1e-30
+# The exponential of more than this overflows.
+_LARGEST = 709.0
 
 
 def to_cost(values: Floats, higher: Bools) -> Floats:
@@ -17,8 +19,13 @@ def to_cost(values: Floats, higher: Bools) -> Floats:
 
 
 def from_cost(cost: Floats, higher: Bools) -> Floats:
-    values = np.exp(np.where(higher, -cost, cost))
+    values = np.exp(np.minimum(np.where(higher, -cost, cost), _LARGEST))
     return np.where(values < 2 * ZERO, 0.0, values)
+
+
+def to_share(cost: Floats) -> Floats:
+    """A difference of costs as extra cost: log 2 is 1.0."""
+    return np.expm1(np.minimum(cost, _LARGEST))
 
 
 def extra_cost(value: Floats, baseline: Floats, higher: Bools) -> Floats:
@@ -27,12 +34,44 @@ def extra_cost(value: Floats, baseline: Floats, higher: Bools) -> Floats:
         return np.where(value == baseline, 0.0, np.where(higher, baseline / value, value / baseline) - 1)
 
 
-def median(values: Floats, axis: int = 0) -> Floats:
-    """NaN where there is nothing. Sorting is several times faster than np.nanmedian, and never warns."""
-    if not values.shape[axis]:
-        return np.full(np.delete(values.shape, axis), np.nan)
-    ordered = np.sort(values, axis=axis)
-    count = (~np.isnan(values)).sum(axis=axis, keepdims=True)
-    low = np.take_along_axis(ordered, np.maximum(count - 1, 0) // 2, axis)
-    middle: Floats = (low + np.take_along_axis(ordered, count // 2, axis)).squeeze(axis) / 2
-    return middle
+def known(values: Floats) -> Floats:
+    """Zero in place of NaN, for sums."""
+    return np.where(np.isnan(values), 0.0, values)
+
+
+def count(values: Floats) -> Ints:
+    """How many numbers each column holds."""
+    counts: Ints = (~np.isnan(values)).sum(axis=0)
+    return counts
+
+
+def mean(values: Floats) -> Floats:
+    """Of each column; NaN where there is nothing."""
+    counts = count(values)
+    return np.where(counts > 0, known(values).sum(axis=0) / np.maximum(counts, 1), np.nan)
+
+
+def quantile(values: Floats, share: float) -> Floats:
+    """Of each column; NaN where there is nothing. Sorting is many times faster than np.nanquantile, and never warns."""
+    if not len(values):
+        return np.full(values.shape[1], np.nan)
+    ordered, columns = np.sort(values, axis=0), np.arange(values.shape[1])
+    place = np.maximum(count(values) - 1, 0) * share
+    low, high = ordered[np.floor(place).astype(int), columns], ordered[np.ceil(place).astype(int), columns]
+    between: Floats = low + (high - low) * (place % 1)
+    return between
+
+
+def median(values: Floats) -> Floats:
+    return quantile(values, 0.5)
+
+
+def middle(a: Floats, b: Floats, c: Floats) -> Floats:
+    """The median of three arrays, element by element."""
+    return np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))
+
+
+def close_gaps(values: Floats) -> tuple[Floats, Ints]:
+    """Each column's numbers moved to its end, in order, and the row that each entry came from."""
+    rows = np.argsort(~np.isnan(values), axis=0, kind="stable")
+    return np.take_along_axis(values, rows, 0), rows

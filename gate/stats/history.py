@@ -3,7 +3,20 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from gate.stats.arrays import Bools, Floats, extra_cost, from_cost, median, to_cost
+from gate.stats.arrays import (
+    Bools,
+    Floats,
+    close_gaps,
+    count,
+    extra_cost,
+    from_cost,
+    known,
+    mean,
+    median,
+    quantile,
+    to_cost,
+    to_share,
+)
 from gate.stats.evidence import MIN_RUNS, WINDOW, Evidence
 
 
@@ -17,18 +30,22 @@ def against_history(
     reference_now: Floats | None = None,
     reference_past: Floats | None = None,
 ) -> Evidence:
-    cost = to_cost(past[-WINDOW:], higher)
-    cost = np.take_along_axis(cost, np.argsort(~np.isnan(cost), axis=0, kind="stable"), 0)
-    runs = (~np.isnan(cost)).sum(axis=0)
+    cost, _ = close_gaps(to_cost(past[-WINDOW:], higher))
+    runs = count(cost)
     judged = runs >= MIN_RUNS
-    level = np.where(judged, median(cost[-11:]), np.nan)
-    noise = np.maximum(median(np.abs(np.diff(cost, axis=0))) * 1.2, 0.003)
-    value = from_cost(np.fmin.reduce(to_cost(now, higher)), higher)
-    baseline = from_cost(level, higher)
+    steps = np.abs(np.diff(cost, axis=0))
+    noise = np.sqrt(mean(np.minimum(steps, 3 * quantile(steps, 0.8)) ** 2) / 2)
+    best = np.fmin.reduce(to_cost(now, higher))
+    level, recent, last = median(cost[-11:]), median(cost[-3:]), median(cost[-1:])
+    level = np.where(np.abs(recent - level) > 4 * noise, recent, level)
+    level = np.where((last - level > 3 * noise) & (best > (level + last) / 2), last, level)
+    level = np.where(judged, level, np.nan)
+    chance = budget / max(int((known(noise) > 0).sum()), 1)
+    bar = -stdtrit(np.minimum(np.maximum(runs - 1, 1), np.where(count(now) > 1, 30, 8)), chance)
+    value, baseline = from_cost(best, higher), from_cost(level, higher)
     change = extra_cost(value, baseline, higher)
-    bar = -stdtrit(6, budget / max(judged.sum(), 1))
-    detectable = np.maximum(np.expm1(np.minimum(bar * noise, 50)), min_change)
-    slower = change > detectable
-    suspect = ~slower & (change > np.maximum(detectable / 2, min_change))
+    detectable = np.maximum(to_share(noise * bar), min_change)
+    slower = change > detectable + 1e-12
+    suspect = ~slower & (change > np.maximum(detectable * 0.6, min_change) + 1e-12)
     faster = change < -detectable / (1 + detectable)
-    return Evidence(runs, judged, value, baseline, change, noise, detectable, slower, suspect, faster)
+    return Evidence(runs, judged, value, baseline, change, to_share(noise), detectable, slower, suspect, faster)

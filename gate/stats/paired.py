@@ -1,13 +1,53 @@
 """Head against base, measured in one job."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
-from gate.stats.arrays import Bools, Floats, extra_cost
-from gate.stats.evidence import Evidence
+from gate.stats.arrays import (
+    Bools,
+    Floats,
+    count,
+    extra_cost,
+    from_cost,
+    known,
+    mean,
+    median,
+    middle,
+    quantile,
+    to_cost,
+    to_share,
+)
+from gate.stats.evidence import MIN_RUNS, WINDOW, Evidence
 
 Samples = Sequence[Sequence[Sequence[float]]]
+
+# How far two processes of the same code differ on a shared runner, assumed until the data says otherwise.
+_ASSUMED_NOISE = 0.035
+# That assumption counts for as much as this many measurements.
+_ASSUMED_WEIGHT = 4
+# What other cases lend is never less than this: the case at hand may be the suite's noisy one.
+_LEAST_LENT = 0.015
+# Fewer cases than this say nothing about one another, since half of them may really have changed.
+_CROWD = 8
+# However much is known, the tails stay as heavy as a Student t with this many degrees of freedom.
+_MOST_FREEDOM = 20
+
+
+class _Rounds(NamedTuple):
+    """Rounds × cases, as costs, padded with NaN."""
+
+    base: Floats
+    ratio: Floats
+    """Of the two sides' medians."""
+    quick_ratio: Floats
+    """Of their better quartiles, which a disturbance in half of the samples leaves alone."""
+    sampling: Floats
+    """The variance that the scatter of the samples gives to the ratio."""
+    constant: Bools
+    """For each case, whether each side was measured more than once and never varied."""
 
 
 def against_base(
@@ -20,11 +60,88 @@ def against_base(
     min_change: Floats,
     budget: float,
 ) -> Evidence:
-    value, baseline = (np.array([np.median([np.median(s) for s in case]) for case in side]) for side in (head, base))
-    change = extra_cost(value, baseline, higher)
-    detectable = np.maximum(min_change, 0.12)
-    slower = change > detectable
-    suspect = ~slower & (change > np.maximum(detectable / 2, min_change))
-    faster = change < -detectable / (1 + detectable)
-    runs = (~np.isnan(past_head + past_base)).sum(axis=0)
-    return Evidence(runs, runs >= 0, value, baseline, change, detectable / 4, detectable, slower, suspect, faster)
+    """Judge samples, indexed by case and round. The past tables (runs × cases) only tell how noisy a ratio is."""
+    now = _rounds(head, base, higher)
+    past = to_cost(past_head[-WINDOW:], higher) - to_cost(past_base[-WINDOW:], higher)
+    rounds, runs = count(now.ratio), count(past)
+    # The mean, because it cancels a steady drift of the machine when the order alternates.
+    ratio = mean(now.ratio)
+    exact = np.where(
+        runs >= MIN_RUNS, (quantile(np.abs(past), 0.8) == 0) & (now.constant | (rounds == 1)), now.constant
+    )
+    noise, freedom = _noise(now.ratio, past, exact)
+    common = _common(ratio[~exact], past[:, ~exact], budget)
+
+    chance = budget / max(int((~exact).sum()), 1)
+    sampling = np.sqrt(mean(now.sampling) / rounds)
+    margin = np.where(exact, 0.0, np.maximum(-stdtrit(freedom, chance) * noise, -ndtri(chance) * sampling))
+    least = np.log1p(min_change) + 1e-12
+    bar = np.maximum(margin + np.where(exact, 0, max(common, 0)), least)
+    fast_bar = np.maximum(margin - np.where(exact, 0, min(common, 0)), least)
+
+    agreed = middle(np.zeros_like(now.ratio), now.ratio, now.quick_ratio)
+    slower = (mean(agreed) > bar) & (2 * (agreed > bar / 3).sum(axis=0) > rounds)
+    suspect = ~slower & (mean(agreed) > np.maximum(0.6 * bar, least))
+    level = mean(now.base)
+    value, baseline = from_cost(level + ratio, higher), from_cost(level, higher)
+    change, spread = extra_cost(value, baseline, higher), np.where(exact, 0.0, to_share(np.maximum(noise, sampling)))
+    faster = mean(agreed) < -fast_bar
+    return Evidence(runs, rounds > 0, value, baseline, change, spread, to_share(bar), slower, suspect, faster)
+
+
+def _rounds(head: Samples, base: Samples, higher: Bools) -> _Rounds:
+    tables = np.full((5, max(map(len, head), default=0), len(head)), np.nan)
+    # Rounds with the same numbers of samples make one array, so no case is padded to the size of the largest.
+    alike: dict[tuple[int, int], list[tuple[int, int]]] = {}
+    for case, sides in enumerate(zip(head, base, strict=True)):
+        for turn, (new, old) in enumerate(zip(*sides, strict=True)):
+            alike.setdefault((len(new), len(old)), []).append((turn, case))
+    for sizes, places in alike.items():
+        turns, cases = np.array(places).T
+        new_cost, old_cost = (to_cost(np.array([s[c][t] for t, c in places]).T, higher[cases]) for s in (head, base))
+        size, level = min(sizes), median(old_cost)
+        # Sample against sample, so that a warm-up which both sides go through is not taken for noise.
+        gaps = new_cost[:size] - old_cost[:size]
+        tables[:, turns, cases] = (
+            level,
+            median(new_cost) - level,
+            quantile(new_cost, 0.25) - quantile(old_cost, 0.25),
+            ((quantile(gaps, 0.75) - quantile(gaps, 0.25)) / 1.35) ** 2 * (np.pi / 2) / size,
+            np.where(np.ptp(new_cost, axis=0) + np.ptp(old_cost, axis=0) > 0, -np.inf, size),
+        )
+    levels, ratio, quick_ratio, sampling, repeats = tables
+    varied = (np.abs(levels - levels[0]) + np.abs(ratio - ratio[0]) > 0).any(axis=0)
+    return _Rounds(levels, ratio, quick_ratio, sampling, ~varied & (known(repeats).sum(axis=0) > 1))
+
+
+def _noise(ratios: Floats, past: Floats, exact: Bools) -> tuple[Floats, Floats]:
+    """The deviation of each case's mean ratio, pooled from all that tells of it, and its degrees of freedom."""
+    ratio, rounds, runs = mean(ratios), count(ratios), count(past)
+    lent, weight = _ASSUMED_NOISE**2, float(_ASSUMED_WEIGHT)
+    if len(crowd := ratio[~exact]) >= _CROWD:
+        scatter = max(1.48 * np.median(np.abs(crowd - np.median(crowd))), _LEAST_LENT)
+        # A median deviation is worth about a third of its observations.
+        lent = (weight * lent + len(crowd) / 3 * scatter**2) / (weight + len(crowd) / 3)
+        weight = min(weight + len(crowd) / 3, _MOST_FREEDOM)
+    between_rounds = known((ratios - ratio) ** 2).sum(axis=0) / rounds
+    freedom = weight + runs + rounds - 1
+    pooled = (weight * lent + _squares(past) + between_rounds) / freedom
+    return np.sqrt(np.maximum(pooled, between_rounds / np.maximum(rounds - 1, 1))), np.minimum(freedom, _MOST_FREEDOM)
+
+
+def _squares(past: Floats) -> Floats:
+    """The sum of squares of past ratios. A few were real changes, so none counts for much more than the rest."""
+    size = np.abs(past)
+    most = np.where(count(past) >= MIN_RUNS, 3 * quantile(size, 0.8), 3 * _ASSUMED_NOISE)
+    squares: Floats = known(np.minimum(size, most) ** 2).sum(axis=0)
+    return squares
+
+
+def _common(ratio: Floats, past: Floats, budget: float) -> float:
+    """The change that all cases share, if the machine can explain it. The scatter between cases cannot show this."""
+    if len(ratio) < _CROWD:
+        return 0.0
+    earlier = median(past.T)[:, None]
+    noise = np.sqrt((_ASSUMED_WEIGHT * _ASSUMED_NOISE**2 + _squares(earlier)) / (_ASSUMED_WEIGHT + count(earlier)))
+    common = float(np.median(ratio))
+    return common if abs(common) < -stdtrit(_MOST_FREEDOM, budget / 2) * noise[0] else 0.0
