@@ -6,7 +6,6 @@ shows the overview and one case's chart.
 
 import argparse
 import hashlib
-import shutil
 import statistics
 import sys
 import tempfile
@@ -20,6 +19,9 @@ from playwright.sync_api import Playwright, sync_playwright
 from gate import Thresholds
 from gate.model import Column, Record
 from gate.report import page
+
+sys.path.append(str(Path(__file__).parents[1]))
+from tests.report.chromium import launch
 
 TARGET_SECONDS = 2.0
 PAINTED = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
@@ -39,8 +41,8 @@ def history(cases: int, runs: int) -> list[Record]:
     ]
 
 
-def seconds_to_open(playwright: Playwright, chromium: str, url: str, slowdown: float) -> float:
-    with playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"]) as browser:
+def seconds_to_open(playwright: Playwright, url: str, slowdown: float) -> float:
+    with launch(playwright) as browser:
         tab = browser.new_page()
         tab.context.new_cdp_session(tab).send("Emulation.setCPUThrottlingRate", {"rate": slowdown})
         start = time.perf_counter()
@@ -57,8 +59,6 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--slowdown", type=float, default=1, help="throttle the browser's CPU by this factor")
     options = parser.parse_args()
-    if not (chromium := shutil.which("chromium")):
-        parser.error("there is no chromium on PATH; install it")
 
     records = history(options.cases, options.runs)
     start = time.perf_counter()
@@ -69,7 +69,7 @@ def main() -> int:
         path = Path(folder, "index.html")
         path.write_text(html, encoding="utf-8")
         url = f"{path.as_uri()}#case=case-{options.cases - 1}"
-        times = [seconds_to_open(playwright, chromium, url, options.slowdown) for _ in range(options.repeats)]
+        times = [seconds_to_open(playwright, url, options.slowdown) for _ in range(options.repeats)]
     median = statistics.median(times)
     print(f"opened in {median:.2f} s (median of {len(times)}, slowest {max(times):.2f} s); target {TARGET_SECONDS:g} s")
     return int(median > TARGET_SECONDS)

@@ -55,7 +55,7 @@ def _cases(board: Board, position: int, thresholds: Thresholds, spreads: Table) 
         if not (verdict := track.candidate or last.get(track.column)):
             continue
         values = board.past.values[:, track.column]
-        shifts = stats.shifts(values, higher=track.better == "higher") if track.column in last else []
+        shifts = hindsight.shifts(values, last[track.column]) if track.column in last else []
         gone = not track.candidate and (board.idle or retired(values))
         status = "retired" if gone else standing(verdict, shifts, len(values))
         blocks = bool(track.candidate and verdict.blocks)
@@ -92,6 +92,7 @@ def _verdict(verdict: CaseVerdict, factor: float) -> Json:
         "change": _number(verdict.change),
         "spread": _number(verdict.spread),
         "detectable": _number(verdict.detectable),
+        "minChange": verdict.min_change,
         "against": verdict.against,
         "lacking": verdict.runs_lacking or None,
         "advisory": verdict.advisory or None,
@@ -103,7 +104,7 @@ def _verdict(verdict: CaseVerdict, factor: float) -> Json:
 def _drift(verdict: CaseVerdict, values: Table, *, candidate: bool) -> Json | None:
     if not (drift := verdict.drift):
         return None
-    judged_at = len(values) if candidate else int(np.flatnonzero(np.isfinite(values))[-1])
+    judged_at = len(values) if candidate else hindsight.last_row(values)
     return filled(
         total=_number(drift.total),
         row=max(judged_at - drift.runs, 0),

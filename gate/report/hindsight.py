@@ -1,4 +1,4 @@
-"""What the gate makes of a board's own runs: a verdict on each case's last value, and its noise over time."""
+"""What the gate makes of a board's own runs: each case's last verdict, its level shifts and its noise over time."""
 
 from dataclasses import replace
 
@@ -20,8 +20,8 @@ def last_verdicts(board: Board, thresholds: Thresholds) -> dict[int, CaseVerdict
     """For each column that has a value, the last one judged against the runs before it."""
     by_row: dict[int, list[Subject]] = {}
     for track in board.tracks:
-        if len(rows := np.flatnonzero(np.isfinite(board.past.values[:, track.column]))):
-            by_row.setdefault(int(rows[-1]), []).append(_subject(track, board.past, int(rows[-1])))
+        if (row := last_row(board.past.values[:, track.column])) >= 0:
+            by_row.setdefault(row, []).append(_subject(track, board.past, row))
     group = Group(board.suite, board.machine, (), {})
     verdicts: dict[int, CaseVerdict] = {}
     for row, subjects in by_row.items():
@@ -29,6 +29,17 @@ def last_verdicts(board: Board, thresholds: Thresholds) -> dict[int, CaseVerdict
         found = findings(subjects, past, thresholds.false_alarms)
         verdicts |= {s.column: conclude(s, found.get(s.column), past, group) for s in subjects}
     return verdicts
+
+
+def last_row(values: Table) -> int:
+    """The last run that has a value; -1 if none has."""
+    return int(np.flatnonzero(np.isfinite(values)).max(initial=-1))
+
+
+def shifts(values: Table, last: CaseVerdict) -> list[stats.Shift]:
+    """The level shifts before any drift. Inside one, a shift would blame a single commit for the work of many."""
+    found = stats.shifts(values, higher=last.better == "higher")
+    return [shift for shift in found if not last.drift or shift.row <= last_row(values) - last.drift.runs]
 
 
 def noise_over_time(board: Board, thresholds: Thresholds) -> tuple[list[int], Table]:

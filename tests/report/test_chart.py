@@ -32,6 +32,11 @@ def test_the_noise_band_lies_around_each_level(visit):
     assert all(2 < band.bounding_box()["height"] < 50 for band in bands)
 
 
+def test_the_noise_band_follows_a_drift(visit):
+    tab = visit(report(history({"a": noisy(10, 40, 0.001) + [10 * 1.01**step for step in range(1, 21)]})))
+    assert tab.locator(".plot .band").last.bounding_box()["y"] < middle(tab.locator(".plot .dot").nth(-4))[1]
+
+
 def test_a_limit_is_drawn_at_its_value(visit):
     tab = visit(clear_cut(), "#case=capped")
     assert tab.text_content(".plot .limit") == "max 190 ms"
@@ -47,7 +52,7 @@ def test_a_distant_limit_is_named_and_does_not_flatten_the_chart(visit):
 def test_a_level_shift_has_its_size_and_a_link_to_its_commits(visit):
     tab = visit(clear_cut(), "#case=stepped")
     for shift in tab.locator(".plot .shift"), tab.locator(".shifts li"):
-        assert re.match(r"(49|50|51)% slower", shift.text_content())
+        assert re.match(r"(49|50)(\.\d)?% slower", shift.text_content())
         assert shift.locator("a").get_attribute("href") == f"{URL}/compare/{commit(29)}...{commit(30)}"
 
 
@@ -82,7 +87,7 @@ def test_a_blocked_candidate_is_drawn_on_top_with_the_reason(visit):
     tab = visit(clear_cut(15.5, 15))
     assert tab.inner_text("h1") == "The candidate is blocked by 1 case"
     assert opened(tab) == names(tab)[:1] == ["steady"]
-    assert re.search(r"candidate measured 15(\.\d+)? ms in 2 attempts: \d\d% slower", tab.inner_text(".lead"))
+    assert re.search(r"candidate measured 15(\.\d+)? ms in 2 attempts: [\d.]+% slower", tab.inner_text(".lead"))
     attempts = [middle(mark) for mark in tab.locator(".plot .attempt").all()]
     assert [y for _, y in attempts] == [height_of(tab, 15.5), height_of(tab, 15)]
     assert attempts[0][0] > middle(tab.locator(".plot .dot").last)[0]

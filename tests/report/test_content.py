@@ -59,11 +59,12 @@ def test_a_shift_has_its_row_levels_and_size():
     assert only(noisy(20, 30) + noisy(30, 30))["shifts"] == [pytest.approx(expected, rel=0.03)]
 
 
-def test_small_steps_are_drift():
+def test_small_steps_are_drift_and_no_level_shift():
     ramp = [value * 1.01**step for step, value in enumerate(noisy(10, 20, 0.001, seed=2), 1)]
-    drift = only(noisy(10, 40, 0.001) + ramp)["drift"]
-    assert 0.1 < drift["total"] < 0.3
-    assert drift["commit"] == commit(drift["row"])
+    case = only(noisy(10, 40, 0.001) + ramp)
+    assert 0.1 < case["drift"]["total"] < 0.3
+    assert case["drift"]["commit"] == commit(case["drift"]["row"])
+    assert "shifts" not in case
 
 
 def test_the_noise_follows_the_history():

@@ -24,11 +24,23 @@ def test_the_worst_case_comes_first_and_is_open(visit):
 def test_a_row_has_the_latest_value_its_trend_change_and_noise(visit):
     tab = visit(clear_cut())
     assert cell(tab, "jumped", "value") == "80 ms"
-    assert re.fullmatch(r"(2(\.0\d)?×|99%|100%) slower", cell(tab, "jumped", "change"))
+    assert re.fullmatch(r"(2(\.0\d)?×|9\d(\.\d)?%|100%) slower", cell(tab, "jumped", "change"))
     assert re.fullmatch(r"60 runs, from .* to 80 ms", row(tab, "jumped").get_by_role("img").get_attribute("aria-label"))
     quiet, loud = (float(cell(tab, name, "noise").strip("±%")) for name in ("capped", "start-up"))
     assert 0 < quiet < 2 < loud < 15
     assert cell(tab, "capped", "drift") == "–"
+
+
+def test_a_recent_shift_is_the_change_that_a_row_shows(visit):
+    tab = visit(report(history({"a": noisy(10, 40) + noisy(15, 18)})))
+    assert cell(tab, "a", "status") == "Slowed lately"
+    assert re.fullmatch(r"(49|50)(\.\d)?% slower\nfor 18 runs", tab.inner_text(".case .change"))
+
+
+def test_a_large_change_in_a_steady_case_is_put_down_to_noise(visit):
+    case = CaseVerdict("a", None, "ok", False, 14, "ms", 10, 0.4, better="lower", spread=0.3, min_change=0.03)
+    tab = visit(page([], Thresholds(), candidate=Verdict((case,))))
+    assert tab.inner_text(".case .change") == "40% slower\nmay be noise"
 
 
 def test_drift_is_in_the_row_the_explanation_and_the_chart(visit):
@@ -61,7 +73,7 @@ def test_the_suite_and_machine_filters_combine(visit):
 def test_one_suite_on_one_machine_is_named_and_needs_no_filter(visit):
     tab = visit(report(history({"a": noisy(1, 20)}, suite="core", machine="x86")))
     assert tab.get_by_role("combobox").count() == 0
-    assert tab.inner_text("#summary") == "core · x86 · 20 runs · 5 Jan 2026 to 18 Jan 2026"
+    assert tab.inner_text("#summary").replace("\xa0", " ") == "core · x86 · 20 runs · 5 Jan 2026 to 18 Jan 2026"
 
 
 def test_cases_are_picked_by_standing_and_sorted_by_a_heading(visit):

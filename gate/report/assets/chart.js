@@ -1,5 +1,14 @@
 // A chart that answers to pointer, touch and keys. To a screen reader it is a slider over the runs.
-const KEY_STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10, Home: -Infinity, End: Infinity };
+const KEY_STEPS = {
+  ArrowLeft: -1,
+  ArrowDown: -1,
+  ArrowRight: 1,
+  ArrowUp: 1,
+  PageDown: -10,
+  PageUp: 10,
+  Home: -Infinity,
+  End: Infinity,
+};
 
 /** The part of a series that lies in its last `runs` runs, with the first and last row to draw. */
 function lastRuns(series, runs) {
@@ -12,10 +21,21 @@ function lastRuns(series, runs) {
 
 /** The places where the cursor can rest: every run, then every attempt of the candidate. */
 function stopsOf({ points, attempts }, frame, { commits, times }) {
-  const attemptName = (index) => (attempts.length > 1 ? `candidate, attempt ${index + 1} of ${attempts.length}` : "candidate");
+  const attemptName = (index) =>
+    attempts.length > 1 ? `candidate, attempt ${index + 1} of ${attempts.length}` : "candidate";
   return [
-    ...points.map(({ row, value }) => ({ x: frame.x(row), value, commit: commits[row], when: moment(times[row]) ?? `run ${row + 1}` })),
-    ...attempts.map((value, index) => ({ x: frame.attemptX(index), value, commit: report.candidate.commit, when: attemptName(index) })),
+    ...points.map(({ row, value }) => ({
+      x: frame.x(row),
+      value,
+      commit: commits[row],
+      when: moment(times[row]) ?? `run ${row + 1}`,
+    })),
+    ...attempts.map((value, index) => ({
+      x: frame.attemptX(index),
+      value,
+      commit: report.candidate.commit,
+      when: attemptName(index),
+    })),
   ];
 }
 
@@ -45,14 +65,17 @@ function chart(item, whole) {
   function moveTo(index, { marked = true } = {}) {
     at = clamp(index, 0, stops.length - 1);
     const { value, commit, when } = stops[at];
-    fill(readout, joined([html("b", {}, amount(value, whole.unit, 6)), commitLink(commit), when], " · "));
+    fill(readout, joined([bold(amount(value, whole.unit, 6)), commitLink(commit), when], " · "));
     fill(cursor, marked && cursorMarks(stops[at], frame));
     build(area, { "aria-valuemax": stops.length, "aria-valuenow": at + 1, "aria-valuetext": readout.textContent }, []);
   }
 
   function point({ clientX }) {
     const x = clientX - area.getBoundingClientRect().left;
-    const nearest = stops.reduce((best, stop, index) => (Math.abs(stop.x - x) < Math.abs(stops[best].x - x) ? index : best), 0);
+    const nearest = stops.reduce(
+      (best, stop, index) => (Math.abs(stop.x - x) < Math.abs(stops[best].x - x) ? index : best),
+      0,
+    );
     // Drawing the cursor anew under a pressed button would lose the click on its link.
     if (nearest !== at || !cursor.firstChild) moveTo(nearest);
   }

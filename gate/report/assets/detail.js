@@ -1,9 +1,9 @@
 // An opened case: why it stands where it does, its charts, and its level shifts.
 const RANGES = [30, 100, 500];
-const bold = (text) => html("b", {}, text);
 
 function measurementSentence(item, lastRow) {
-  if (item.value == null) return [bold(item.status === "failed" ? "It failed in the candidate." : "The candidate lacks it.")];
+  if (item.value == null)
+    return bold(item.status === "failed" ? "It failed in the candidate." : "The candidate lacks it.");
   const { commits, times } = report.boards[item.board];
   const ago = commits.length - 1 - lastRow;
   const old = !item.candidate && (ago > 0 || item.status === "retired");
@@ -22,13 +22,16 @@ function measurementSentence(item, lastRow) {
 function limitSentence(item, limit) {
   if (!isRelative(limit)) return bold(`It misses its limit, ${limit.key} ${amount(limit.limit, item.unit, 12)}.`);
   const reference = item.relative.reference ?? "the reference";
-  return bold(`Its speed is ${amount(limit.value, "×", 12)} that of ${reference}, and must be at least ${amount(limit.limit, "×", 12)}.`);
+  return bold(
+    `Its speed is ${amount(limit.value, "×", 12)} that of ${reference}, and must be at least ${amount(limit.limit, "×", 12)}.`,
+  );
 }
 
 function noiseSentence(item) {
   if (item.lacking) return `The statistical test needs ${plural(item.lacking, "more run")}.`;
   if (item.spread == null) return null;
-  const blocks = blockingValue(item) != null ? `, and the gate blocks beyond ${changeWords(item, item.detectable)}` : "";
+  const blocks =
+    blockingValue(item) != null ? `, and the gate blocks beyond ${changeWords(item, item.detectable)}` : "";
   return `Its noise is ±${percent(item.spread)}${blocks}.`;
 }
 
@@ -46,7 +49,7 @@ function explanation(item, series) {
     lately && ["The baseline itself recently became ", bold(lately.words), "."],
     item.drift && driftSentence(item.drift),
     noiseSentence(item),
-    item.note && html("bdi", {}, item.note),
+    item.note && html(item.status === "failed" ? "samp" : "span", {}, html("bdi", {}, item.note)),
     item.accepted && "The change was accepted, so it does not block.",
     item.advisory && item.better && "This case never blocks.",
   ];
@@ -61,9 +64,15 @@ function shiftList(item, shifts) {
       html("b", { class: tone }, words),
       html("span", {}, `${number(before)} → ${amount(after, item.unit)}`),
       html("span", { class: "quiet" }, day(time) ?? `run ${row + 1}`),
-      html("span", {}, to && codeLink(url, from && from !== to ? `${shortCommit(from)}…${shortCommit(to)}` : shortCommit(to))),
+      html(
+        "span",
+        {},
+        to && codeLink(url, from && from !== to ? `${shortCommit(from)}…${shortCommit(to)}` : shortCommit(to)),
+      ),
     );
-  return shifts.length > 0 && [html("h2", {}, "Level shifts"), html("ul", { class: "shifts" }, shifts.map(entry).reverse())];
+  return (
+    shifts.length > 0 && [html("h2", {}, "Level shifts"), html("ul", { class: "shifts" }, shifts.map(entry).reverse())]
+  );
 }
 
 /** The table row that goes under an opened case, and `fit()`, which draws its charts at the present width. */
@@ -81,7 +90,9 @@ function detail(item) {
     for (const each of charts) each.draw(runs);
   };
   const choices = [...ranges.map((range) => [range, `Last ${range}`]), [Infinity, "All"]];
-  const zoom = ranges.length > 0 && html("div", { class: "switch", role: "group", "aria-label": "Runs to show" }, switchButtons(choices, runs, draw));
+  const zoom =
+    ranges.length > 0 &&
+    html("div", { class: "switch", role: "group", "aria-label": "Runs to show" }, switchButtons(choices, runs, draw));
   const cell = html(
     "td",
     { colspan: 7 },

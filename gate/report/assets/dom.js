@@ -15,8 +15,10 @@ function build(element, attributes, children) {
 const html = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
 const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const bold = (text) => html("b", {}, text);
 const fill = (element, ...children) => element.replaceChildren(...present(children));
-const joined = (parts, separator) => parts.filter(Boolean).flatMap((part, index) => (index ? [separator, part] : [part]));
+const joined = (parts, separator) =>
+  parts.filter(Boolean).flatMap((part, index) => (index ? [separator, part] : [part]));
 
 /** Buttons of which one is pressed. `choices` are [value, ...label]. */
 function switchButtons(choices, chosen, choose) {

@@ -12,7 +12,7 @@ const collator = new Intl.Collator("en", { numeric: true });
 const ORDERS = {
   status: () => 0, // The cases come worst first.
   name: (a, b) => collator.compare(caseLabel(a), caseLabel(b)),
-  change: largestFirst((item) => item.change ?? (item.baseline == null ? null : Number.MAX_VALUE)),
+  change: largestFirst((item) => listedChange(item) && (listedChange(item).change ?? Number.MAX_VALUE)),
   noise: largestFirst((item) => item.spread),
   drift: largestFirst((item) => item.drift?.total),
 };
@@ -23,11 +23,16 @@ function headline() {
   const { candidate, cases } = report;
   const count = (test) => cases.filter(test).length;
   if (candidate?.outcome === "broken") return "The candidate’s run is broken";
-  if (candidate?.outcome === "regression") return `The candidate is blocked by ${plural(count((item) => item.blocks), "case")}`;
+  if (candidate?.outcome === "regression")
+    return `The candidate is blocked by ${plural(
+      count((item) => item.blocks),
+      "case",
+    )}`;
   if (candidate) return "The candidate passes";
   if (!cases.length) return "No runs to show yet";
   const [worrying, live] = [count(GROUPS["Need a look"]), cases.length - count(GROUPS.Retired)];
-  if (worrying) return `${worrying.toLocaleString("en")} of ${plural(live, "case")} ${worrying === 1 ? "needs" : "need"} a look`;
+  if (worrying)
+    return `${worrying.toLocaleString("en")} of ${plural(live, "case")} ${worrying === 1 ? "needs" : "need"} a look`;
   return count(GROUPS.New) === live ? "Too few runs to judge yet" : "No case needs a look";
 }
 
@@ -37,8 +42,12 @@ function summary() {
   const times = boards.flatMap((board) => board.times).filter((time) => time != null);
   const days = times.length > 0 && [...new Set(extent(times).map(day))].join(" to ");
   const shared = ["suite", "machine"].filter((key) => !varies(key)).map((key) => boards[0]?.[key]);
-  const counted = runs > 0 && `${plural(runs, "run")}${boards.some(({ full }) => full) ? " (older ones are left out)" : ""}`;
-  return joined([candidate?.commit && ["Candidate ", commitLink(candidate.commit)], ...shared, counted, days], " · ");
+  const counted =
+    runs > 0 && `${plural(runs, "run")}${boards.some(({ full }) => full) ? " (older ones are left out)" : ""}`;
+  return joined(
+    [candidate?.commit && ["Candidate ", commitLink(candidate.commit)], ...shared, counted, days],
+    "\u00a0· ",
+  );
 }
 
 function matching() {
@@ -55,10 +64,15 @@ function list({ including } = {}) {
   const items = matching();
   const shown = items.slice(0, view.length);
   if (including && !shown.includes(including)) shown.unshift(including);
-  view.rows = new Map(shown.map((item) => [item, build(caseRow(item), { click: (event) => clicked(item, event) }, [])]));
+  view.rows = new Map(
+    shown.map((item) => [item, build(caseRow(item), { click: (event) => clicked(item, event) }, [])]),
+  );
   fill(byId("rows"), [...view.rows.values()]);
   const total = plural(items.length, "case");
-  fill(byId("count"), !shown.length ? "No case matches." : shown.length < items.length ? `${shown.length} of ${total}` : total);
+  fill(
+    byId("count"),
+    !shown.length ? "No case matches." : shown.length < items.length ? `${shown.length} of ${total}` : total,
+  );
   byId("more").hidden = shown.length >= items.length;
   for (const heading of document.querySelectorAll("[data-sort]")) {
     heading.ariaSort = heading.dataset.sort !== view.order ? null : view.order === "name" ? "ascending" : "descending";
@@ -99,8 +113,14 @@ function clicked(item, event) {
 function followAddress() {
   const item = caseAt(location.hash);
   const lost = !item && new URLSearchParams(location.hash.slice(1)).get("case");
-  const problems = [...(report.candidate?.problems ?? []), lost && `The link is to “${lost}”, which is not in this report.`];
-  fill(byId("problems"), problems.filter(Boolean).map((text) => html("li", {}, text)));
+  const problems = [
+    ...(report.candidate?.problems ?? []),
+    lost && `The link is to “${lost}”, which is not in this report.`,
+  ];
+  fill(
+    byId("problems"),
+    problems.filter(Boolean).map((text) => html("li", {}, text)),
+  );
   if (!item) return;
   if (!view.rows.has(item)) list({ including: item });
   openCase(item);
@@ -112,13 +132,17 @@ function setUpFilters() {
   for (const key of ["suite", "machine"]) {
     const names = [...new Set(report.boards.map((board) => board[key]))].sort(collator.compare);
     const options = names.map((name) => html("option", { value: JSON.stringify(name) }, name ?? `No ${key} named`));
-    build(byId(key), { change: () => relist() }, [html("option", { value: "" }, `All ${key}s`), options]).hidden = !varies(key);
+    build(byId(key), { change: () => relist() }, [html("option", { value: "" }, `All ${key}s`), options]).hidden =
+      !varies(key);
   }
   const groups = Object.entries(GROUPS)
     .map(([name, test]) => [name, report.cases.filter(test).length])
     .filter(([, count]) => count)
     .map(([name, count]) => [name, `${name} `, html("span", {}, count.toLocaleString("en"))]);
-  fill(byId("groups"), switchButtons(groups, view.group, (group) => relist({ group })));
+  fill(
+    byId("groups"),
+    switchButtons(groups, view.group, (group) => relist({ group })),
+  );
   byId("groups").hidden = groups.length < 2;
   byId("search").addEventListener("input", () => relist());
   for (const heading of document.querySelectorAll("[data-sort]")) {
@@ -146,8 +170,9 @@ function start() {
   byId("overview").hidden = !report.cases.length;
   byId("start").hidden = report.cases.length > 0 || Boolean(report.candidate);
   setUpFilters();
-  list();
-  if (report.cases[0]?.worrying || report.cases.length === 1) openCase(report.cases[0]);
+  const linked = caseAt(location.hash);
+  list({ including: linked });
+  if (!linked && (report.cases[0]?.worrying || report.cases.length === 1)) openCase(report.cases[0]);
   followAddress();
   addEventListener("hashchange", followAddress);
   addEventListener("resize", () => view.open?.fit());

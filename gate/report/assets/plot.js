@@ -3,7 +3,8 @@ const LETTER_WIDTH = 6.6;
 const LANE_WIDTH = 68;
 
 const xy = (x, y) => `${x.toFixed(1)} ${y.toFixed(1)}`;
-const diamond = (x, y, r = 6) => svg("path", { class: "attempt", d: `M${xy(x, y - r)}l${r} ${r}-${r} ${r}-${r}-${r}z` });
+const diamond = (x, y, r = 6) =>
+  svg("path", { class: "attempt", d: `M${xy(x, y - r)}l${r} ${r}-${r} ${r}-${r}-${r}z` });
 const label = (x, y, anchor, text) => svg("text", { class: "label", x, y, "text-anchor": anchor }, text);
 
 /** Where things stand in a chart of this width that shows the rows from `first` to `last`. */
@@ -12,8 +13,10 @@ function frameOf(series, first, last, width) {
   const axis = valueAxis(series, top, bottom);
   const left = 12 + LETTER_WIDTH * Math.max(...axis.ticks.map((tick) => number(tick, 6).length), 1);
   const right = width - (series.attempts.length ? LANE_WIDTH + 4 : 0);
-  const x = (row) => (last > first ? left + 6 + ((row - first) / (last - first)) * (right - left - 14) : (left + right) / 2);
-  const attemptX = (index) => width - LANE_WIDTH + 16 + ((index + 1) / (series.attempts.length + 1)) * (LANE_WIDTH - 18);
+  const x = (row) =>
+    last > first ? left + 6 + ((row - first) / (last - first)) * (right - left - 14) : (left + right) / 2;
+  const attemptX = (index) =>
+    width - LANE_WIDTH + 16 + ((index + 1) / (series.attempts.length + 1)) * (LANE_WIDTH - 18);
   return { ...axis, first, last, width, top, bottom, left, right, x, attemptX };
 }
 
@@ -55,9 +58,16 @@ function runsLayer({ x, y, beyond, left, right, first, last }, points) {
     if (before && !continues) paths.bridge += `M${xy(x(before.row), y(before.value))}L${here}`;
     if (beyond(value)) return svg("path", { class: "outlier", d: `M${here}m-4 0h8l-4 ${-6 * beyond(value)}z` });
     const alone = !continues && after?.row !== row + 1;
-    return (roomy || alone || !after) && svg("circle", { class: "dot", cx: x(row), cy: y(value), r: after ? 2.2 : 3.2 });
+    return (
+      (roomy || alone || !after) && svg("circle", { class: "dot", cx: x(row), cy: y(value), r: after ? 2.2 : 3.2 })
+    );
   });
-  return [Object.entries(paths).map(([kind, d]) => d && svg("path", { class: kind, d })).filter(Boolean), marks];
+  return [
+    Object.entries(paths)
+      .map(([kind, d]) => d && svg("path", { class: kind, d }))
+      .filter(Boolean),
+    marks,
+  ];
 }
 
 function limitsLayer({ y, beyond, left, width }, { limits, unit }) {
@@ -68,7 +78,12 @@ function limitsLayer({ y, beyond, left, width }, { limits, unit }) {
       "g",
       { class: "limit bad" },
       !side && svg("line", { x1: left, x2: width, y1: y(limit), y2: y(limit) }),
-      label(left + 4, y(limit) + (side > 0 ? 11 : -5), "start", side ? `${text} ${side > 0 ? "↑" : "↓"} off the scale` : text),
+      label(
+        left + 4,
+        y(limit) + (side > 0 ? 11 : -5),
+        "start",
+        side ? `${text} ${side > 0 ? "↑" : "↓"} off the scale` : text,
+      ),
     );
   });
 }
@@ -83,10 +98,11 @@ function shiftsLayer({ x, top, bottom, left, right }, shifts) {
     .map(({ row, previous, words, tone, url }) => {
       const at = Math.max((x(row) + x(previous)) / 2, left);
       const half = (words.length * LETTER_WIDTH) / 2 + 3;
-      const centre = clamp(at, left + half, right - half);
-      const fits = taken.every(([from, to]) => centre + half < from || centre - half > to);
-      if (fits) taken.push([centre - half, centre + half]);
-      const text = fits && label(centre, top - 9, "middle", words);
+      const centre = [at, at + half - 4, at - half + 4]
+        .map((place) => clamp(place, left + half, right - half))
+        .find((place) => taken.every(([from, to]) => place + half < from || place - half > to));
+      if (centre) taken.push([centre - half, centre + half]);
+      const text = centre && label(centre, top - 9, "middle", words);
       return svg(
         "g",
         { class: `shift ${tone}` },
@@ -117,7 +133,8 @@ function candidateLayer({ y, attemptX, width, top, bottom, beyond }, { attempts,
     { class: "candidate" },
     svg("rect", { class: "lane", x: start, y: top - 4, width: LANE_WIDTH, height: bottom - top + 4, rx: 6 }),
     label(start + LANE_WIDTH / 2, bottom + 17, "middle", "Candidate"),
-    baseline != null && svg("line", { class: "baseline", x1: start + 3, x2: width - 3, y1: y(baseline), y2: y(baseline) }),
+    baseline != null &&
+      svg("line", { class: "baseline", x1: start + 3, x2: width - 3, y1: y(baseline), y2: y(baseline) }),
     blocking != null && svg("path", { class: "tolerance", d: `M${xy(start + 10, y(baseline))}V${y(blocking)}${cap}` }),
     attempts.map((value, index) => diamond(attemptX(index), y(value))),
   );
@@ -142,7 +159,11 @@ function legend(series, baselineName) {
   const across = (kind) => svg("line", { class: kind, x1: 0, x2: 20, y1: 7, y2: 7 });
   const entries = [
     [series.points.length, "Recorded runs", across("line")],
-    [series.band.length, `Noise band (${BAND_DEVIATIONS} × noise)`, svg("rect", { class: "band", width: 20, height: 14, rx: 3 })],
+    [
+      series.band.length,
+      `Noise band (${BAND_DEVIATIONS} × noise)`,
+      svg("rect", { class: "band", width: 20, height: 14, rx: 3 }),
+    ],
     [series.shifts.length, "Level shift", svg("line", { class: "shift", x1: 10, x2: 10, y1: 0, y2: 14 })],
     [series.limits.length, "Limit", across("limit bad")],
     [series.attempts.length, series.attempts.length > 1 ? "Candidate’s attempts" : "Candidate", diamond(10, 7)],

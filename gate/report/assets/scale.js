@@ -11,7 +11,7 @@ function widened([low, high], share) {
 
 /** Everything that matters, but no lone spike or distant limit that would flatten the rest. */
 function valueRange({ points, band, limits, attempts, baseline, blocking }) {
-  const values = points.map(({ value }) => value);
+  const values = points.map(measured);
   const [least, most] = extent(values);
   // A very noisy case has a band far wider than anything that it measured.
   const usual = band.flat().flatMap(({ low, high }) => [Math.max(low, least / 2), Math.min(high, most * 1.5)]);
@@ -20,7 +20,11 @@ function valueRange({ points, band, limits, attempts, baseline, blocking }) {
   const [low, high] = widened(extent(needed.filter((value) => value != null)), 0.06);
   const reach = 1.5 * (high - low);
   const optional = [...values, blocking, ...limits.map(({ limit }) => limit)];
-  return extent([low, high, ...optional.filter((value) => value != null && value >= low - reach && value <= high + reach)]);
+  return extent([
+    low,
+    high,
+    ...optional.filter((value) => value != null && value >= low - reach && value <= high + reach),
+  ]);
 }
 
 function linearTicks(low, high, count) {

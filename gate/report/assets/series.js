@@ -12,6 +12,18 @@ function median(values) {
   return (sorted[sorted.length >> 1] + sorted[(sorted.length - 1) >> 1]) / 2;
 }
 
+const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+const measured = (point) => point.value;
+
+/** At either end the window slides inwards, so that one odd last run cannot bend the result towards itself. */
+function running(average, values, reach) {
+  const size = 2 * reach + 1;
+  return values.map((_, index) => {
+    const start = Math.max(Math.min(index - reach, values.length - size), 0);
+    return average(values.slice(start, start + size));
+  });
+}
+
 /** The gate's spread at any row, from the few rows at which it was worked out; null if it never was. */
 function spreadByRow(item) {
   const known = report.boards[item.board].checkpoints
@@ -30,13 +42,17 @@ function spreadByRow(item) {
 function noiseBand(item, points) {
   const spreadAt = spreadByRow(item);
   if (!spreadAt) return [];
-  const edges = [0, ...(item.shifts ?? []).map((shift) => shift.row), Infinity];
+  const breaks = present([item.shifts, item.drift]).map(({ row }) => row);
+  const edges = [0, ...breaks.sort((a, b) => a - b), Infinity];
   return edges.slice(1).map((end, level) => {
     const stretch = points.filter(({ row }) => row >= edges[level] && row < end);
-    return stretch.map(({ row }, index) => {
-      // At either end the window slides inwards, so that one odd last run cannot bend the band towards itself.
-      const start = Math.max(Math.min(index - LEVEL_REACH, stretch.length - 2 * LEVEL_REACH - 1), 0);
-      const centre = median(stretch.slice(start, start + 2 * LEVEL_REACH + 1).map(({ value }) => value));
+    // A wide window would flatten both ends of a drift.
+    const reach =
+      edges[level] === item.drift?.row ? Math.min(Math.ceil(stretch.length / 15), LEVEL_REACH) : LEVEL_REACH;
+    // The mean rounds off the spikes that a median makes when a case jumps between two modes.
+    const medians = running(median, stretch.map(measured), reach);
+    return running(mean, medians, reach).map((centre, index) => {
+      const { row } = stretch[index];
       const width = 1 + BAND_DEVIATIONS * spreadAt(row);
       return { row, low: centre / width, high: centre * width };
     });

@@ -25,15 +25,17 @@ const digitFormats = new Map();
 /** Four significant digits, as in the comment. */
 function number(value, digits = 4) {
   if (value && (value >= 1e12 || value < 1e-5)) return Number(value.toPrecision(digits)).toExponential();
-  if (!digitFormats.has(digits)) digitFormats.set(digits, new Intl.NumberFormat("en", { maximumSignificantDigits: digits }));
+  if (!digitFormats.has(digits))
+    digitFormats.set(digits, new Intl.NumberFormat("en", { maximumSignificantDigits: digits }));
   return digitFormats.get(digits).format(value);
 }
 
 const amount = (value, unit, digits) => number(value, digits) + (unit === "×" || !unit ? unit : ` ${unit}`);
 
+/** Rounded as in the comment, so that the two agree. */
 function percent(share) {
   const size = Math.abs(share) * 100;
-  return size < 9.95 ? `${size.toFixed(1)}%` : `${number(Math.round(size))}%`;
+  return `${number(Number(size.toFixed(size < 100 ? 1 : 0)))}%`;
 }
 
 /** `change` is the extra cost, whichever way is better. A rise from zero has no size. */
