@@ -20,7 +20,7 @@ def parse(
     content = text.decode(data, source)
     if action_benchmark.fits(content):
         with located(source):
-            return action_benchmark.runs(content)
+            return action_benchmark.runs(text.clean(content))
     if comments.fits(content):
         return comments.runs(text.clean(content), source, own)
     return [readers.parse(data, source, format=format, pattern=pattern, own=own)]

@@ -9,22 +9,23 @@ from functools import partial
 from gate.model import GateError, Run, fields, units
 from gate.model.errors import located, quote
 from gate.readers import custom_json, documents, go, google_benchmark, jmh
-from gate.readers.documents import Node
-from gate.readers.names import told_apart
+from gate.readers.names import numbered
+from gate.readers.node import Node
 from gate.readers.results import Results
 
 
 def fits(text: str) -> bool:
     """Whether the text is such a history."""
-    return bool(re.match(r'\s*+(?:window\.BENCHMARK_DATA\s*+=|\{\s*+"(?:lastUpdate|repoUrl|entries)")', text))
+    return "window.BENCHMARK_DATA" in text or ('"lastUpdate"' in text and '"entries"' in text)
 
 
 def runs(text: str) -> list[Run]:
     """A run for each entry. The action records no machine, and names a suite even where there is only one."""
     found = documents.find(text)
-    if found.fault or not found.documents:
-        raise GateError(found.fault or "there is no JSON in it; give the data.js that the action wrote")
-    suites = list(Node(found.documents[0])["entries"].items())
+    history = next((each for each in found.documents if isinstance(each, dict) and "entries" in each), None)
+    if history is None:
+        raise GateError(found.fault or "its JSON lacks the key 'entries'; give the data.js that the action wrote")
+    suites = list(Node(history)["entries"].items())
     result = []
     for suite, entries in suites:
         name = fields.optional_text(suite, "a suite's name") if len(suites) > 1 else None
@@ -47,17 +48,16 @@ def _run(entry: Node) -> Run | None:
             out.warn(f"{quote(bench['name'].text())} has no value in {entry.path}, and is left out")
     if not benches:
         return None
+    read = _TOOLS.get(entry.get("tool").words(), _as_stored)
     with located(entry.path):
-        _TOOLS.get(entry.get("tool").words(), _as_stored)(
-            [Node(b.raw, f"benches[{i}]") for i, b in enumerate(benches)], out
-        )
-        return out.run()
+        read([Node(bench.raw, f"benches[{index}]") for index, bench in enumerate(benches)], out)
+        return out.run() if out.has_cases else None
 
 
-def _as_stored(benches: list[Node], out: Results, spell: Callable[[str], str] = str) -> None:
-    names = [bench["name"].text().strip() for bench in benches]
-    for name, bench in zip(told_apart([(name, name) for name in names]), benches, strict=True):
-        unit = spell(bench["unit"].text())
+def _as_stored(benches: list[Node], out: Results, *, may_repeat: bool = False) -> None:
+    names = numbered([bench["name"].text().strip() for bench in benches], may_repeat=may_repeat)
+    for name, bench in zip(names, benches, strict=True):
+        unit = bench["unit"].text().replace("ops/sec", "ops/s")
         out.add(name, bench["value"].number(), unit, better="lower" if unit.startswith("cycles") else None)
 
 
@@ -143,7 +143,7 @@ _TOOLS: dict[str, Callable[[list[Node], Results], None]] = {
     "googlecpp": _google_benchmark,
     "jmh": _jmh,
     "julia": _julia,
-    "benchmarkjs": partial(_as_stored, spell=lambda unit: unit.replace("ops/sec", "ops/s")),
+    "cargo": partial(_as_stored, may_repeat=True),
     "customBiggerIsBetter": partial(_custom, higher=True),
     "customSmallerIsBetter": partial(_custom, higher=False),
 }

@@ -7,10 +7,12 @@ import os
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from gate.model import GateError, Run
 from gate.model.errors import located, nearest, quote
 from gate.readers import detect, documents, native, text
+from gate.readers.node import Node
 from gate.readers.results import Results
 from gate.readers.text import decode
 
@@ -19,9 +21,12 @@ __all__ = ["FORMATS", "NoResultsError", "decode", "parse", "read"]
 _TEXT_FORMATS = (*detect.TEXT, "csv", "pattern")
 FORMATS: tuple[str, ...] = ("native", *sorted({*detect.JSON, *_TEXT_FORMATS} - {"native"}))
 
+_Choice = tuple[list[tuple[str, Any]], list[str]]
+"""What to read: JSON documents, each with its format, or else the text in these formats."""
+
 
 class NoResultsError(GateError):
-    """The file is of no known format, which is not the same as a damaged result."""
+    """The file holds no benchmark, which is not the same as a damaged result."""
 
 
 def read(
@@ -46,39 +51,45 @@ def parse(
     out = Results(pattern=pattern, own=own)
     with located(source), out.locating():
         found = documents.find(content) if format is None or format in detect.JSON else documents.Found()
-        if run := _read(content, found, format, out):
-            return run
-        if found.fault and (found.lost_results or format or content.lstrip().startswith(("{", "["))):
+        shaped, logs = _as_told(found, format) if format else _detected(found, content, out)
+        if found.fault and (found.lost_results if shaped else not logs and _must_be_json(found, content, format)):
             raise GateError(found.fault)
+        if ours := [document for name, document in shaped if name == "native"]:
+            return native.read(ours)
+        for name, document in shaped:
+            _reader(name).read_json(Node(document), out)
+        for name in logs:
+            _reader(name).read(content, out)
+        if out.has_cases:
+            return out.run()
+    if shaped or logs:
+        cause = "every benchmark was skipped" if out.skipped else "there is no benchmark in it"
+        raise NoResultsError(f"{source}: {cause}; check that the harness ran and measured something")
     raise NoResultsError(f"{source}: {detect.advice(content) or _nothing_found(found, format, pattern)}")
 
 
-def _read(content: str, found: documents.Found, format: str | None, out: Results) -> Run | None:
-    shaped = [(detect.json_format(document), document) for document in found.documents]
-    if format:
-        chosen = [pair for pair in shaped if pair[0] == format]
-        if not chosen and shaped and not found.fault and format not in detect.TEXT:
-            chosen = [(format, shaped[-1][1])]
-        logs = [format] if not chosen and format in _TEXT_FORMATS else []
-    else:
-        chosen = [pair for pair in shaped if pair[0] and pair[0] not in detect.LOOSE_JSON]
-        logs = [] if chosen else _text_formats(content, out)
-        chosen = chosen if chosen or logs else [pair for pair in shaped if pair[0]]
-    if chosen and found.fault and found.lost_results:
-        raise GateError(found.fault)
-    if ours := [document for name, document in chosen if name == "native"]:
-        return native.read(ours)
-    for name, document in chosen:
-        _reader(name or "").read_json(documents.Node(document), out)
-    for name in logs:
-        _reader(name).read(content, out)
-    return out.run() if chosen or logs else None
+def _as_told(found: documents.Found, format: str) -> _Choice:
+    if fitting := [(format, document) for document in found.documents if detect.json_format(document) == format]:
+        return fitting, []
+    if format in _TEXT_FORMATS:
+        return [], [format]
+    # JSON of the wrong shape still goes to the reader, which can name the key that it lacks.
+    return [] if found.fault else [(format, document) for document in found.documents[-1:]], []
 
 
-def _text_formats(content: str, out: Results) -> list[str]:
+def _detected(found: documents.Found, content: str, out: Results) -> _Choice:
+    shaped = [(name, document) for document in found.documents if (name := detect.json_format(document))]
+    if certain := [(name, document) for name, document in shaped if name not in detect.LOOSE_JSON]:
+        return certain, []
     if out.pattern and _reader("pattern").fits(content, out.pattern):
-        return ["pattern"]
-    return detect.text_formats(content) or (["oneflow"] if out.own and f"{out.own}: " in content else [])
+        return [], ["pattern"]
+    logs = detect.text_formats(content) or (["oneflow"] if out.own and f"{out.own}: " in content else [])
+    return [] if logs else shaped, logs
+
+
+def _must_be_json(found: documents.Found, content: str, format: str | None) -> bool:
+    """Whether broken JSON is the file's fault, and not just noise in a log without results."""
+    return found.lost_results or bool(format) or content.lstrip().startswith(("{", "["))
 
 
 def _reader(name: str) -> ModuleType:
@@ -88,6 +99,8 @@ def _reader(name: str) -> ModuleType:
 def _nothing_found(found: documents.Found, format: str | None, pattern: str | None) -> str:
     if format:
         return f"there is no JSON in it, which the format {format!r} needs; leave the format out to have it detected"
+    if any(isinstance(document, dict) and "entries" in document for document in found.documents):
+        return "it looks like github-action-benchmark's history, not one run; bring it in with `gate import`"
     if found.documents:
         return "its JSON is of no known format; results.json needs the key 'cases', which lists the benchmarks"
     if pattern:

@@ -2,8 +2,8 @@
 
 import re
 
-from gate.readers.documents import Node
 from gate.readers.names import told_apart
+from gate.readers.node import Node
 from gate.readers.results import Results
 
 

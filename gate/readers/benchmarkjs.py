@@ -2,11 +2,11 @@
 
 import re
 
-from gate.readers.names import told_apart
+from gate.readers.names import numbered
 from gate.readers.numerals import NUMBER, number
 from gate.readers.results import Results, unreadable
 
-_RATE = re.compile(rf"({NUMBER}) ops/sec (?:\S{{1,40}}% )?\(([0-9]++) runs? sampled\)")
+_RATE = re.compile(rf" *+({NUMBER}) ops/sec (?:\S{{1,40}}% )?\(([0-9]++) runs? sampled\)")
 
 
 def read(text: str, out: Results) -> None:
@@ -16,12 +16,12 @@ def read(text: str, out: Results) -> None:
         name, x, rest = line.rpartition(" x ")
         if x and (rate := _RATE.match(rest)):
             found.append((name.strip(), number(rate[1]), rate[2], out.line))
-        elif (x and " ops/" in rest) or line.endswith(" sampled)"):
+        elif (x and " ops/" in rest) or re.search(r"runs? sampled\)", line):
             raise unreadable(line, "Benchmark.js")
     if re.search(r" x [0-9][0-9,.]*+(?: o?p?s?)?\Z", last := text[-2000:].rpartition("\n")[2]):
         out.line = text.count("\n") + 1
         raise unreadable(last, "Benchmark.js")
-    for name, (_, value, runs, out.line) in zip(told_apart([(f[0], f[0]) for f in found]), found, strict=True):
+    for name, (_, value, runs, out.line) in zip(numbered([name for name, *_ in found]), found, strict=True):
         if runs == "0":
             out.fail(name, "no run was sampled")
         else:

@@ -1,7 +1,7 @@
 """Bencher Metric Format: benchmark, then measure, then value."""
 
 from gate.model import GateError
-from gate.readers.documents import Node
+from gate.readers.node import Node
 from gate.readers.results import Results
 
 # The file has no units. These are Bencher's built-in measures, in the order in which one becomes the main one.

@@ -29,7 +29,7 @@ def target(line: str) -> str | None:
 
 def add(results: list[Result], out: Results) -> None:
     """Add the results, with their target in front where two targets use one name."""
-    names = told_apart([(result.name, f"{result.target}: {result.name}") for result in results])
+    names = told_apart([(result.name, f"{result.target}: {result.name}") for result in results], may_repeat=True)
     for name, result in zip(names, results, strict=True):
         out.line = result.line
         out.add(name, result.value, result.unit, better="lower" if result.unit.startswith("cycles") else None)

@@ -3,11 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from gate.model import GateError
 from gate.readers import catch2_xml
-from gate.readers.catch2_xml import Benchmark
+from gate.readers.catch2_benchmark import CRASH, Benchmark, add
 from gate.readers.numerals import NUMBER, number
-from gate.readers.results import Results, unreadable
+from gate.readers.results import Results, Waiting, unreadable
 from gate.readers.text import is_logging
 
 _TIME = rf"({NUMBER}) (ns|us|µs|μs|ms|s|m)"
@@ -26,8 +25,7 @@ class _Table:
     analysed: bool
     above: list[str] = field(default_factory=list)
     """The lines since the last benchmark: the start of a wrapped name, or what the code printed."""
-    waiting: tuple[str, int | None, str] | None = None
-    """A name, its line number and its line, until its mean comes."""
+    waiting: Waiting | None = None
     deviation_due: bool = False
 
 
@@ -46,22 +44,22 @@ def read(text: str, out: Results) -> None:
             table = _Table(path, head.start(1) - (2 if analysed else 7), analysed)
         elif len(line) > 40 and not line.strip("-="):
             if table:
-                _check_not_waiting(table, out)
+                out.check_not_waiting(table.waiting, "Catch2")
                 table.above.clear()
             heading, boxed = boxed, []
         elif len(line) > 40 and not line.strip("."):
             table, path = None, _path(heading)
         elif line.startswith("due to a fatal error condition"):
-            name = table.waiting[0] if table and table.waiting else " / ".join(path) or "Catch2"
-            found.append(Benchmark(path, name, out.line, error="it crashed, so the benchmarks after it never ran"))
+            name = table.waiting.name if table and table.waiting else " / ".join(path) or "Catch2"
+            found.append(Benchmark(path, name, out.line, error=CRASH))
             table = None
         elif not is_logging(line) or _FIRST_ROW.search(line):
             boxed.append(line)
             if table and (benchmark := _read_row(raw, table, out)):
                 found.append(benchmark)
     if table:
-        _check_not_waiting(table, out)
-    catch2_xml.add(found, out)
+        out.check_not_waiting(table.waiting, "Catch2")
+    add(found, out)
     _check_ending(text, table, out)
 
 
@@ -69,7 +67,7 @@ def _read_row(raw: str, table: _Table, out: Results) -> Benchmark | None:
     line = raw.rstrip()
     if "Benchmark failed (" in line:
         last, _, error = line.partition("Benchmark failed (")
-        name = table.waiting[0] if table.waiting else _name(last, raw, table)
+        name = table.waiting.name if table.waiting else _name(last, raw, table)
         table.waiting = None
         return Benchmark(table.path, name, out.line, error=error.removesuffix(")") or "failed")
     if times := _TIMES.search(line):
@@ -77,16 +75,16 @@ def _read_row(raw: str, table: _Table, out: Results) -> Benchmark | None:
         table.waiting, table.deviation_due = None, bool(waiting)
         table.above.clear()
         if waiting:
-            name = f"{waiting[0]} {line[: times.start()].strip()}".strip()
+            name = f"{waiting.name} {line[: times.start()].strip()}".strip()
             return Benchmark(table.path, name, out.line, number(times[1]), _unit(times[2]))
         if not due:
             raise unreadable(line, "Catch2")
     elif row := _FIRST_ROW.search(line):
-        _check_not_waiting(table, out)
+        out.check_not_waiting(table.waiting, "Catch2")
         name = _name(line[: row.start()], raw, table)
         if not table.analysed:
             return Benchmark(table.path, name, out.line, number(row[1]), _unit(row[2]))
-        table.waiting = name, out.line, line
+        table.waiting = Waiting(name, out.line, line)
     elif _LIKE_A_ROW.match(line):
         raise unreadable(line, "Catch2")
     elif line:
@@ -128,12 +126,6 @@ def _path(heading: list[str]) -> list[str]:
     return [case, *(line.strip() for line in heading[:20] if line.startswith(" "))]
 
 
-def _check_not_waiting(table: _Table, out: Results) -> None:
-    if table.waiting:
-        _, out.line, line = table.waiting
-        raise unreadable(line, "Catch2")
-
-
 def _check_ending(text: str, table: _Table | None, out: Results) -> None:
     summary = re.search(r"(?m)^(?:All tests passed|test cases: ).*", text)
     if out.failed:
@@ -141,7 +133,6 @@ def _check_ending(text: str, table: _Table | None, out: Results) -> None:
     if summary and "failed" in summary[0].replace("failed as expected", ""):
         out.warn(f"Catch2 reports failures, so some benchmarks may not have run: {summary[0]}")
     elif not summary and (not table or table.deviation_due or table.above):
-        out.line = text.rstrip().count("\n") + 1
-        raise GateError("the output ends inside a test case; check that the harness finished")
+        raise out.ends_early(text, "inside a test case")
     elif not summary:
         out.warn("Catch2's closing summary is missing, so the output may be cut off")

@@ -1,44 +1,16 @@
-"""Catch2's XML reporter, and the naming that it shares with the console's."""
+"""Catch2's XML reporter."""
 
 import re
-from dataclasses import dataclass
 from xml.parsers import expat
 
 from gate.model import GateError
 from gate.model.errors import quote
+from gate.readers.catch2_benchmark import CRASH, Benchmark, add
 from gate.readers.documents import MAX_DEPTH, TOO_DEEP
-from gate.readers.names import told_apart
 from gate.readers.numerals import number
 from gate.readers.results import Results
 
 START = re.compile(r"<(Catch2TestRun|Catch)[\s>]")
-_CRASH = "it crashed, so the benchmarks after it never ran"
-
-
-@dataclass(slots=True)
-class Benchmark:
-    """One benchmark, and the test case and sections around it."""
-
-    path: list[str]
-    name: str
-    line: int | None
-    value: float | None = None
-    unit: str = "ns"
-    error: str | None = None
-
-
-def add(found: list[Benchmark], out: Results) -> None:
-    """Add the benchmarks, with their test case and sections in front where a name repeats."""
-    names = told_apart([(benchmark.name, " / ".join([*benchmark.path, benchmark.name])) for benchmark in found])
-    for name, benchmark in zip(names, found, strict=True):
-        out.line = benchmark.line
-        if benchmark.error:
-            out.fail(name, benchmark.error)
-        elif benchmark.value is None:
-            raise GateError(f"{quote(name)} has no <mean>; give the file as the harness wrote it")
-        else:
-            out.add(name, benchmark.value, benchmark.unit)
-    out.line = None
 
 
 def read(text: str, out: Results) -> None:
@@ -70,9 +42,9 @@ def _parse(document: str, lines_before: int, out: Results) -> list[Benchmark]:
             if tag == "BenchmarkResults":
                 found.append(Benchmark(path, stack[-1][1], out.line))
             elif inside:
-                found[-1].error = _CRASH
+                found[-1].error = CRASH
             else:
-                found.append(Benchmark([], " / ".join(path) or "Catch2", out.line, error=_CRASH))
+                found.append(Benchmark([], " / ".join(path) or "Catch2", out.line, error=CRASH))
         elif inside and tag == "mean":
             found[-1].value = number(attributes.get("value", ""))
         elif inside and tag == "failed":

@@ -4,7 +4,7 @@ import re
 
 from gate.model import GateError
 from gate.readers import cargo
-from gate.readers.documents import Node
+from gate.readers.node import Node
 from gate.readers.numerals import NUMBER, number
 from gate.readers.results import Results, unreadable
 from gate.readers.text import is_logging
@@ -21,6 +21,7 @@ def read(text: str, out: Results) -> None:
     results: list[cargo.Result] = []
     begun: dict[str, str] = {}
     target = previous = current = ""
+    named = False
     for line in out.lines(text, lambda line: "time:   [" in line):
         target = cargo.target(line) or target
         if progress := _PROGRESS.match(line):
@@ -29,7 +30,11 @@ def read(text: str, out: Results) -> None:
             begun[current] = line
         elif (label := _LABEL.search(line)) and "%" not in line[label.end() :]:
             _read_interval(line, label, previous, target, results, out)
-        if line and not is_logging(line):
+            named = False
+        # A line that is a begun benchmark's name outweighs whatever else is printed before its time.
+        if line.strip() in begun:
+            previous, named = line.strip(), True
+        elif line and not named and not is_logging(line):
             previous = line.strip()
     cargo.add(results, out)
     finished = {result.name for result in results} | {

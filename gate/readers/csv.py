@@ -7,8 +7,8 @@ from typing import Any
 from gate.model import GateError
 from gate.model.errors import quote
 from gate.readers import google_benchmark, hyperfine, jmh, tables
-from gate.readers.documents import Node
 from gate.readers.names import told_apart, with_params
+from gate.readers.node import Node
 from gate.readers.results import Results
 from gate.readers.tables import Row, Table
 

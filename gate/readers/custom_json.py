@@ -2,15 +2,15 @@
 
 from gate.model import Direction
 from gate.model.errors import located
-from gate.readers.documents import Node
 from gate.readers.names import told_apart
+from gate.readers.node import Node
 from gate.readers.numerals import number
 from gate.readers.results import Results
 
 
 def read_json(document: Node, out: Results, better: Direction | None = None) -> None:
     """The file does not say which way is better; the unit or the user does."""
-    entries = [(entry["name"].text(), entry["unit"].text(), entry["value"]) for entry in document]
+    entries = [(entry["name"].text().strip(), entry["unit"].text(), entry["value"]) for entry in document]
     names = told_apart([(name, f"{name} ({unit})") for name, unit, _ in entries])
     for name, (_, unit, value) in zip(names, entries, strict=True):
         # Shell scripts tend to quote their numbers, and that action takes them.

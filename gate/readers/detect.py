@@ -22,6 +22,13 @@ def _is_bmf(document: Any) -> bool:
     return any(_has(measure, "value") for entry in entries if isinstance(entry, dict) for measure in entry.values())
 
 
+def _is_vitest_report(document: Any) -> bool:
+    """Its JSON reporter gave benchmarks by group in early versions, and gives them by test since version 5."""
+    if not _has(document, "testResults"):
+        return False
+    return isinstance(document["testResults"], dict) or _lists(document, "testResults", "assertionResults")
+
+
 def _is_table(text: str) -> bool:
     from gate.readers import tables
 
@@ -36,7 +43,7 @@ JSON: dict[str, Callable[[Any], bool]] = {
     "hyperfine": lambda d: _lists(d, "results", "command", "mean"),
     "asv": lambda d: _has(d, "result_columns") or (_has(d, "commit_hash") and "results" in d),
     "benchmarkdotnet": lambda d: _has(d, "HostEnvironmentInfo") or _lists(d, "Benchmarks", "Statistics"),
-    "vitest": lambda d: _lists(d, "files", "groups") or (_has(d, "testResults") and isinstance(d["testResults"], dict)),
+    "vitest": lambda d: _lists(d, "files", "groups") or _is_vitest_report(d),
     "criterion": lambda d: _has(d, "reason") and d["reason"] == "benchmark-complete",
     "jmh": lambda d: _has(_first(d), "primaryMetric", "jmhVersion"),
     "julia": lambda d: _has(_first(d), "Julia", "BenchmarkTools") or _has(d, "benchmarkgroup"),
@@ -61,7 +68,7 @@ TEXT: dict[str, tuple[tuple[str, ...], str]] = {
     "criterion": (("time:  ", ": Warming up"), r"time: {2,}+\[|^Benchmarking .*: Warming up"),
     "libtest": (("bench:", "... FAILED"), r"^ *+test .* \.\.\. (?:bench:|FAILED)|^bench: .*/iter"),
     "catch2": (("benchmark name", "<Catch"), r"^benchmark name ++samples|<Catch(?:2TestRun)?[\s>]"),
-    "benchmarkjs": ((" ops/sec",), r" x \S{1,40}+ ops/sec"),
+    "benchmarkjs": ((" ops/sec",), r" x ++\S{1,40}+ ops/sec"),
 }
 """For each text format, words of which one must be there (a quick test), and a sign of its lines."""
 
@@ -70,9 +77,10 @@ _ADVICE = {
     "CPU Caches:": "Google Benchmark's table; run it with --benchmark_out=FILE",
     "# JMH version": "JMH's log; run it with -rf json -rff FILE",
     "Time (mean ": "hyperfine's summary; run it with --export-json FILE",
-    "BenchmarkDotNet": "BenchmarkDotNet's log; run it with --exporters json",
+    "· Discovering benchmarks": "asv's log; find this commit's file in its results folder",
+    "BenchmarkDotNet v": "BenchmarkDotNet's log; run it with --exporters json",
     "Mean +- std dev": "pyperf's summary; run it with -o FILE",
-    "BENCH  Summary": "Vitest's table; run it with --outputJson FILE",
+    "BENCH  Summary": "Vitest's table; run it with --outputJson FILE (since version 5, --reporter json)",
     "BenchmarkTools.Trial": "BenchmarkTools' display; write the results with BenchmarkTools.save",
 }
 

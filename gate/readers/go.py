@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from gate.model import GateError
 from gate.readers.numerals import NUMBER, number
-from gate.readers.results import Results, unreadable
+from gate.readers.results import Results, Waiting, unreadable
 
 _NAME = r"Benchmark(?![a-z])\S*+"
 # What a benchmark prints lands before its name, or between its name and its numbers.
@@ -40,10 +39,14 @@ class _Package:
     skipped: list[str] = field(default_factory=list)
     announced: str = ""
     """The name that -v printed last, until its result comes."""
-    waiting: tuple[str, int | None, str] | None = None
-    """A result's name, line number and text, until its numbers come."""
+    waiting: Waiting | None = None
     logged: str = ""
     is_open: bool = False
+
+    @property
+    def running(self) -> str:
+        """The benchmark that a crash would be of, where that is known."""
+        return self.waiting.name if self.waiting else self.announced
 
 
 def read(text: str, out: Results) -> None:
@@ -65,8 +68,7 @@ def read(text: str, out: Results) -> None:
     last = packages[-1]
     cut_unit = last.lines and not text.endswith("\n") and re.search(r"[0-9] (?:n|ns|\S+/o?)$", text[-100:])
     if (last.is_open or cut_unit) and not (last.failed or last.waiting):
-        out.line = text.rstrip().count("\n") + 1
-        raise GateError("the output ends before go test's PASS, ok or FAIL; check that the harness finished")
+        raise out.ends_early(text, "before go test's PASS, ok or FAIL")
     _close(last, None, out)
     _add_packages(packages, out)
 
@@ -142,27 +144,21 @@ def _read_line(line: str, package: _Package, out: Results) -> None:
 def _read_result(line: str, package: _Package, out: Results) -> None:
     rest = line.rstrip()
     if start := _START.search(line):
-        _check_not_waiting(package, out)
+        out.check_not_waiting(package.waiting, "go test")
         if start[1] and start.end() == len(line):
             package.announced, package.logged = start[1], ""
             return
-        package.waiting, rest = (start[1] or start[2], out.line, line), rest[start.end() :]
+        package.waiting, rest = Waiting(start[1] or start[2], out.line, line), rest[start.end() :]
     if package.waiting and (numbers := _NUMBERS.search(rest)):
         # A benchmark that panics may get a line of no iterations before the panic's message.
         if numbers[1] != "0":
-            package.lines.append(Line("", package.waiting[0], values(numbers[2]), out.line))
+            package.lines.append(Line("", package.waiting.name, values(numbers[2]), out.line))
             package.waiting, package.announced = None, ""
     elif crash := _CRASH.search(rest):
         if not package.failed or package.waiting or package.announced:
-            package.failed[package.waiting[0] if package.waiting else package.announced] = crash[1]
+            package.failed[package.running] = crash[1]
         package.waiting, package.announced = None, ""
     elif " ns/op" in rest and (start or re.search(r"Benchmark|^\s*+[0-9]++\s++\S++ ns/op", rest)):
-        raise unreadable(line, "go test")
-
-
-def _check_not_waiting(package: _Package, out: Results) -> None:
-    if package.waiting:
-        _, out.line, line = package.waiting
         raise unreadable(line, "go test")
 
 
@@ -174,9 +170,9 @@ def _failure(end: re.Match[str]) -> str | None:
 
 def _close(package: _Package, failure: str | None, out: Results) -> None:
     if failure and not package.failed:
-        package.failed[package.waiting[0] if package.waiting else package.announced] = failure
+        package.failed[package.running] = failure
     else:
-        _check_not_waiting(package, out)
+        out.check_not_waiting(package.waiting, "go test")
     # Outside a module Go makes the name of the folder's path, which differs between machines.
     if package.name.startswith("_/") or package.name == "command-line-arguments":
         package.name = ""

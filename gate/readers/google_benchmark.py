@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from gate.readers.documents import Node
+from gate.readers.node import Node
 from gate.readers.results import Results
 
 _STATISTICS = ("mean", "median", "stddev", "cv")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from gate.model.errors import quote
-from gate.readers.documents import Node
 from gate.readers.names import told_apart, with_params
+from gate.readers.node import Node
 from gate.readers.results import Results
 
 # Version 2's metrics keep the names that they had in version 1, and so their history.

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from gate.model import GateError, units
-from gate.readers.documents import Node
 from gate.readers.names import with_params
+from gate.readers.node import Node
 from gate.readers.results import Results
 
 

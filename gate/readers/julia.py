@@ -3,7 +3,7 @@
 from gate.model import GateError
 from gate.model.errors import quote
 from gate.readers import documents
-from gate.readers.documents import Node
+from gate.readers.node import Node
 from gate.readers.results import Results
 
 

@@ -2,10 +2,9 @@
 
 import re
 
-from gate.model import GateError
 from gate.readers import cargo
 from gate.readers.numerals import NUMBER, number
-from gate.readers.results import Results, unreadable
+from gate.readers.results import Results, Waiting, unreadable
 
 _TEST = re.compile(r"\s*+test (.+?) \.\.\.(?: |$)")
 _BENCH = re.compile(rf"bench: *+({NUMBER}) (\S++) \(\+/- *+{NUMBER}\)(?: = ({NUMBER}) (MB/s))?$")
@@ -14,12 +13,12 @@ _BENCH = re.compile(rf"bench: *+({NUMBER}) (\S++) \(\+/- *+{NUMBER}\)(?: = ({NUM
 def read(text: str, out: Results) -> None:
     """A case for each `bench:` line. Unit tests show as ignored, so those are not skipped benchmarks."""
     results, target, lacking = [], "", 0
-    waiting: tuple[str, int | None, str] | None = None
+    waiting: Waiting | None = None
     for line in out.lines(text, lambda line: " bench: " in line):
         target, rest = cargo.target(line) or target, line
         if test := _TEST.match(line):
-            _check_not_waiting(waiting, out)
-            waiting, rest, lacking = (test[1].strip(), out.line, line), line[test.end() :], lacking - 1
+            out.check_not_waiting(waiting, "cargo bench")
+            waiting, rest, lacking = Waiting(test[1].strip(), out.line, line), line[test.end() :], lacking - 1
         elif count := re.fullmatch(r"running ([0-9]{1,9}) tests?", line):
             lacking = int(count[1])
         elif line.startswith("test result: "):
@@ -27,23 +26,16 @@ def read(text: str, out: Results) -> None:
         # What a benchmark prints may push its outcome onto a later line.
         if waiting and (bench := _BENCH.search(rest)):
             throughput = (number(bench[3]), bench[4]) if bench[3] else None
-            results.append(cargo.Result(target, waiting[0], number(bench[1]), bench[2], out.line, throughput))
+            results.append(cargo.Result(target, waiting.name, number(bench[1]), bench[2], out.line, throughput))
         elif re.search(r"^bench: |\.\.\. bench:|/iter \(\+/-", line):
             raise unreadable(line, "cargo bench")
         elif waiting and (rest.startswith(("FAILED", "error: ")) or "panicked at" in rest):
-            out.fail(waiting[0], rest.replace("FAILED", ""))
+            out.fail(waiting.name, rest.replace("FAILED", ""))
         elif not re.match(r"(?:ok|ignored)\b", rest):
             continue
         waiting = None
-    _check_not_waiting(waiting, out)
+    out.check_not_waiting(waiting, "cargo bench")
     cargo.add(results, out)
     cargo.check_exit(text, out)
     if not out.failed and (lacking > 0 or re.search(r"\ntest (?!result)(?!.* \.\.\. ).*\Z", text[-2000:])):
-        out.line = text.rstrip().count("\n") + 1
-        raise GateError("the output ends before every benchmark has run; check that the harness finished")
-
-
-def _check_not_waiting(waiting: tuple[str, int | None, str] | None, out: Results) -> None:
-    if waiting:
-        _, out.line, line = waiting
-        raise unreadable(line, "cargo bench")
+        raise out.ends_early(text, "before every benchmark has run")

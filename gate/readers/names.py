@@ -9,20 +9,23 @@ def with_params(name: str, params: Mapping[str, object]) -> str:
     return f"{name} ({', '.join(f'{key}={value}' for key, value in params.items())})" if params else name
 
 
-def told_apart(pairs: Sequence[tuple[str, str]]) -> list[str]:
-    """Of each short and long name, the short one unless it stands for several long ones.
-
-    Names that are still alike are numbered. When all come equally often the run was repeated, and they stay alike.
-    """
+def told_apart(pairs: Sequence[tuple[str, str]], *, may_repeat: bool = False) -> list[str]:
+    """Of each short and long name, the short one unless it stands for several long ones. The rest is `numbered`."""
     meanings = defaultdict(set)
     for short, long in pairs:
         meanings[short].add(long)
-    names = [long if len(meanings[short]) > 1 else short for short, long in pairs]
-    if len(set(Counter(names).values())) == 1:
-        return names
-    seen = Counter[str]()
-    for index, name in enumerate(names):
+    return numbered([long if len(meanings[short]) > 1 else short for short, long in pairs], may_repeat=may_repeat)
+
+
+def numbered(names: Sequence[str], *, may_repeat: bool = False) -> list[str]:
+    """A name that comes again gets a number: as samples of one case, two benchmarks would hide each other's change.
+
+    Where a harness's names are unique, and all come equally often, the run was repeated: `may_repeat` leaves those.
+    """
+    if may_repeat and len(set(Counter(names).values())) == 1:
+        return list(names)
+    seen, result = Counter[str](), []
+    for name in names:
         seen[name] += 1
-        if seen[name] > 1:
-            names[index] = f"{name} #{seen[name]}"
-    return names
+        result.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
+    return result

@@ -4,7 +4,7 @@ from typing import Any
 
 from gate.model import GateError, Run
 from gate.model.errors import quote
-from gate.readers.documents import Repeated
+from gate.readers.node import Repeated
 
 
 def read(documents: list[Any]) -> Run:

@@ -45,9 +45,10 @@ class _Block:
 
 def read(text: str, out: Results) -> None:
     """A case for each block, with the harness's own lines."""
+    # A comment that was copied from a browser has no-break spaces.
     lines = {}
     for line in out.lines(text, lambda line: " (= " in line):
-        lines[out.line or 0] = _MARK.sub("", line)
+        lines[out.line or 0] = _MARK.sub("", line.replace("\u00a0", " "))
     blocks, kept = _blocks(lines, out)
     if not blocks:
         return

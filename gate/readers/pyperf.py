@@ -1,6 +1,6 @@
 """pyperf's and pyperformance's JSON."""
 
-from gate.readers.documents import Node
+from gate.readers.node import Node
 from gate.readers.results import Results
 
 _UNITS = {"second": "s", "byte": "B", "integer": ""}

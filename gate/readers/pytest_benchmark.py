@@ -3,7 +3,7 @@
 import re
 
 from gate.model.errors import quote
-from gate.readers.documents import Node
+from gate.readers.node import Node
 from gate.readers.results import Results
 
 
@@ -25,7 +25,7 @@ def read_json(document: Node, out: Results) -> None:
 
 def _samples(name: str, data: Node, out: Results) -> list[float]:
     """The rounds make the file huge, so people put a remark in their place. The statistics are whole without them."""
-    if isinstance(data.raw, list) and any(isinstance(sample, str) for sample in data.raw):
+    if isinstance(data.raw, list) and str in map(type, data.raw):
         out.warn(f"The samples of {quote(name)} are left out: {data.path} holds text")
         return []
     return data.numbers()

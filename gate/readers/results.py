@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from gate.model import Case, GateError, Key, LogLine, Run, Side, fields, label, units
 from gate.model.case import median
@@ -14,6 +14,14 @@ from gate.readers import text as plain
 
 OPEN_END = "The file ends in a value, with no newline after it, so that value may be cut off"
 _MAX_WARNINGS = 20
+
+
+class Waiting(NamedTuple):
+    """A benchmark whose name has been printed, and whose numbers have not come yet."""
+
+    name: str
+    at: int | None
+    line: str
 
 
 class Results:
@@ -27,9 +35,9 @@ class Results:
         self.log: list[LogLine] = []
         self.line: int | None = None
         """The line being read, for errors."""
+        self.skipped: dict[str, None] = {}
         self._cases: dict[Key, list[Case]] = {}
         self._failures: dict[str, Case] = {}
-        self._skipped: dict[str, None] = {}
         self._warnings: dict[str, None] = {}
 
     def lines(
@@ -50,6 +58,17 @@ class Results:
             yield
         except GateError as error:
             raise GateError(f"line {self.line}: {error}" if self.line else str(error)) from None
+
+    def check_not_waiting(self, waiting: Waiting | None, harness: str) -> None:
+        """Refuse a result whose numbers never came."""
+        if waiting:
+            self.line = waiting.at
+            raise unreadable(waiting.line, harness)
+
+    def ends_early(self, text: str, where: str) -> GateError:
+        """The error for output that is cut off, placed at its last line."""
+        self.line = text.rstrip().count("\n") + 1
+        return GateError(f"the output ends {where}; check that the harness finished")
 
     def add(self, name: str, value: float | None, unit: str, samples: Sequence[float] = (), **more: Any) -> None:
         """A measurement; `more` holds further keys of a case in results.json."""
@@ -76,7 +95,7 @@ class Results:
 
     def skip(self, name: str) -> None:
         """A benchmark that the harness left out on purpose."""
-        self._skipped[name] = None
+        self.skipped[name] = None
 
     def warn(self, message: str) -> None:
         """Something that the user should know."""
@@ -88,6 +107,11 @@ class Results:
         """Whether any benchmark has failed so far."""
         return bool(self._failures)
 
+    @property
+    def has_cases(self) -> bool:
+        """Whether any benchmark was measured or has failed."""
+        return bool(self._cases or self._failures)
+
     def has(self, name: str) -> bool:
         """Whether this benchmark has a main measurement already."""
         return (name, None) in self._cases
@@ -98,17 +122,17 @@ class Results:
             self.machine = f"{model}, {count} CPU{'s' * (count != '1')}" if count.isdecimal() else model
 
     def at(self, time: object) -> None:
-        """Note when the run was made: ISO 8601, or milliseconds since 1970. A time in another form is not needed."""
+        """Note when the run was made: ISO 8601, or seconds or milliseconds since 1970. Other forms are left out."""
         with suppress(ValueError, OverflowError, OSError):
             if isinstance(time, str):
                 self.time = fields.moment(time.replace("/", "-"), "the time")
             elif isinstance(time, int | float):
-                self.time = datetime.fromtimestamp(time / 1000, UTC)
+                self.time = datetime.fromtimestamp(time / 1000 if time > 1e11 else time, UTC)
 
     def run(self) -> Run:
         """All of it, checked."""
         cases = {key: _merged(repeats) for key, repeats in self._cases.items() if key[0] not in self._failures}
-        skipped = [name for name in self._skipped if not self.has(name) and name not in self._failures]
+        skipped = [name for name in self.skipped if not self.has(name) and name not in self._failures]
         head = {"machine": self.machine, "commit": self.commit, "time": self.time, "warnings": list(self._warnings)}
         run = Run.from_dict({"cases": [*cases.values(), *self._failures.values()], "skipped": skipped, **head})
         return replace(run, log=tuple(self.log))

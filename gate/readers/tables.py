@@ -88,7 +88,8 @@ class Table:
 
 def has_header(text: str) -> bool:
     """Whether any line is the header of a table that can be read."""
-    return any(_header(line, Results()) for line in lines(text))
+    unused = Results()
+    return any(_header(line, unused) for line in lines(text) if line)
 
 
 def find(text: str, out: Results) -> list[Table]:

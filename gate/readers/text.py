@@ -10,6 +10,7 @@ from pathlib import Path
 from gate.model import GateError
 
 MAX_BYTES = 256 * 2**20
+MAX_LINES = 5_000_000
 MAX_LINE = 4000
 """No result line is longer. Longer lines are never matched, which also bounds what a pattern can cost."""
 
@@ -22,8 +23,11 @@ _MARKS = (
 )
 _ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([A-Z0-9])|\x0f"
 _CLOCK = r"(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
-# `gh run view --log` puts the job and the step before the time; GitLab puts the stream's number after it.
-_STAMPS = rf"(?m)^(?:[^\t\n]{{1,200}}+\t[^\t\n]{{1,200}}+\t(?=\d{{4}}-))?(?:{_CLOCK}(?: \d\d[OE])?|\[{_CLOCK}\])(?: |$)"
+# Both begin with the newline, which `re` finds many times faster than the start of a line.
+_JOB_AND_STEP = r"\n[^\t\n]{1,200}+\t[^\t\n]{1,200}+\t(?=\d{4}-\d\d-\d\dT)"
+"""What `gh run view --log` puts before the time."""
+_STAMP = rf"\n(?=[\d\[])(?:{_CLOCK}(?: \d\d[OE])?|\[{_CLOCK}\])(?: |(?=\n)|\Z)"
+"""GitLab puts the stream's number after the time."""
 _LEVEL = r"(?:INFO|DEBUG|TRACE|WARN(?:ING)?|ERROR|NOTE)"
 _LOGGED = rf"\s*+(?:##\[|::\w|\++ |\[ *+(?i:{_LEVEL})\b|(?i:{_LEVEL}): |{_LEVEL} )"
 
@@ -57,7 +61,9 @@ def decode(data: bytes, source: str) -> str:
         # Byte by byte, so that one stray byte in a log does not change every name in it.
         windows = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
         text = data.decode("utf-8", "surrogateescape").translate(windows)
-    return text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\ufeff", "")
 
 
 def clean(text: str) -> str:
@@ -65,7 +71,8 @@ def clean(text: str) -> str:
     if "\x1b" in text:
         text = re.sub(_ESCAPES, "", text)
     if re.search(r":\d\d:\d\d", text):
-        text = re.sub(_STAMPS, "", text)
+        text = re.sub(_JOB_AND_STEP, "\n", f"\n{text}") if "\t" in text else f"\n{text}"
+        text = re.sub(_STAMP, "\n", text)[1:]
     # PowerShell decodes a program's UTF-8 with the console's code page before it saves it.
     for page in () if text.isascii() else ("cp437", "cp850", "cp1252"):
         with suppress(UnicodeError):
@@ -80,6 +87,8 @@ def is_logging(line: str) -> bool:
 
 def lines(text: str) -> Iterator[str]:
     """Each line, without a list of them all."""
+    if text.count("\n") > MAX_LINES:
+        raise GateError(f"it has more lines than the limit of {MAX_LINES:,}; save the results apart from the log")
     start = 0
     while start < len(text):
         end = text.find("\n", start)
