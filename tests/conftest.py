@@ -1,9 +1,14 @@
-"""What every test shares: seeded property tests, and no trace of the user's git settings or CI."""
+"""What the tests share: seeded properties, no trace of the user's git settings or CI, and a place to work in."""
 
+import json
 import os
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+
+from gate.cli import main
+from tests.support import commit, git
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -18,3 +23,41 @@ def _own_environment():
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         yield
+
+
+class Done(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capfd):
+    """Runs the command line in an empty folder that is in no repository."""
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
+
+    def call(*args):
+        capfd.readouterr()
+        done = Done(main([str(arg) for arg in args]), *capfd.readouterr())
+        assert "internal error" not in done.err
+        return done
+
+    return call
+
+
+@pytest.fixture
+def origin(cli, tmp_path):
+    """Makes the folder of `cli` a clone with one commit, and is the path of its remote."""
+    bare = tmp_path / "origin.git"
+    git("init", "--quiet", "--bare", "--initial-branch=main", bare)
+    git("init", "--quiet", "--initial-branch=main")
+    git("remote", "add", "origin", bare.as_uri())
+    commit("first")
+    git("push", "--quiet", "origin", "main")
+    return bare

@@ -32,4 +32,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("speed-gate: interrupted", file=sys.stderr)
         return 130
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        # Python's own exit code for a crash is 1, which would read as a regression.
+        where = "run it again with PYTHONDEVMODE=1, and report the traceback"
+        print(f"speed-gate: internal error ({clean(repr(error), 300)}); {where}", file=sys.stderr)
+        return 2
     return code

@@ -13,7 +13,10 @@ _Subject = tuple[str, str | None, str | None, str | None]
 
 def loosened(old: Thresholds, new: Thresholds, runs: Sequence[Run]) -> tuple[str, ...]:
     """One sentence for each change. Rules are compared case by case, so a reordering or a new wildcard shows too."""
-    suite_wide = [*_raised("false_alarms", old.false_alarms, new.false_alarms), *_shared(old, new)]
+    suite_wide = list(_shared(old, new))
+    # The smaller the budget, the higher the bar, and the more slowdowns pass.
+    if new.false_alarms < old.false_alarms:
+        suite_wide.append(f"false_alarms went from {old.false_alarms * 100:g}% to {new.false_alarms * 100:g}%")
     suite_wide += [f"{key} changed" for key in ("pattern", "own") if getattr(old, key) != getattr(new, key)]
     subjects: dict[_Subject, Direction | None] = {}
     for run in runs:

@@ -1,0 +1,38 @@
+"""The parts import only what docs/architecture.md allows, and heavy libraries load only where they are needed."""
+
+import ast
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT
+
+ROWS = re.findall(
+    r"^\| `(\w+)` \|[^|]*\| ([^|]*) \|$", (ROOT / "docs/architecture.md").read_text("utf-8"), re.MULTILINE
+)
+
+
+def imported_by(part):
+    paths = [*ROOT.glob(f"gate/{part}/*.py"), *ROOT.glob(f"gate/{part}.py")]
+    for node in (node for path in paths for node in ast.walk(ast.parse(path.read_text("utf-8")))):
+        if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "gate":
+            yield from node.module.split(".")[1:2] or (alias.name for alias in node.names)
+
+
+def test_every_part_is_described():
+    parts = {path.stem for path in (ROOT / "gate").iterdir() if path.name[0] not in "_." and path.name != "py.typed"}
+    assert {part for part, _ in ROWS} == parts
+
+
+@pytest.mark.parametrize(("part", "allowed"), [row for row in ROWS if row[1] != "anything"])
+def test_a_part_imports_only_what_it_may(part, allowed):
+    assert set(imported_by(part)) <= {part, *re.findall(r"\w+", allowed)}
+
+
+@pytest.mark.parametrize(("command", "unneeded"), [("record", "numpy"), ("check", "scipy.stats"), ("check", "github")])
+def test_a_command_loads_no_library_that_it_does_not_need(tmp_path, command, unneeded):
+    arguments = [command, "examples/oneflow/results.txt", "--history", str(tmp_path)]
+    code = f"import sys, gate.cli; print(gate.cli.main({arguments}) < 2, {unneeded!r} in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).split()[-2:] == [b"True", b"False"]

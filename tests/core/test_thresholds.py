@@ -1,0 +1,130 @@
+"""thresholds.yaml: what it means, what it refuses, and its schema."""
+
+import fnmatch
+import json
+
+import jsonschema
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gate import GateError, Thresholds
+from gate.thresholds import loosened
+from gate.thresholds.rules import matches
+from gate.thresholds.values import ENTRY_KEYS, METRIC_KEYS, TOP_KEYS
+from tests.support import ONEFLOW, ROOT, run
+
+SCHEMA = json.loads((ROOT / "gate/thresholds/schema.json").read_text("utf-8"))
+
+
+def test_an_empty_file_has_the_defaults():
+    settings = Thresholds.from_yaml("# nothing\n")
+    assert (settings.false_alarms, settings.rule("a").min_change) == (0.02, 0.03)
+
+
+def test_every_matching_entry_applies_and_the_later_wins():
+    text = 'cases:\n  "io/read": {min_change: 5%, max: 2s}\n  "io/*": {min_change: 10%}\n  "*d": {advisory: yes}\n'
+    rule = Thresholds.from_yaml(text).rule("io/read")
+    assert (rule.min_change, rule.min_change_entry, rule.advisory, str(rule.limits[0])) == (0.1, "io/*", True, "2 s")
+
+
+@pytest.mark.parametrize("name", ["f(x=[1, 2])", "a?b", "no", "1.10", "null ", "k: v # c"])
+def test_any_name_can_be_named(name):
+    settings = Thresholds.from_yaml(f"cases:\n  {json.dumps(name)}: {{ignore: true}}\n")
+    assert settings.rule(name).ignore
+    assert not settings.rule("axb").ignore
+
+
+@given(st.text("ab*", max_size=7), st.text("ab", max_size=7))
+def test_a_star_matches_as_in_a_shell(pattern, text):
+    assert matches(pattern, text) == fnmatch.fnmatchcase(text, pattern)
+
+
+def test_an_entry_can_be_confined_to_a_suite_or_a_machine():
+    settings = Thresholds.from_dict({"cases": {"a": [{"suite": "s", "max": "1s"}, {"machine": "Xeon*", "max": "2s"}]}})
+    places = [("s", "M1"), ("t", "Xeon 8"), ("t", "M1")]
+    assert [[str(limit) for limit in settings.rule("a", None, *p).limits] for p in places] == [["1 s"], ["2 s"], []]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("min_change: 0.7", r"yaml:1: .*ambiguous; write 0.7% or 70%"),
+        ("\nfalse_alarm: 1%", r"yaml:2: unknown key 'false_alarm'; the nearest valid key is 'false_alarms'"),
+        ("cases:\n  a:\n    maks: 1s", r"yaml:3: .*nearest valid key is 'max'"),
+        ("cases:\n  a: {}\n  a: {}", r"yaml:3: 'a' is given twice, first on line 2"),
+        ("max: 1s", "belong under 'cases:'"),
+        ("false_alarms: 0%", "must lie between"),
+        ("cases:\n  a: {max: -1s}", "no sign or comma"),
+        ("cases:\n  a: {better: up}", "lower or higher"),
+        ("cases:\n  *a: {}", "double quotes"),
+        ("cases:\n\ta: {}", r"yaml:2: not valid YAML"),
+        ("- a", "key: value"),
+        ("pattern: '(?P<name>x'", "not a regular expression"),
+        ("pattern: '(?P<name>x)'", "no group called value"),
+        ("advisory: true\n---\nadvisory: false", "second YAML document"),
+        ("cases: " + "[" * 100_000, "nest"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_mistake_is_named_with_its_line(text, message):
+    with pytest.raises(GateError, match=message):
+        Thresholds.from_yaml(text)
+
+
+def test_aliases_work_and_cannot_blow_up():
+    shared = Thresholds.from_yaml("cases:\n  a: &noisy {min_change: 9%}\n  b: {<<: *noisy, advisory: true}\n")
+    assert shared.rule("b").min_change == 0.09
+    bomb = "a0: &a0 [x, x]\n" + "".join(f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}]\n" for i in range(1, 60))
+    with pytest.raises(GateError, match="aliases expanded"):
+        Thresholds.from_yaml(bomb)
+
+
+@given(st.lists(st.sampled_from([*TOP_KEYS, *ENTRY_KEYS, ": ", "\n", "  ", "- ", "3%", "1s", "{", "}", "*a", "&a "])))
+def test_any_text_gives_settings_or_a_message_with_the_file(pieces):
+    try:
+        settings = Thresholds.from_yaml("".join(pieces))
+    except GateError as error:
+        assert str(error).startswith("thresholds.yaml")
+    else:
+        assert settings.rule("a").min_change >= 0
+
+
+def test_the_schema_has_the_keys_of_the_code():
+    jsonschema.Draft202012Validator.check_schema(SCHEMA)
+    assert SCHEMA["properties"].keys() == TOP_KEYS.keys()
+    assert SCHEMA["$defs"]["entry"]["properties"].keys() == ENTRY_KEYS.keys()
+    assert SCHEMA["$defs"]["metric"]["properties"].keys() == METRIC_KEYS.keys()
+
+
+@pytest.mark.parametrize("path", [ROOT / "thresholds.yaml", *sorted(ONEFLOW.glob("*.yaml"))], ids=lambda p: p.name)
+def test_the_schema_and_the_code_accept_real_files(path):
+    text = path.read_text("utf-8")
+    jsonschema.validate(yaml.safe_load(text), SCHEMA)
+    assert Thresholds.from_yaml(text).entries
+
+
+@pytest.mark.parametrize("data", [{"min_change": 0.7}, {"cases": {"a": {"maks": 1}}}, {"cases": {"a": {"max": "x"}}}])
+def test_the_schema_and_the_code_refuse_the_same(data):
+    assert not jsonschema.Draft202012Validator(SCHEMA).is_valid(data)
+    with pytest.raises(GateError):
+        Thresholds.from_dict(data)
+
+
+@pytest.mark.parametrize(
+    ("new", "changes"),
+    [
+        ({"cases": {"a": {"max": "1200µs"}}}, ["max went from 1 ms to 1200 µs for 'a'"]),
+        ({"cases": {"a": {"max": "1000µs"}}}, []),
+        ({"cases": {"a": {"max": "0.5ms"}}, "min_change": "1%", "false_alarms": "5%"}, []),
+        ({}, ["max of 1 ms was removed for 'a'"]),
+        ({"cases": {"a": {"max": "1ms"}}, "false_alarms": "0.1%"}, ["false_alarms went from 2% to 0.1%"]),
+        ({"cases": {"a": {"max": "1ms"}}, "min_change": "9%"}, ["min_change went from 3% to 9%"]),
+        ({"cases": {"a": {"max": "1ms"}, "*": {"ignore": True}}}, ["ignore was switched on for 'a' and 1 more"]),
+        ({"cases": {"a": {"max": "1ms"}, "b": {"better": "higher"}}}, ["better went from lower to higher for 'b'"]),
+    ],
+)
+def test_what_was_loosened_is_listed(new, changes):
+    old = Thresholds.from_dict({"cases": {"a": {"max": "1ms"}}})
+    assert list(loosened(old, Thresholds.from_dict(new), [run({"a": 1, "b": 1})])) == changes
