@@ -29,5 +29,6 @@ def main() -> int:
     except (GateError, OSError) as error:
         annotate("error", str(error))
     except ApiError as error:
-        annotate("error", f"The API failed ({error}). Check the token's permissions, and run the job again.")
+        remedy = "Check the token's permissions, and run the job again."
+        annotate("error", f"The API failed ({error}), so the label may still be on. {remedy}")
     return 2

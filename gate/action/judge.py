@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Sequence
 
 from gate.action.step import Step
+from gate.git.lineage import parents
 from gate.github import repository
 from gate.github.api import ApiError
 from gate.github.runner import annotate, commands_stopped
@@ -28,7 +29,7 @@ def judge(step: Step, session: Session, gathered: Sequence[Run] = ()) -> tuple[l
         results=inputs.results,
         retries=inputs.retries,
         timeout=inputs.timeout,
-        against=_base(step, commit) if inputs.against == "base" else inputs.against,
+        against=_base(step, session, commit) if inputs.against == "base" else inputs.against,
         setup=inputs.setup,
         env=step.harness_environment(),
     )
@@ -52,13 +53,17 @@ def measured_commit(step: Step, session: Session) -> str | None:
     return (session.repository and session.repository.git.commit("HEAD")) or step.event.sha
 
 
-def _base(step: Step, commit: str | None) -> str:
-    """What `against: base` means: the code as it was without this change."""
+def _base(step: Step, session: Session, commit: str | None) -> str | None:
+    """What `against: base` means: the code as it was without this change. A first commit has none."""
     event = step.event
     if event.pull and event.base and commit == event.head:
         return repository.merge_base(step.api, event.base, event.head or "")
+    if event.name == "merge_group" and event.base:
+        return event.base
+    if session.repository and commit and not parents(session.repository, commit):
+        return None
     # A test merge's first parent is the base that was really merged with; the event's may lag behind it.
-    return event.base if event.name == "merge_group" and event.base else "HEAD^"
+    return "HEAD^"
 
 
 def _admit_merged(step: Step, session: Session) -> None:

@@ -60,7 +60,7 @@ class Event:
             raise GateError("GITHUB_EVENT_NAME is not set; outside a workflow, use `speed-gate check`")
         payload = _payload(env.get("GITHUB_EVENT_PATH"))
         repository = env.get("GITHUB_REPOSITORY", "")
-        server = (env.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
+        server = _address(env, "GITHUB_SERVER_URL", "https://github.com")
         run, attempt = env.get("GITHUB_RUN_ID"), env.get("GITHUB_RUN_ATTEMPT") or "1"
         run_path = f"{run}" if attempt == "1" else f"{run}/attempts/{attempt}"
         pull = _at(payload, "pull_request.number") or (payload.get("pull_request") and payload.get("number"))
@@ -73,7 +73,7 @@ class Event:
             name,
             repository,
             server,
-            (env.get("GITHUB_API_URL") or "https://api.github.com").rstrip("/"),
+            _address(env, "GITHUB_API_URL", "https://api.github.com"),
             run_url=f"{server}/{repository}/actions/runs/{run_path}" if run else None,
             rerun=attempt != "1",
             workflow=env.get("GITHUB_WORKFLOW", ""),
@@ -95,6 +95,13 @@ class Event:
     def repository_url(self) -> str:
         """The repository's web page."""
         return f"{self.server_url}/{self.repository}"
+
+
+def _address(env: Mapping[str, str], name: str, default: str) -> str:
+    address = env.get(name) or default
+    if not address.startswith(("https://", "http://")):
+        raise GateError(f"{name} is not a web address; write it as in {default}")
+    return address.rstrip("/")
 
 
 def _payload(path: str | None) -> Mapping[str, Any]:
