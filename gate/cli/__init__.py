@@ -1,5 +1,6 @@
 """The command line. Exit 0: pass. 1: regression. 2: no verdict."""
 
+import gc
 import io
 import os
 import sys
@@ -8,6 +9,14 @@ from collections.abc import Sequence
 from gate.cli.arguments import parser
 from gate.model import GateError
 from gate.render.words import clean
+
+
+def program() -> int:
+    """`main` for a process of its own, in which the collector would only walk scipy's modules again and again."""
+    gc.set_threshold(200_000)
+    code = main()
+    gc.freeze()
+    return code
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -73,7 +73,9 @@ def bounds(case: CaseVerdict, check: LimitCheck) -> tuple[str, str]:
     """What was measured and what the limit is, in the digits that were compared."""
     if check.key == "min_relative_speed":
         return number(check.value, exact=True), number(check.limit, exact=True)
-    return value(case, check.value, exact=True), value(case, check.limit, exact=True)
+    # A limit far from the value, as under a wildcard, reads better in a unit of its own.
+    like = case.value if check.value / 100 < check.limit < check.value * 100 else None
+    return value(case, check.value, exact=True), quantity(check.limit, case.unit, like=like, exact=True)
 
 
 def reason(case: CaseVerdict) -> str:
