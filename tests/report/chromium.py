@@ -3,14 +3,15 @@
 import shutil
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
-# Left alone, it calls its maker's servers at every start.
+# Left alone, it calls its maker's servers at every start, and gives the text of a screenshot coloured fringes.
 _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-gpu",
+    "--disable-lcd-text",
     "--disable-quic",
     "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-first-run",
 ]
 

@@ -3,10 +3,13 @@
 from tests.report.chromium import launch
 from tests.report.sample import showcase
 
+WIDTH = 1080
+
 if __name__ == "__main__":
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright, launch(playwright) as browser:
-        tab = browser.new_page(viewport={"width": 1180, "height": 1010})
+        tab = browser.new_page(viewport={"width": WIDTH, "height": 1010})
         tab.set_content(showcase())
-        tab.screenshot(path="docs/report.png")
+        cut = tab.locator(".case").nth(4).bounding_box()["y"]
+        tab.screenshot(path="docs/report.png", full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": cut})

@@ -75,6 +75,11 @@ def test_hover_gives_the_commit(visit):
     assert tab.get_attribute(".readout a", "href") == f"{URL}/commit/{commit(2)}"
 
 
+def test_runs_recorded_all_at_once_are_numbered(visit):
+    tab = visit(report([run(index, {"a": 1}, time="2026-01-05T09:30:00Z").record for index in range(3)]))
+    assert tab.locator(".plot svg > text").all_text_contents() == ["run 1", "run 2", "run 3"]
+
+
 def test_the_chart_narrows_to_the_last_runs(visit):
     tab = visit(clear_cut(), "#case=stepped")
     assert tab.get_by_role("slider").get_attribute("aria-valuemax") == "60"

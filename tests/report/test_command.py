@@ -1,17 +1,14 @@
 """`gate report` as a process, on a history that `gate record` wrote."""
 
 import json
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-import gate
 from gate.cli import main
 from tests.report.sample import commit, data, noisy, run
 from tests.report.tab import cell, opened
+from tests.support import spawn
 
 
 def save(path, results):
@@ -19,9 +16,10 @@ def save(path, results):
 
 
 def command(*arguments):
-    environment = os.environ | {"PYTHONPATH": str(Path(gate.__file__).parents[1])}
-    line = [sys.executable, "-m", "gate", "report", "--history", "history", *arguments]
-    return subprocess.run(line, env=environment, capture_output=True, encoding="utf-8")
+    """The exit code, the output and the errors."""
+    process = spawn("report", "--history", "history", *arguments)
+    output, errors = process.communicate()
+    return process.returncode, output, errors
 
 
 @pytest.fixture
@@ -37,21 +35,20 @@ def project(tmp_path, monkeypatch):
 
 
 def test_the_report_is_one_file_that_holds_the_history(project):
-    done = command("--out", "site/speed")
-    assert (done.returncode, done.stdout, done.stderr) == (0, f"Wrote {Path('site/speed/index.html')}\n", "")
+    assert command("--out", "site/speed") == (0, f"Wrote {Path('site/speed/index.html')}\n", "")
     (path,) = (project / "site/speed").iterdir()
     assert data(path.read_text(encoding="utf-8"))["boards"][0]["commits"] == [commit(index) for index in range(15)]
 
 
 def test_a_folder_that_cannot_be_written_is_an_error(project):
-    done = command("--out", "results.json")
-    assert done.returncode == 2
-    assert "cannot write the report" in done.stderr
+    code, _, errors = command("--out", "results.json")
+    assert code == 2
+    assert "cannot write the report" in errors
 
 
 @pytest.mark.browser
 def test_a_blocked_author_sees_why(project, visit):
-    assert command("--out", "site", "results.json").returncode == 0
+    assert command("--out", "site", "results.json")[0] == 0
     tab = visit((project / "site/index.html").read_text(encoding="utf-8"))
     assert tab.inner_text("h1") == "The candidate is blocked by 1 case"
     assert (opened(tab), cell(tab, "parse", "value")) == (["parse"], "20 ms")

@@ -168,7 +168,7 @@ function legend(series, baselineName) {
     [series.limits.length, "Limit", across("limit bad")],
     [series.attempts.length, series.attempts.length > 1 ? "Candidate’s attempts" : "Candidate", diamond(10, 7)],
     [series.baseline != null, baselineName, across("baseline")],
-    [series.blocking != null, "Change that still passes", svg("path", { class: "tolerance", d: "M10 14V1m-4 0h8" })],
+    [series.blocking != null, "What the test allows", svg("path", { class: "tolerance", d: "M10 14V1m-4 0h8" })],
   ];
   const entry = ([, name, mark]) => html("li", {}, svg("svg", { "aria-hidden": true }, mark), name);
   return html("ul", { class: "legend", "aria-label": "Legend" }, entries.filter(([drawn]) => drawn).map(entry));

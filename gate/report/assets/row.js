@@ -70,7 +70,7 @@ function changeCell(item) {
     const ago = plural(report.boards[item.board].commits.length - listed.row, "run");
     return cell("change", changeTone(item, listed.change), [words, html("small", {}, `for ${ago}`)]);
   }
-  const flagged = ["slower", "over-limit", "suspect", "faster"].includes(item.status);
+  const flagged = (listed.change < 0 ? ["faster"] : ["slower", "over-limit", "suspect"]).includes(item.status);
   const withinBand = listed.change != null && Math.abs(listed.change) < BAND_DEVIATIONS * item.spread;
   if (flagged && !withinBand) return cell("change", changeTone(item, listed.change), words);
   // Unexplained, "Steady" beside "40% slower" looks like a mistake.

@@ -54,18 +54,19 @@ function valueAxis(series, top, bottom) {
   const [low, high] = [back(from), back(to)];
   return {
     log,
-    ticks: (log ? logTicks : linearTicks)(low, high, Math.round((bottom - top) / 40)),
+    ticks: (log ? logTicks : linearTicks)(low, high, Math.max(Math.round((bottom - top) / 40), 4)),
     y: (value) => bottom - ((forward(clamp(value, low, high)) - from) / (to - from)) * (bottom - top),
     beyond: (value) => (value > high ? 1 : value < low ? -1 : 0),
   };
 }
 
-/** Up to `count` evenly spaced rows, named by date, or by number where the runs have no time. */
+/** Up to `count` evenly spaced rows, named by date, or by number where the runs have no time or lie minutes apart. */
 function runTicks(times, first, last, count) {
   const days = times[first] != null && times[last] != null ? Math.abs(times[last] - times[first]) / 86400 : null;
+  const dated = days != null && (first === last || days * 1440 >= count);
   const format = days > 300 ? month : days >= 2 || first === last ? shortDay : clock;
   const rows = Array.from({ length: count }, (_, index) => Math.round(first + ((last - first) * index) / (count - 1)));
   return rows
-    .map((row) => ({ row, text: (days != null && format(times[row])) || `run ${row + 1}` }))
+    .map((row) => ({ row, text: (dated && format(times[row])) || `run ${row + 1}` }))
     .filter(({ text }, index, ticks) => text !== ticks[index - 1]?.text);
 }
