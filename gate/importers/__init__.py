@@ -1,13 +1,12 @@
 """Another tool's history as runs, oldest first, with the names and units that the readers give."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from gate import readers
 from gate.importers import action_benchmark, comments
 from gate.model import GateError, Run
-from gate.model.errors import located
 from gate.readers import NoResultsError, text
 
 __all__ = ["load", "parse"]
@@ -15,12 +14,11 @@ __all__ = ["load", "parse"]
 
 def parse(
     data: bytes, source: str, *, format: str | None = None, pattern: str | None = None, own: str | None = None
-) -> list[Run]:
+) -> Iterable[Run]:
     """The runs in github-action-benchmark's data.js, in saved `Speed stats:` comments, or in one results file."""
     content = text.decode(data, source)
     if action_benchmark.fits(content):
-        with located(source):
-            return action_benchmark.runs(text.clean(content))
+        return action_benchmark.runs(text.clean(content), source)
     if comments.fits(content):
         return comments.runs(text.clean(content), source, own)
     return [readers.parse(data, source, format=format, pattern=pattern, own=own)]
@@ -42,7 +40,7 @@ def load(
     for file in _files(path):
         data = text.load(file, str(file))
         try:
-            runs = parse(data, str(file), format=format, pattern=pattern, own=own)
+            runs = list(parse(data, str(file), format=format, pattern=pattern, own=own))
         except GateError as error:
             if not (_holds_nothing(data, pattern, own) if format else isinstance(error, NoResultsError)):
                 raise
@@ -57,7 +55,7 @@ def load(
 def _holds_nothing(data: bytes, pattern: str | None, own: str | None) -> bool:
     """A given format would call any other file damaged, so detection has the say on what to pass over."""
     try:
-        parse(data, "", pattern=pattern, own=own)
+        list(parse(data, "", pattern=pattern, own=own))
     except GateError as error:
         return isinstance(error, NoResultsError)
     return False

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -19,20 +19,25 @@ def fits(text: str) -> bool:
     return "window.BENCHMARK_DATA" in text or ('"lastUpdate"' in text and '"entries"' in text)
 
 
-def runs(text: str) -> list[Run]:
+def runs(text: str, source: str) -> Iterator[Run]:
     """A run for each entry. The action records no machine, and names a suite even where there is only one."""
+    with located(source):
+        suites, empty = list(_history(text)["entries"].items()), True
+        for suite, entries in suites:
+            name = fields.optional_text(suite, "a suite's name") if len(suites) > 1 else None
+            for run in filter(None, map(_run, entries)):
+                empty = False
+                yield replace(run, suite=name)
+        if empty:
+            raise GateError("its 'entries' hold no results; check that it is the right file")
+
+
+def _history(text: str) -> Node:
     found = documents.find(text)
-    history = next((each for each in found.documents if isinstance(each, dict) and "entries" in each), None)
-    if history is None:
-        raise GateError(found.fault or "its JSON lacks the key 'entries'; give the data.js that the action wrote")
-    suites = list(Node(history)["entries"].items())
-    result = []
-    for suite, entries in suites:
-        name = fields.optional_text(suite, "a suite's name") if len(suites) > 1 else None
-        result += [replace(run, suite=name) for entry in entries if (run := _run(entry))]
-    if not result:
-        raise GateError("its 'entries' hold no results; check that it is the right file")
-    return result
+    for document in found.documents:
+        if isinstance(document, dict) and "entries" in document:
+            return Node(document)
+    raise GateError(found.fault or "it has no JSON with the key 'entries'; give the data.js that the action wrote")
 
 
 def _run(entry: Node) -> Run | None:
@@ -73,6 +78,7 @@ def _pytest(benches: list[Node], out: Results) -> None:
 def _go(benches: list[Node], out: Results) -> None:
     """Put each line together again. A line of several metrics is stored whole, metric by metric, or both ways."""
     lines: list[go.Line] = []
+    # The units that the last line has had one by one. When one comes again, so does the line, as with -count.
     apart: set[str] = set()
     for bench in benches:
         stored, unit = bench["name"].text(), bench["unit"].text()
@@ -80,12 +86,8 @@ def _go(benches: list[Node], out: Results) -> None:
         name, _, package = whole.partition(" (")
         procs = re.search(r"([0-9]++) procs", bench.get("extra").words()[:200])
         line = go.Line(package.removesuffix(")"), f"{name}-{procs[1]}" if procs else name, {})
-        if (
-            whole == stored
-            or unit in apart
-            or not lines
-            or (lines[-1].package, lines[-1].name) != (line.package, line.name)
-        ):
+        same = lines and (lines[-1].package, lines[-1].name) == (line.package, line.name)
+        if whole == stored or unit in apart or not same:
             lines.append(line)
             apart.clear()
         if whole != stored:

@@ -18,9 +18,9 @@ def read(text: str, out: Results) -> None:
             found.append((name.strip(), number(rate[1]), rate[2], out.line))
         elif (x and " ops/" in rest) or re.search(r"runs? sampled\)", line):
             raise unreadable(line, "Benchmark.js")
-    if re.search(r" x [0-9][0-9,.]*+(?: o?p?s?)?\Z", last := text[-2000:].rpartition("\n")[2]):
-        out.line = text.count("\n") + 1
-        raise unreadable(last, "Benchmark.js")
+    if re.search(r" x(?: ++(?:[0-9][0-9,.]*+(?: o?p?s?)?)?)?\Z", text[-200:]):
+        raise out.ends_early(text, "inside a result")
+    out.note_open_end(text)
     for name, (_, value, runs, out.line) in zip(numbered([name for name, *_ in found]), found, strict=True):
         if runs == "0":
             out.fail(name, "no run was sampled")

@@ -38,7 +38,8 @@ def add(results: list[Result], out: Results) -> None:
     out.line = None
 
 
-def check_exit(text: str, out: Results) -> None:
+def check_ending(text: str, out: Results) -> None:
     """A failure that no benchmark accounts for still breaks the run: the benchmarks after it never ran."""
+    out.note_open_end(text)
     if not out.failed and "... FAILED" not in text and (crash := _CRASH.search(text)):
         out.fail("cargo bench", crash[0])

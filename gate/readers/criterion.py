@@ -43,7 +43,7 @@ def read(text: str, out: Results) -> None:
     for name, error in begun.items():
         if name not in finished:
             out.fail(name, error)
-    cargo.check_exit(text, out)
+    cargo.check_ending(text, out)
 
 
 def _read_interval(

@@ -12,6 +12,8 @@ from gate.readers.node import Node
 from gate.readers.results import Results
 from gate.readers.tables import Row, Table
 
+_NO_UNIT = "the last row has no unit, so it may be cut off; check that the harness finished"
+
 
 def read(text: str, out: Results) -> None:
     """Each table in the text; its header tells whose it is."""
@@ -20,6 +22,9 @@ def read(text: str, out: Results) -> None:
         raise GateError("it has no known header; a plain table needs the columns name, value and unit")
     for table in found:
         _DIALECTS[table.dialect](table, out)
+    # A plain table is often typed, and then whole without a last newline; only a value at its very end is in doubt.
+    if table.dialect != "plain" or re.fullmatch(tables.VALUE_COLUMN, table.header[-1].lower()):
+        out.note_open_end(text)
     out.line = None
 
 
@@ -33,7 +38,7 @@ def _plain(table: Table, out: Results) -> None:
             continue
         value, unit = table.quantity(row, column)
         if not (unit := unit or row.get("unit") or row.get("units") or stated) and "unit" in row and table.is_cut(row):
-            raise GateError("the last row has no unit, so it may be cut off; check that the harness finished")
+            raise GateError(_NO_UNIT)
         out.add(row[name], value, unit, metric=row.get("metric"), better=row.get("better", "").lower() or None)
     if table.rows and table.is_cut(last := table.rows[-1]) and (unit := last.get("unit", "")):
         others = {row["unit"] for row in table.rows[:-1]}
@@ -70,6 +75,8 @@ def _jmh(table: Table, out: Results) -> None:
     # JMH never groups thousands, so a comma in a score is the locale's decimal mark.
     table.mark = table.mark or ("," if any("," in row["score"] for row in table.rows) else ".")
     for row in table:
+        if not row["unit"] and table.is_cut(row):
+            raise GateError(_NO_UNIT)
         method, _, metric = row["benchmark"].partition(":")
         if metric and entries and entries[-1]["benchmark"] == method:
             if row["score"] != "NaN":

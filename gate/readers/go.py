@@ -10,7 +10,7 @@ from gate.readers.results import Results, Waiting, unreadable
 
 _NAME = r"Benchmark(?![a-z])\S*+"
 # What a benchmark prints lands before its name, or between its name and its numbers.
-_START = re.compile(rf"^\s*+({_NAME})(?=\s++[0-9]|$)|({_NAME}) *+\t")
+_START = re.compile(rf"^\s*+({_NAME})(?=\s++[0-9]| *+$)|({_NAME}) *+\t")
 _NUMBERS = re.compile(rf"(?:^\s*+([0-9][0-9,]*+)|[0-9]\t)((?:\s*+(?<=\s){NUMBER} ++[^\s0-9]\S*+)++)$")
 _VERDICT = re.compile(rf"--- (FAIL|SKIP): ({_NAME})")
 _END = re.compile(r"(ok|FAIL)\s++(\S++)\s++([0-9.]++s|\(cached\)|\[.*\])")
@@ -53,22 +53,24 @@ def read(text: str, out: Results) -> None:
     """A case for each benchmark of each package."""
     packages = [_Package()]
     for line in _output(text, out):
-        package = packages[-1]
-        if end := _END.match(line):
+        package, bare = packages[-1], line.strip()
+        if end := _END.match(bare):
             package.name = package.name or end[2]
             _close(package, _failure(end), out)
             packages.append(_Package())
-        elif line.startswith("pkg: "):
+        elif bare.startswith("pkg: "):
             if package.name or package.lines:
                 _close(package, None, out)
                 packages.append(package := _Package(is_open=True))
-            package.name = line[5:].strip()
+            package.name = bare[5:].strip()
         else:
             _read_line(line, package, out)
     last = packages[-1]
     cut_unit = last.lines and not text.endswith("\n") and re.search(r"[0-9] (?:n|ns|\S+/o?)$", text[-100:])
     if (last.is_open or cut_unit) and not (last.failed or last.waiting):
         raise out.ends_early(text, "before go test's PASS, ok or FAIL")
+    if not _END.match(text[-2000:].rpartition("\n")[2]):
+        out.note_open_end(text)
     _close(last, None, out)
     _add_packages(packages, out)
 
@@ -121,13 +123,14 @@ def _output(text: str, out: Results) -> Iterator[str]:
 
 
 def _read_line(line: str, package: _Package, out: Results) -> None:
-    if line.startswith("goos: "):
+    bare = line.strip()
+    if bare.startswith("goos: "):
         package.is_open = True
-    elif line.startswith("cpu: "):
-        out.on(line[5:])
-    elif line.strip() in ("PASS", "FAIL"):
+    elif bare.startswith("cpu: "):
+        out.on(bare[5:])
+    elif bare in ("PASS", "FAIL"):
         package.is_open = False
-        if line.strip() == "FAIL" and package.lines and not package.failed:
+        if bare == "FAIL" and package.lines and not package.failed:
             package.failed[""] = "go test failed"
     elif logged := _LOGGED.match(line):
         package.logged = logged[1]
@@ -145,7 +148,7 @@ def _read_result(line: str, package: _Package, out: Results) -> None:
     rest = line.rstrip()
     if start := _START.search(line):
         out.check_not_waiting(package.waiting, "go test")
-        if start[1] and start.end() == len(line):
+        if start[1] and not line[start.end() :].strip(" "):
             package.announced, package.logged = start[1], ""
             return
         package.waiting, rest = Waiting(start[1] or start[2], out.line, line), rest[start.end() :]

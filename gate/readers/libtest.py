@@ -36,6 +36,6 @@ def read(text: str, out: Results) -> None:
         waiting = None
     out.check_not_waiting(waiting, "cargo bench")
     cargo.add(results, out)
-    cargo.check_exit(text, out)
+    cargo.check_ending(text, out)
     if not out.failed and (lacking > 0 or re.search(r"\ntest (?!result)(?!.* \.\.\. ).*\Z", text[-2000:])):
         raise out.ends_early(text, "before every benchmark has run")

@@ -4,7 +4,7 @@ import re
 
 from gate.model import GateError
 from gate.readers.numerals import decimal_mark, number
-from gate.readers.results import OPEN_END, Results, unreadable
+from gate.readers.results import Results, unreadable
 from gate.readers.text import MAX_LINE, lines
 
 _BAD_VALUE = re.compile(r"(?i)(?<![\w.])(?:[-+]?(?:nan|inf(?:inity)?)(?=[mµμun]?s?\b)|[-−][0-9][0-9.]*+)")
@@ -48,7 +48,7 @@ def _check_last_line(text: str, results: list[str], compiled: re.Pattern[str], o
         return
     if whole := compiled.search(last.rstrip()):
         if whole.end("value") == len(last):
-            out.warn(OPEN_END)
+            out.note_open_end(text)
     else:
         match = compiled.search(model)
         if match and any(compiled.search(last + model[at:]) for at in range(match.end("value"), len(model))):

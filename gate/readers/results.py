@@ -12,7 +12,6 @@ from gate.model.errors import quote
 from gate.model.run import MAX_CASES
 from gate.readers import text as plain
 
-OPEN_END = "The file ends in a value, with no newline after it, so that value may be cut off"
 _MAX_WARNINGS = 20
 
 
@@ -69,6 +68,11 @@ class Results:
         """The error for output that is cut off, placed at its last line."""
         self.line = text.rstrip().count("\n") + 1
         return GateError(f"the output ends {where}; check that the harness finished")
+
+    def note_open_end(self, text: str) -> None:
+        """For a format with no end mark. A harness ends its last line, but an editor may not: this only warns."""
+        if not text.endswith("\n"):
+            self.warn("The file does not end with a newline, so it may be cut off")
 
     def add(self, name: str, value: float | None, unit: str, samples: Sequence[float] = (), **more: Any) -> None:
         """A measurement; `more` holds further keys of a case in results.json."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from gate.model import GateError, fields
 from gate.model.errors import located, quote
 from gate.readers import numerals
-from gate.readers.results import OPEN_END, Results, unreadable
+from gate.readers.results import Results, unreadable
 from gate.readers.text import is_logging, lines
 
 NAME_COLUMNS = ("name", "benchmark", "case", "test")
@@ -61,7 +61,7 @@ class Table:
 
     def number(self, row: Row, column: str) -> float:
         """A cell that is a measurement."""
-        return self._measurement(row[column], row, column)
+        return self._measurement(row[column], column)
 
     def counter(self, row: Row, column: str) -> float:
         """A cell that may be negative or NaN."""
@@ -73,15 +73,13 @@ class Table:
     def quantity(self, row: Row, column: str) -> tuple[float, str]:
         """A measurement, and the unit after it if the cell has one."""
         digits, unit = _split(row[column])
-        return self._measurement(digits, row, column), unit
+        return self._measurement(digits, column), unit
 
     def prefixed(self, row: Row, prefix: str) -> dict[str, str]:
         """The filled cells of the columns that begin with `prefix`, under the rest of their names."""
         return {self.columns[key][len(prefix) :]: cell for key, cell in row.items() if cell and key.startswith(prefix)}
 
-    def _measurement(self, text: str, row: Row, column: str) -> float:
-        if self.is_cut(row) and self.columns[column] == self.header[-1]:
-            self.out.warn(OPEN_END)
+    def _measurement(self, text: str, column: str) -> float:
         with located(f"column {quote(self.columns[column])}"):
             return fields.number(numerals.number(text, self.mark), "the value")
 

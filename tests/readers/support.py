@@ -19,6 +19,10 @@ def parse(content, **options):
     return readers.parse(content if isinstance(content, bytes) else content.encode(), "out.txt", **options)
 
 
+def go(*lines, package="shop/db"):
+    return "\n".join(["goos: linux", f"pkg: {package}", *lines, "PASS", f"ok  \t{package}\t1.2s", ""])
+
+
 def mains(run):
     """Each benchmark's value and unit, or its error."""
     return {case.name: case.error or (case.value, case.unit) for case in run.cases if not case.metric}

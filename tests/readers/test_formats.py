@@ -51,6 +51,7 @@ MAIN = [
     ("pyperf.json", "pyperf", 2, "heap", 4096, "B"),
     ("pytest-benchmark.csv", "csv", 2, JOIN, 2.659e-07, "s"),
     ("pytest-benchmark.json", "pytest-benchmark", 2, JOIN, 2.659e-07, "s"),
+    ("vitest-5.json", "vitest", 4, "sort.bench.js > small > sort > copy", 0.00027, "ms"),
     ("vitest.json", "vitest", 2, "sort.bench.ts > large > native", 12.5, "ms"),
 ]
 
@@ -60,7 +61,7 @@ def test_a_file_is_detected_and_read(file, format, count, name, value, unit):
     run = readers.read(FOLDER / file)
     assert len(mains(run)) == count
     assert mains(run)[name] == (pytest.approx(value), unit)
-    assert all(case.direction for case in run.cases if not case.metric)
+    assert all(case.direction for case in run.cases if not case.metric and not case.error)
     assert not run.warnings
     assert readers.read(FOLDER / file, format=format) == run
     assert parse(run.to_dict()).to_dict() == run.to_dict()
@@ -150,6 +151,19 @@ def test_asv_files_of_version_1_are_read():
     assert mains(run) == {"time_a": (0.5, "s"), "time_b(<Db>)": (1.0, "s"), "time_b(2)": "failed"}
 
 
+def test_asv_keeps_environments_and_objects_of_one_repr_apart():
+    results = {"time_b": {"params": [["<Db at 0x7f12>", "<Db at 0x7f99>"]], "result": [1.0, 2.0]}}
+    run = parse({"commit_hash": "abc1234", "results": results, "params": {"cpu": "M2"}, "env_name": "conda-py3.12"})
+    assert (list(mains(run)), run.machine) == (["time_b(<Db>)", "time_b(<Db> #2)"], "M2, conda-py3.12")
+
+
+def test_vitest_5_has_failed_and_skipped_tests_and_no_path_in_its_names():
+    run = parse(sample("vitest-5.json"))
+    assert mains(run)["sort.bench.js > small > boom"] == "Error: no data"
+    assert run.skipped == ("sort.bench.js > small > later",)
+    assert parse(sample("vitest-5.json").replace("/shop/src/", r"D:\\a\\src\\")) == run
+
+
 def test_pkgbenchmark_wraps_the_same_results():
     assert parse({"name": "Shop", "benchmarkgroup": sample("julia.json")}) == parse(sample("julia.json"))
 
@@ -209,6 +223,11 @@ def test_a_key_given_twice_is_refused(text):
         parse(text)
 
 
+def test_a_comma_after_the_last_item_is_named():
+    with pytest.raises(GateError, match=r"line 2, column .*a comma after the last item"):
+        parse('{"cases": [\n{"name": "a", "value": 1},]}')
+
+
 def test_an_unknown_format_gets_the_nearest_name():
     with pytest.raises(GateError, match="did you mean 'hyperfine'"):
         parse("{}", format="hyperfin")
@@ -217,6 +236,11 @@ def test_an_unknown_format_gets_the_nearest_name():
 def test_a_table_meant_for_people_gets_the_flag_to_use():
     with pytest.raises(GateError, match="--benchmark-json"):
         parse("Name (time in us)   Min   Max\ntest_join   1.0   2.0\n")
+
+
+def test_the_manual_names_every_format():
+    page = (FOLDER.parents[2] / "docs" / "harnesses.md").read_text(encoding="utf-8")
+    assert [format for format in readers.FORMATS if f"`{format}`" not in page] == []
 
 
 def test_reading_results_json_imports_no_other_reader():

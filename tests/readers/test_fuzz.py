@@ -37,7 +37,7 @@ TEXTS = {name: sample(name) for name in SAMPLES} | {"history.json": json.dumps(H
 
 def check(data, **options):
     try:
-        runs = importers.parse(data, "out.txt", **options)
+        runs = list(importers.parse(data, "out.txt", **options))
     except GateError as error:
         assert str(error).startswith("out.txt: ")
         assert "\n" not in str(error)

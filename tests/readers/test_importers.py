@@ -59,7 +59,7 @@ HISTORY = {"lastUpdate": 1, "entries": {tool: [entry(tool, benches)] for tool, (
 
 def imported(*entries):
     history = json.dumps({"lastUpdate": 1, "entries": {"Benchmark": entries}}, indent=2)
-    return importers.parse(f"window.BENCHMARK_DATA = {history}".encode(), "data.js")
+    return list(importers.parse(f"window.BENCHMARK_DATA = {history}".encode(), "data.js"))
 
 
 @pytest.mark.parametrize("tool", STORED)
@@ -107,6 +107,16 @@ def test_several_suites_keep_their_names():
     assert [run.suite for run in importers.parse(json.dumps(HISTORY).encode(), "data.json")] == list(STORED)
 
 
+def test_a_history_is_found_after_a_banner_and_whatever_the_order_of_its_keys():
+    text = 'Fetched {"files": 1}\n' + json.dumps(HISTORY, sort_keys=True)
+    assert {run.suite for run in importers.parse(text.encode(), "data.json")} == set(STORED)
+
+
+def test_a_history_given_as_one_run_points_to_import():
+    with pytest.raises(GateError, match="`gate import`"):
+        parse(HISTORY)
+
+
 def test_a_value_stored_as_null_is_left_out_with_a_warning():
     (run,) = imported(entry("cargo", [("a", None, "ns/iter"), ("b", 2, "ns/iter")]))
     assert list(mains(run)) == ["b"]
@@ -115,7 +125,7 @@ def test_a_value_stored_as_null_is_left_out_with_a_warning():
 
 def test_a_damaged_history_is_an_error():
     with pytest.raises(GateError, match=r"data\.js: line 1: the JSON is cut off"):
-        importers.parse(f"window.BENCHMARK_DATA = {json.dumps(HISTORY)[:500]}".encode(), "data.js")
+        list(importers.parse(f"window.BENCHMARK_DATA = {json.dumps(HISTORY)[:500]}".encode(), "data.js"))
     with pytest.raises(GateError, match=r"entries\.Benchmark\[0\]: benches\[0\]\.value is -1"):
         imported(entry("cargo", [("a", -1, "ns/iter")]))
 
@@ -138,6 +148,13 @@ def test_a_folder_is_read_in_order_and_other_files_are_noted(tmp_path, format):
     runs = list(importers.load(tmp_path, format=format, note=notes.append))
     assert [find(run, "io.peakmem_read").value for run in runs] == [9, 10]
     assert ["machine.json holds no results" in note for note in notes] == [True]
+
+
+def test_a_run_that_measured_nothing_does_not_stop_a_folder(tmp_path):
+    (tmp_path / "1.json").write_text('{"commit_hash": "abc1234", "results": {}}')
+    (tmp_path / "2.json").write_text(sample("asv.json"))
+    notes = []
+    assert len(list(importers.load(tmp_path, note=notes.append))) == len(notes) == 1
 
 
 def test_a_folder_with_a_damaged_file_or_no_results_is_an_error(tmp_path):

@@ -33,6 +33,9 @@ WAYS = {
     "gitlab": each_line("2025-05-01T10:00:00.123456Z 01O "),
     "jenkins": each_line("[2025-05-01T10:00:00.123Z] "),
     "clock": each_line("10:00:00 "),
+    "ts": each_line("May 01 10:00:00 "),
+    "tab after the time": each_line("[10:00:00]\t"),
+    "buildkite": each_line("\x1b_bk;t=1746093600000\x07"),
     "banner": lambda t: f"{NOISE}{{ not JSON\n{t}\n{NOISE}Done in 3.2s\n",
     "greek mu": lambda t: re.sub(r"\b[uµ]s\b", "μs", t),
 }
@@ -166,6 +169,20 @@ def test_cases_past_the_limit_are_refused(monkeypatch):
     monkeypatch.setattr(results, "MAX_CASES", 1)
     with pytest.raises(GateError, match="more cases than the limit"):
         parse(sample("benchmarkjs.txt"))
+
+
+def test_lines_and_pieces_of_json_past_their_limits_are_refused(monkeypatch):
+    monkeypatch.setattr(text, "MAX_LINES", 5)
+    monkeypatch.setattr(documents, "MAX_DOCUMENTS", 5)
+    with pytest.raises(GateError, match="more lines than the limit of 5"):
+        parse(sample("go.txt"))
+    with pytest.raises(GateError, match="limit of 5 pieces of JSON"):
+        parse('{"a": 1}' * 6)
+
+
+@pytest.mark.parametrize("file", ["benchmarkjs.txt", "criterion.txt", "hyperfine.csv"])
+def test_a_format_with_no_end_mark_warns_of_an_unfinished_last_line(file):
+    assert "may be cut off" in parse(sample(file).rstrip("\n")).warnings[0]
 
 
 def test_an_overlong_line_is_refused_only_where_it_may_be_a_result():

@@ -3,11 +3,7 @@
 import pytest
 
 from gate.model import GateError
-from tests.readers.support import find, mains, parse, sample
-
-
-def go(*lines, package="shop/db"):
-    return "\n".join(["goos: linux", f"pkg: {package}", *lines, "PASS", f"ok  \t{package}\t1.2s", ""])
+from tests.readers.support import find, go, mains, parse, sample
 
 
 def test_two_go_packages_with_one_name_are_two_cases_that_keep_their_names_alone():
@@ -46,6 +42,29 @@ def test_a_go_package_that_does_not_build_or_fails_a_test_breaks_the_run():
 def test_go_output_without_its_last_lines_is_refused():
     with pytest.raises(GateError, match="ends before go test's PASS"):
         parse(sample("go.txt").partition("PASS")[0])
+
+
+def test_indented_go_output_keeps_its_packages():
+    indented = "".join(f"  {line}  \n" for line in sample("go-failures.txt").splitlines())
+    assert mains(parse(indented)) == mains(parse(sample("go-failures.txt")))
+
+
+def test_two_benchmark_js_suites_with_the_same_names_are_not_mixed():
+    suite = "ours   x {:>6} ops/sec ±1.20% (80 runs sampled)\n"
+    assert mains(parse(suite.format("12,000") + suite.format(90))) == {
+        "ours": (12000, "ops/s"),
+        "ours #2": (90, "ops/s"),
+    }
+
+
+def test_cargo_bench_run_twice_gives_samples():
+    assert find(parse(sample("libtest.txt") * 2), "decode").samples == (12480.25, 12480.25)
+
+
+def test_criterion_takes_the_name_that_it_announced_over_noise():
+    name = "info: a name that reads like logging"
+    log = f"Benchmarking {name}: Warming up\n{name}\nconnected\n{' ' * 24}time:   [1 ms 2 ms 3 ms]\n"
+    assert mains(parse(log)) == {name: (2, "ms")}
 
 
 def test_libtest_and_criterion_in_one_log_are_both_read():

@@ -32,6 +32,10 @@ def test_marks_are_dropped():
     assert readers.read(REAL / "2022-03-run1.marked.txt") == readers.read(REAL / "2022-03-run1.txt")
 
 
+def test_a_log_copied_from_a_browser_reads_the_same():
+    assert parse(LOG.replace(" time", "\u00a0time")) == parse(LOG)
+
+
 def test_the_value_is_total_over_iterations_and_the_digits_are_kept():
     run = parse(LOG)
     case = find(run, BERT)
