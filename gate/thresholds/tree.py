@@ -4,6 +4,7 @@ It is built from the parser's events, because a loader hides a key given twice, 
 expands aliases without bound.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -62,6 +63,10 @@ def from_yaml(text: str, source: str) -> Node:
     try:
         return _Builder(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), source).document()
     except yaml.YAMLError as error:
+        if pasted := re.search(r"(?m)^```|^ *\xa0|:\xa0", text):
+            cause = "a Markdown fence; remove it" if "`" in pasted[0] else "a no-break space; type a plain one"
+            line = text.count("\n", 0, pasted.start()) + 1
+            raise GateError(f"{place(source, line)}: not valid YAML, because of {cause}") from None
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or getattr(error, "reason", "")
         raise GateError(

@@ -60,6 +60,8 @@ def test_an_entry_can_be_confined_to_a_suite_or_a_machine():
         ("cases:\n  a: {better: up}", "lower or higher"),
         ("cases:\n  *a: {}", "double quotes"),
         ("cases:\n\ta: {}", r"yaml:2: not valid YAML"),
+        ("```yaml\nadvisory: true\n```", "yaml:1: .*Markdown fence"),
+        ("min_change: 1%\nadvisory:\xa0true\ncases:", "yaml:2: .*no-break space"),
         ("- a", "key: value"),
         ("pattern: '(?P<name>x'", "not a regular expression"),
         ("pattern: '(?P<name>x)'", "no group called value"),
