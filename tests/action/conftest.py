@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import pytest
@@ -6,7 +5,8 @@ import responses
 
 from gate.session import Options, Session
 from tests.action.forge import Forge
-from tests.action.project import Project, git, results
+from tests.action.project import Project, git
+from tests.support import write
 
 
 @pytest.fixture
@@ -38,10 +38,10 @@ def templates(tmp_path_factory):
         patch.chdir(steady / "work")
         for index in range(20):
             wobble = 1 + (index * 7 % 5 - 2) / 400
-            (steady / "run.json").write_text(json.dumps(results({"parse": 100 * wobble, "render": 50 / wobble})))
+            path = write(steady / "run.json", {"parse": 100 * wobble, "render": 50 / wobble}, machine="box")
             git(".", "commit", "-q", "--allow-empty", "-m", str(index))
             with Session(Options()) as session:
-                session.record(session.read([str(steady / "run.json")]), push=True)
+                session.record(session.read([path]), push=True)
     for root in (empty, steady):
         git(root / "work", "push", "-q", "origin", "main")
         git(root / "origin.git", "gc", "-q")

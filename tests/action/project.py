@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ import cmarkgfm
 import pytest
 
 from gate.action import main
+from tests import support
 from tests.action import payloads
 
 TOKEN = "ghs_0nlyF0rTheseTests"
@@ -21,15 +21,7 @@ SLOW = {"parse": 150, "render": 50}
 
 
 def git(folder, *arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    done = subprocess.run(["git", *identity, *arguments], cwd=folder, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
-
-
-def results(values, machine="box", **top):
-    cases = [{"name": name, "unit": "ms", "value": value} for name, value in values.items()]
-    return {"machine": machine, "cases": cases, **top}
+    return support.git(*arguments, cwd=folder)
 
 
 def markup(body):
@@ -73,8 +65,8 @@ class Project:
         git(self.work, "commit", "--allow-empty", "-qm", os.urandom(4).hex())
         return self.head
 
-    def write(self, values, **top):
-        (self.work / "results.json").write_text(json.dumps(results(values, **top)))
+    def write(self, values, machine="box", **top):
+        support.write(self.work / "results.json", values, machine=machine, **top)
 
     def open_pull(self, labels=("automerge",), files=None, **settings):
         base = self.head

@@ -185,3 +185,9 @@ def test_a_missing_or_bad_event_is_one_clear_error(tmp_path, monkeypatch, capsys
     assert main() == 2
     (line,) = capsys.readouterr().out.splitlines()
     assert "GITHUB_EVENT_" in line
+
+
+def test_an_api_address_without_a_scheme_is_one_clear_error(new_project):
+    ended = new_project.check(new_project.open_pull(), FINE, env={"GITHUB_API_URL": "forge.invalid/api/v3"})
+    (line,) = ended.log.splitlines()
+    assert (ended.code, "GITHUB_API_URL is not a web address" in line) == (2, True)

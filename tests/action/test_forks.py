@@ -166,3 +166,10 @@ def test_publishing_fails_when_the_label_stays_on(project, pull, saved):
     run_in_fork(project, pull, SLOW, saved)
     project.forge.fail("remove_label", 403)
     assert publish(project, pull.head, "failure").code == 2
+
+
+def test_publishing_fails_and_warns_of_the_label_when_it_cannot_find_the_pull_request(project, pull, saved):
+    project.forge.fail("list_pulls", 500)
+    ended = publish(project, pull.head, "failure")
+    assert (ended.code, project.forge.writes) == (2, [])
+    assert "label may still be on" in ended.annotations("error")[0]

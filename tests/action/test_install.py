@@ -8,8 +8,7 @@ import venv
 
 import pytest
 
-from tests.action.project import git
-from tests.action.workflows import ROOT
+from tests.support import ROOT, git
 
 pytestmark = pytest.mark.install
 
@@ -43,7 +42,7 @@ def test_an_installed_package_runs_the_check(tmp_path, outside, source):
         pip("wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
         (package,) = tmp_path.glob("*.whl")
     else:
-        package = f"git+{ROOT.as_uri()}@{git(ROOT, 'rev-parse', 'HEAD')}"
+        package = f"git+{ROOT.as_uri()}@{git('rev-parse', 'HEAD', cwd=ROOT)}"
     venv.create(tmp_path / "venv")
     scripts = tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
     pip("--python", tmp_path / "venv", "install", "--no-compile", package)

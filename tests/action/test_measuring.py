@@ -1,11 +1,14 @@
 """The `run` input, with a real harness in a real shell."""
 
+import contextlib
 import json
+import os
 import re
 import sys
 
 import pytest
 
+from gate.session import Options, Session
 from tests.action import payloads
 from tests.action.project import TOKEN, git
 
@@ -58,12 +61,13 @@ def test_a_crash_or_a_timeout_is_a_broken_run(project, code):
     assert (ended.code, pull.labels) == (2, [])
 
 
-def test_an_interrupted_measurement_touches_nothing(project, monkeypatch):
-    def interrupted(*_, **__):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr("gate.session.Session.measure", interrupted)
-    assert (project.check(project.open_pull(), **RUN).code, project.forge.calls) == (130, [])
+@pytest.mark.skipif(sys.platform == "win32", reason="a signal ends a Windows process outright")
+@pytest.mark.parametrize("signal", ["INT", "TERM"])
+def test_a_job_that_is_cancelled_while_it_measures_touches_nothing(project, signal):
+    # More than a pipe holds, so that the signal comes only once the gate is reading.
+    harness = f"printf %200000s; kill -{signal} {os.getpid()}; sleep 60"
+    ended = project.check(project.open_pull(), run=harness, results="")
+    assert (ended.code, project.forge.calls, ended.outputs) == (130, [], {})
 
 
 def test_pull_request_target_runs_nothing(project):
@@ -94,4 +98,14 @@ def test_against_base_on_the_default_branch_builds_measures_and_records_the_pare
     build = f"{PYTHON} -c \"import shutil; shutil.copy('source', 'values.json')\""
     ended = project.run("push", payloads.push_event(project.head), against="base", setup=build, **RUN)
     assert (ended.code, ended.cases["parse"]["change"]) == (0, pytest.approx(0.5))
+    with contextlib.chdir(project.work), Session(Options()) as session:
+        (record,) = session.records()
+    assert (list(record.values), list(record.bases)) == ([150], [100])
+
+
+def test_against_base_records_a_first_commit_alone(new_project):
+    project = new_project
+    git(project.work, "checkout", "-q", "--orphan", "first")
+    project.commit(tree(100))
+    assert project.run("push", payloads.push_event(project.head), against="base", **RUN).code == 0
     assert project.history_tip()

@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 
 from gate.action import inputs
 from tests.action import workflows
-from tests.action.workflows import ROOT
+from tests.support import ROOT
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text("utf-8"))
 STEPS = ACTION["runs"]["steps"]

@@ -238,6 +238,15 @@ def test_3000_blocking_cases_fit_in_the_comment_and_can_be_accepted(new_project)
     assert new_project.check(pull).code == 0
 
 
+def test_a_comment_on_3000_cases_leads_with_what_blocks_and_counts_what_it_left_to_the_summary(new_project):
+    pull = new_project.open_pull(files={"thresholds.yaml": 'cases:\n  "*":\n    max: 5ms\n'})
+    ended = new_project.check(pull, {f"case/{index}": 1 for index in range(2999)} | {"the last": 9})
+    lead, table = pull.bodies[0].split("<details>")
+    left_out = int(re.search(r"([\d,]+) more cases.*summary", table)[1].replace(",", ""))
+    assert ("`the last`" in lead, "`case/" in lead) == (True, False)
+    assert (table.count("`case/") + left_out, ended.summary.count("`case/")) == (2999, 2999)
+
+
 def test_names_stay_text_in_the_comment_and_the_log(new_project):
     names = ["a|b`c", "<img src=x>", "@owner", "x\n::add-mask::y", "##[error]z", "\n<!-- speed-gate AAAA -->"]
     pull = new_project.open_pull([], files={"thresholds.yaml": 'cases:\n  "*":\n    max: 1ms\n'})

@@ -1,8 +1,6 @@
 """The workflows that users are given. `python -m tests.action.workflows FOLDER` writes them out for the linters."""
 
-import json
 import re
-import subprocess
 import sys
 import tempfile
 import textwrap
@@ -10,7 +8,8 @@ from pathlib import Path
 
 import yaml
 
-ROOT = Path(__file__).parents[2]
+from tests.support import ROOT, git, spawn, write
+
 _AROUND_STEPS = "on: pull_request\npermissions: {}\njobs:\n  example:\n    runs-on: ubuntu-latest\n    steps:\n"
 
 
@@ -36,10 +35,11 @@ def named(name):
 def initial():
     """What `speed-gate init` writes."""
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "results.json").write_text(json.dumps({"cases": [{"name": "a", "value": 1, "unit": "s"}]}))
-        subprocess.run(["git", "init", "--quiet", "--initial-branch=main"], cwd=folder, check=True)
-        start = f"import runpy, sys; sys.path.insert(0, {str(ROOT)!r}); runpy.run_module('gate', run_name='__main__')"
-        subprocess.run([sys.executable, "-c", start, "init", "results.json"], cwd=folder, check=True)
+        write(Path(folder, "results.json"), {"a": 1})
+        git("init", "--quiet", "--initial-branch=main", cwd=folder)
+        process = spawn("init", "results.json", cwd=folder)
+        _, errors = process.communicate()
+        assert process.returncode == 0, errors
         (workflow,) = Path(folder, ".github/workflows").iterdir()
         return workflow.read_text("utf-8")
 

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -6,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.action.workflows import ROOT
+from tests.action.project import FINE
 from tests.rig.repository import BENCH, Repository
+from tests.rig.runner import Runner
 from tests.rig.server import run, started
+from tests.support import ROOT
 
 TOOLS = ("act", "curl", "gitea", "ip", "nsenter", "setpriv", "unshare")
 
@@ -36,15 +39,20 @@ def server(rig):
         yield running
 
 
+@pytest.fixture(scope="session")
+def runner(server, rig):
+    return Runner(server, rig)
+
+
 @pytest.fixture
-def repository(server, rig, request):
+def repository(server, runner, rig, request):
     """Its own gate/ and yaml.py would break an action that imported from the workspace."""
-    created = Repository(server, rig, request.node.name[5:60].strip("_"))
+    created = Repository(server, runner, rig, re.sub(r"\W", "", request.node.name)[5:65])
     files = {
         "bench.sh": BENCH,
         "thresholds.yaml": "cases:\n  parse:\n    max: 200ms\n",
         **dict.fromkeys(("gate/__init__.py", "yaml.py"), "raise SystemExit('the workspace was imported')\n"),
     }
-    created.commit({"parse": 100, "render": 50}, files)
+    created.commit(FINE, files)
     created.push("main")
     return created

@@ -1,17 +1,15 @@
 """A user's repository on Gitea, whose workflows act runs with `uses: org/speed-gate@v1`."""
 
-import itertools
 import json
 import os
-import subprocess
+import sys
 import time
-from dataclasses import dataclass
-from pathlib import Path
 
 from tests.action import payloads
-from tests.rig.server import URL, run
+from tests.action.project import FINE
+from tests.rig.server import PATIENCE, URL, run
+from tests.support import ROOT, write
 
-STAND_INS = {"checkout": "v7", "upload-artifact": "v7", "download-artifact": "v8"}
 # Prints speeds.json as results, all of it or one named part. A harness must never see a token.
 BENCH = """#!/usr/bin/env python3
 import json, os, sys
@@ -23,22 +21,11 @@ cases = [
 ]
 print(json.dumps({"cases": cases}))
 """
-_run_ids = itertools.count(100)
-
-
-@dataclass
-class Finished:
-    passed: bool
-    log: str
-    id: int
-
-    def __repr__(self):
-        return f"run {self.id}"
 
 
 class Repository:
-    def __init__(self, server, rig, name):
-        self.server, self.rig = server, rig
+    def __init__(self, server, runner, rig, name):
+        self.server, self.runner, self.rig = server, runner, rig
         self.name, self.work = f"acme/{name}", rig / name
         server.api("/orgs/acme/repos", {"name": name})
         self.api("/collaborators/speed-bot", {"permission": "write"}, method="PUT")
@@ -46,6 +33,7 @@ class Repository:
             self.api("/labels", {"name": label, "color": "#00aa00"})
         self.work.mkdir()
         self.git("init", "--quiet", "--initial-branch=main")
+        self.git("remote", "add", "origin", f"{URL}/{self.name}")
 
     def api(self, path, body=None, **options):
         return self.server.api(f"/repos/{self.name}{path}", body, **options)
@@ -54,7 +42,7 @@ class Repository:
         settings = ["user.name=test", "user.email=test@example.invalid"]
         settings.append(f"http.extraheader=Authorization: token {self.server.tokens[user]}")
         options = [word for setting in settings for word in ("-c", setting)]
-        return run([*self.server.enter, "git", *options, *arguments], cwd=self.work, env=self._environment())
+        return run([*self.server.enter, "git", *options, *arguments], cwd=self.work, env=self.runner.environment)
 
     def commit(self, speeds=None, files=None):
         for name, text in ((files or {}) | ({"speeds.json": json.dumps(speeds)} if speeds else {})).items():
@@ -91,7 +79,7 @@ class Repository:
         """GitHub's merge of HEAD into main, which Gitea does not make."""
         head, base = self.git("rev-parse", "HEAD", "main").split()
         sha = self.git("commit-tree", "-p", base, "-p", head, "-m", f"Merge {head} into {base}", "HEAD^{tree}")
-        self.git("push", "--quiet", f"{URL}/{self.name}", f"{sha}:refs/heads/merge-{sha}")
+        self.git("push", "--quiet", "origin", f"{sha}:refs/heads/merge-{sha}")
         return sha
 
     def on_push(self, workflow, branch="main"):
@@ -102,7 +90,7 @@ class Repository:
     def on_pull(self, workflow, number, *, token="speed-bot", **event):
         """For the pull request whose head is checked out."""
         head, merge = self.git("rev-parse", "HEAD"), self.test_merge()
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + PATIENCE
         while (pull := self.api(f"/pulls/{number}"))["head"]["sha"] != head:
             assert time.monotonic() < deadline, "Gitea never saw the push"
             time.sleep(0.5)
@@ -110,49 +98,19 @@ class Repository:
         return self.act(workflow, "pull_request", event, merge, token)
 
     def act(self, workflow, name, event, sha, token="speed-bot"):
-        run_id = next(_run_ids)
-        folder = self.rig / f"run-{run_id}"
-        folder.mkdir()
-        (folder / "workflow.yml").write_text(workflow)
-        (folder / "event.json").write_text(json.dumps(event | {"repository": self.api("")}))
-        (folder / "secrets").write_text(f"GITHUB_TOKEN={self.server.tokens[token]}\n")
-        variables = {
-            "GITHUB_SERVER_URL": URL,
-            "GITHUB_API_URL": f"{URL}/api/v1",
-            "GITHUB_GRAPHQL_URL": f"{URL}/api/graphql",
-            "GITHUB_REPOSITORY": self.name,
-            "GITHUB_RUN_ID": run_id,
-            "SHA_REF": sha,
-            "RIG_ARTIFACTS": self.rig / "artifacts",
-        }
-        actions = {f"actions/{k}@{v}": Path(__file__).parent / "actions" / k for k, v in STAND_INS.items()}
-        command = ["act", name, "-W", "workflow.yml", "-e", "event.json", "--secret-file", "secrets"]
-        command += ["-P", "ubuntu-latest=-self-hosted", "-P", "self-hosted=-self-hosted", "--defaultbranch", "main"]
-        command += ["--no-cache-server", "--no-skip-checkout", "--action-cache-path", folder / "cache"]
-        command += [f"--env={key}={value}" for key, value in variables.items()]
-        for uses, path in (actions | {"org/speed-gate@v1": self.rig / "action"}).items():
-            command.append(f"--local-repository={uses}={path}")
-        done = subprocess.run(
-            [*self.server.enter, *command],
-            cwd=folder,
-            env=self._environment(),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            timeout=600,
-            check=False,
-        )
-        print(done.stdout)
-        run(["rm", "-rf", folder])
-        return Finished(done.returncode == 0, done.stdout, run_id)
+        return self.runner.run(workflow, name, event | {"repository": self.api("")}, sha, token)
 
-    def _environment(self):
-        """Steps inherit act's environment, so it holds only what a runner's would."""
-        return {
-            "PATH": os.environ["PATH"],
-            "HOME": str(self.rig / "home"),
-            "ACT_DISABLE_VERSION_CHECK": "1",
-            "DOCKER_HOST": f"unix://{self.rig}/none",
-            "PIP_NO_INDEX": "1",
-            "PIP_FIND_LINKS": str(self.rig / "wheels"),
+    def gate(self, *arguments):
+        """The command line, in the developer's clone."""
+        environment = self.runner.environment | {
+            "PYTHONPATH": str(ROOT),
+            "GIT_CONFIG_COUNT": "1",
+            "GIT_CONFIG_KEY_0": "http.extraheader",
+            "GIT_CONFIG_VALUE_0": f"Authorization: token {self.server.tokens['owner']}",
         }
+        return run([*self.server.enter, sys.executable, "-P", "-m", "gate", *arguments], cwd=self.work, env=environment)
+
+    def recorded_runs(self):
+        """How many runs a check at HEAD has as its baseline."""
+        verdict = self.gate("check", write(self.rig / "results.json", FINE), "--json")
+        return json.loads(verdict)["parts"][0]["baseline"]["runs"]

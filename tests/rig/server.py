@@ -11,6 +11,8 @@ import subprocess
 from contextlib import contextmanager
 
 URL = "http://127.0.0.1:3000"
+PATIENCE = 300
+"""Seconds for what takes a few, so that a busy machine fails no test."""
 _SETTINGS = f"""
 [server]
 HTTP_ADDR = 127.0.0.1
@@ -19,6 +21,9 @@ DISABLE_SSH = true
 OFFLINE_MODE = true
 [database]
 DB_TYPE = sqlite3
+; By default a request fails when a background task holds the database for half a second.
+SQLITE_TIMEOUT = {PATIENCE}000
+SQLITE_JOURNAL_MODE = WAL
 [security]
 INSTALL_LOCK = true
 [cron.update_checker]
@@ -30,7 +35,7 @@ USERS = ("owner", "guest", "speed-bot")
 
 
 def run(command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False, **options)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=2 * PATIENCE, check=False, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout.strip()
 
@@ -47,7 +52,7 @@ class Server:
         command += ["--header", f"Authorization: token {self.tokens[user]}"]
         command += ["--json", json.dumps(body)] if body is not None else []
         command += ["--request", method] if method else []
-        command += ["--retry", "40", "--retry-delay", "1", "--retry-all-errors"] if patient else []
+        command += ["--retry", str(PATIENCE), "--retry-delay", "1", "--retry-all-errors"] if patient else []
         return json.loads(run([*self.enter, *command]) or "null")
 
 

@@ -1,20 +1,19 @@
 """The workflows of docs/workflows.md, as printed, on a real forge and a real runner."""
 
 import json
-import sys
+import re
 
 import pytest
 
 from tests.action import payloads
-from tests.action.workflows import ROOT, named
-from tests.rig.server import URL, run
+from tests.action.project import FINE, SLOW
+from tests.action.workflows import named
+from tests.support import ONEFLOW, write
 
 pytestmark = pytest.mark.rig
 
-FINE = {"parse": 100, "render": 50}
-SLOWER = {"parse": 150, "render": 50}
 OVER_LIMIT = {"parse": 250, "render": 50}
-PASS, FAIL = "#!/bin/sh\n", "#!/bin/sh\nexit 1\n"
+ABOUT_50_PERCENT = r"\+(49|50)[.%]"
 
 
 def notice(job):
@@ -26,46 +25,26 @@ def mark(comment):
     return found
 
 
-def gate(repository, *arguments):
-    """The command line, in the repository's own clone."""
-    start = f"import runpy, sys; sys.path.insert(0, {str(ROOT)!r}); runpy.run_module('gate', run_name='__main__')"
-    return run([*repository.server.enter, sys.executable, "-I", "-c", start, *arguments], cwd=repository.work)
-
-
-def connect(repository):
-    token = repository.server.tokens["owner"]
-    repository.git("remote", "add", "origin", f"{URL}/{repository.name}")
-    repository.git("config", "http.extraheader", f"Authorization: token {token}")
-
-
-def recorded_runs(repository):
-    """How many runs a check at HEAD has as its baseline."""
-    results = repository.rig / "results.json"
-    results.write_text(json.dumps({"cases": [{"name": k, "unit": "ms", "value": v} for k, v in FINE.items()]}))
-    return json.loads(gate(repository, "check", results, "--json"))["parts"][0]["baseline"]["runs"]
-
-
 def test_history_slowdown_fix_and_merge_queue(repository):
     workflow = named("speed")
-    connect(repository)
     for pushes in (1, 2):
         repository.commit()
         assert repository.on_push(workflow).passed
-        assert recorded_runs(repository) == pushes
+        assert repository.recorded_runs() == pushes
     # A runner takes seconds to start, so the command line adds the rest of the history.
     for index in range(12):
-        repository.commit({name: value * (1 + (index * 7 % 5 - 2) / 400) for name, value in FINE.items()})
-        (repository.rig / "run.json").write_text(run(["./bench.sh"], cwd=repository.work, env={"PATH": "/usr/bin"}))
-        gate(repository, "record", repository.rig / "run.json", "--push")
+        speeds = {name: value * (1 + (index * 7 % 5 - 2) / 400) for name, value in FINE.items()}
+        repository.commit(speeds)
+        repository.gate("record", write(repository.rig / "run.json", speeds), "--push")
     repository.push("main")
 
     # 150 ms is well within the limit of 200 ms: only the statistical test can object.
-    number = repository.open_pull("slow", SLOWER)
+    number = repository.open_pull("slow", SLOW)
     finished = repository.on_pull(workflow, number)
     comment, said = repository.comments(number)
     assert (finished.passed, mark(comment), said, repository.labels(number)) == (False, "❌", notice("speed"), [])
     assert repository.git("rev-parse", "HEAD") in comment
-    assert "+50" in comment
+    assert re.search(ABOUT_50_PERCENT, comment)
 
     base = repository.git("rev-parse", "main")
     group = repository.test_merge()
@@ -83,21 +62,21 @@ def test_history_slowdown_fix_and_merge_queue(repository):
     assert repository.on_pull(workflow, number).passed
     comment, _ = repository.comments(number)
     assert (mark(comment), repository.labels(number)) == ("✔️", ["accept-slowdown"])
-    assert recorded_runs(repository) == 14
+    assert repository.recorded_runs() == 14
 
 
 def test_against_base_blocks_with_no_history(repository):
     repository.commit(files={"build.sh": "#!/bin/sh\ncp source.json speeds.json\n", "source.json": json.dumps(FINE)})
     repository.push("main")
-    number = repository.open_pull("slow", files={"source.json": json.dumps(SLOWER)})
+    number = repository.open_pull("slow", files={"source.json": json.dumps(SLOW)})
     assert not repository.on_pull(named("speed-against-base"), number).passed
     comment, _ = repository.comments(number)
     assert (mark(comment), repository.labels(number)) == ("❌", [])
-    assert "+50" in comment
+    assert re.search(ABOUT_50_PERCENT, comment)
 
 
 def test_a_later_failed_step_takes_the_label_off(repository):
-    number = repository.open_pull("fails", files={"test.sh": FAIL})
+    number = repository.open_pull("fails", files={"test.sh": "#!/bin/sh\nexit 1\n"})
     workflow = named("speed-and-tests").replace("jobs:", "env:\n  PYTHONPATH: .\njobs:")
     # That step runs the harness itself, and act hands its token to every step.
     repository.commit(files={"bench.sh": (repository.work / "bench.sh").read_text().replace("assert not", "#")})
@@ -126,7 +105,7 @@ def test_a_fork_hands_its_verdict_over(repository):
     repository.label(number, "automerge")
     assert publish(1).passed  # A run that failed and saved nothing.
     assert (repository.comments(number), repository.labels(number)) == ([comment, said, said], [])
-    assert "speed-history" not in repository.git("ls-remote", f"{URL}/{repository.name}")
+    assert "speed-history" not in repository.git("ls-remote", "origin")
 
 
 def test_a_matrix_gives_one_verdict_and_misses_no_shard(repository):
@@ -148,19 +127,23 @@ def test_a_matrix_gives_one_verdict_and_misses_no_shard(repository):
 
 
 def test_a_release_branch_is_recorded_with_a_report(repository):
-    connect(repository)
     repository.commit()
     finished = repository.on_push(named("speed-record"), "release/1.x")
     assert finished.passed
     assert "parse" in (repository.rig / f"artifacts/{finished.id}/speed-report/index.html").read_text()
-    assert recorded_runs(repository) == 1
+    assert repository.recorded_runs() == 1
     repository.git("checkout", "--quiet", "HEAD^")
-    assert recorded_runs(repository) == 0
+    assert repository.recorded_runs() == 0
+
+
+@pytest.mark.parametrize("event", ["schedule", "workflow_dispatch"])
+def test_a_run_without_a_push_is_recorded(repository, event):
+    assert repository.act(named("speed-record"), event, {}, repository.git("rev-parse", "HEAD")).passed
+    assert repository.recorded_runs() == 1
 
 
 def test_oneflows_arrangement(repository):
-    data = ROOT / "tests/data/oneflow"
-    limits = (data / "thresholds-2022-03.yaml").read_text()
+    limits = (ONEFLOW / "thresholds-2022-03.yaml").read_text()
     repository.commit(files={"bench.sh": "#!/bin/sh\ncat log.txt\n", "thresholds.yaml": limits})
     repository.push("main")
 
@@ -171,15 +154,15 @@ def test_oneflows_arrangement(repository):
         assert not repository.api(f"/pulls/{number}")["requested_reviewers"]
         return finished
 
-    first = repository.open_pull("first", files={"log.txt": (data / "2022-03-run2.txt").read_text()})
+    first = repository.open_pull("first", files={"log.txt": (ONEFLOW / "2022-03-run2.txt").read_text()})
     assert request_review(first).passed
     (comment,) = repository.comments(first)
-    assert (data / "2022-03-run2.marked.txt").read_text().strip() in comment
+    assert (ONEFLOW / "2022-03-run2.marked.txt").read_text().strip() in comment
     assert repository.labels(first) == ["automerge"]
     repository.api(f"/pulls/{first}/merge", {"Do": "squash"}, patient=True)
-    repository.git("fetch", "--quiet", f"{URL}/{repository.name}", "main:main")
+    repository.git("fetch", "--quiet", "origin", "main:main")
 
-    second = repository.open_pull("second", files={"log.txt": (data / "2022-03-run1.txt").read_text()})
+    second = repository.open_pull("second", files={"log.txt": (ONEFLOW / "2022-03-run1.txt").read_text()})
     assert not request_review(second).passed
     comment, said = repository.comments(second)
     assert (mark(comment), said, repository.labels(second)) == ("❌", notice("Speed Test"), [])
