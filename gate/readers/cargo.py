@@ -7,7 +7,10 @@ from gate.readers.names import told_apart
 from gate.readers.results import Results
 
 _RUNNING = re.compile(r"\s*+Running .*deps[/\\](\w++)-[0-9a-f]{16}")
-_CRASH = re.compile(r"(?m)^error: (?:(?:bench|test|\d++ targets?) failed|could not compile|process didn't exit).*")
+_CRASH = re.compile(
+    r"(?m)^(?:error: (?:(?:bench|test|\d++ targets?) failed|could not compile|process didn't exit)"
+    r"|test result: FAILED).*"
+)
 
 
 @dataclass(slots=True)

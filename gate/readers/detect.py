@@ -66,7 +66,7 @@ TEXT: dict[str, tuple[tuple[str, ...], str]] = {
         r'|--- FAIL: Benchmark|^goos: |^FAIL\t\S|"Output":"(?:goos: |Benchmark)',
     ),
     "criterion": (("time:  ", ": Warming up"), r"time: {2,}+\[|^Benchmarking .*: Warming up"),
-    "libtest": (("bench:", "... FAILED"), r"^ *+test .* \.\.\. (?:bench:|FAILED)|^bench: .*/iter"),
+    "libtest": (("bench:", "... FAILED"), r"^ *+i*+test .* \.\.\. (?:bench:|FAILED)|^bench: .*/iter"),
     "catch2": (("benchmark name", "<Catch"), r"^benchmark name ++samples|<Catch(?:2TestRun)?[\s>]"),
     "benchmarkjs": ((" ops/sec",), r" x ++\S{1,40}+ ops/sec"),
 }

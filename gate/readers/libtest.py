@@ -6,7 +6,8 @@ from gate.readers import cargo
 from gate.readers.numerals import NUMBER, number
 from gate.readers.results import Results, Waiting, unreadable
 
-_TEST = re.compile(r"\s*+test (.+?) \.\.\.(?: |$)")
+# With --quiet, each ignored test leaves an `i` in front of the next line.
+_TEST = re.compile(r"\s*+i*+test (.+?) \.\.\.(?: |$)")
 _BENCH = re.compile(rf"bench: *+({NUMBER}) (\S++) \(\+/- *+{NUMBER}\)(?: = ({NUMBER}) (MB/s))?$")
 
 

@@ -21,17 +21,11 @@ def read(text: str, out: Results) -> None:
     compiled = _compile(out.pattern)
     found = []
     for line in out.lines(text):
+        # No-break spaces come with text that was copied from a browser, unless the pattern expects them.
+        line = line.replace("\u00a0", " ") if "\u00a0" in line and not compiled.search(line) else line
         matches = [match for match in compiled.finditer(line) if match[0]]
+        _check_no_bad_value(line, matches, compiled)
         found += [(out.line, match) for match in matches]
-        # Patterns are written for good values, so a NaN or a minus would hide the line or its sign.
-        if any(re.search(r"(?:^|[\s:=])[-−]$", line[: max(match.start("value"), 0)]) for match in matches):
-            raise GateError("the value is negative; a measurement must be finite and not negative")
-        if (
-            not matches
-            and _BAD_VALUE.search(line)
-            and any(compiled.search(_BAD_VALUE.sub(x, line)) for x in ("1", "1.0"))
-        ):
-            raise unreadable(line, "your harness")
     if found and not text.endswith("\n"):
         _check_last_line(text, [match.string for _, match in found], compiled, out)
     mark = decimal_mark(match["value"] or "" for _, match in found)
@@ -39,6 +33,14 @@ def read(text: str, out: Results) -> None:
         parts = {key: (part or "").strip() for key, part in match.groupdict().items()}
         out.add(parts["name"], number(parts["value"], mark), parts.get("unit", ""), metric=parts.get("metric"))
     out.line = None
+
+
+def _check_no_bad_value(line: str, matches: list[re.Match[str]], compiled: re.Pattern[str]) -> None:
+    """Patterns are written for good values, so a NaN or a minus would hide the line or its sign."""
+    if any(re.search(r"(?:^|[\s:=])[-−]$", line[: max(match.start("value"), 0)]) for match in matches):
+        raise GateError("the value is negative; a measurement must be finite and not negative")
+    if not matches and _BAD_VALUE.search(line) and any(compiled.search(_BAD_VALUE.sub(x, line)) for x in ("1", "1.0")):
+        raise unreadable(line, "your harness")
 
 
 def _check_last_line(text: str, results: list[str], compiled: re.Pattern[str], out: Results) -> None:

@@ -57,6 +57,12 @@ def test_two_benchmark_js_suites_with_the_same_names_are_not_mixed():
     }
 
 
+def test_quiet_libtest_output_is_read_and_its_failures_break_the_run():
+    log = "running 3 tests\niitest a ... bench: 5.50 ns/iter (+/- 0.10)\n\ntest result: ok. 1 measured\n"
+    assert mains(parse(log)) == {"a": (5.5, "ns")}
+    assert find(parse(log.replace(": ok", ": FAILED")), "cargo bench").error
+
+
 def test_cargo_bench_run_twice_gives_samples():
     assert find(parse(sample("libtest.txt") * 2), "decode").samples == (12480.25, 12480.25)
 
@@ -128,6 +134,10 @@ def test_a_pattern_reads_a_home_made_harness():
         (("boot", None), 1300.5, "ms"),
         (("boot", "heap"), 3, "MiB"),
     ]
+
+
+def test_a_no_break_space_hides_no_line_from_a_pattern():
+    assert mains(parse("a took 3 ms\nb took\u00a04 ms\n", pattern=PATTERN)) == {"a": (3, "ms"), "b": (4, "ms")}
 
 
 def test_a_pattern_leaves_other_formats_readable():
