@@ -11,6 +11,8 @@ from gate.model.group import Group
 from gate.render.words import count
 from gate.session import Options, Session
 
+_WARNINGS = 10
+
 
 def _options(given: Namespace) -> Options:
     common = given.thresholds, given.history, given.format, given.suite, given.machine, given.better
@@ -62,13 +64,19 @@ def import_(arguments: Namespace) -> int:
     with _session(arguments, offline=not arguments.push) as session, Progress("runs read") as progress:
         inputs = replace(session.inputs, detect_machine=False)
         records: list[Record] = []
+        warnings: dict[str, None] = {}
         for source in arguments.source:
             for each in imported(source, inputs, session.repository):
                 records += [each.record] if each.record.columns else []
+                warnings |= dict.fromkeys(each.warnings)
                 progress(len(records))
         if not records:
             raise GateError(f"{arguments.source[0]}: it holds no measured run; name data.js or a folder of results")
         added = session.store.add(records, set(), push=arguments.push)
+    for warning in list(warnings)[:_WARNINGS]:
+        note(warning)
+    if len(warnings) > _WARNINGS:
+        note(f"and {count(len(warnings) - _WARNINGS, 'more warning')}")
     _report_added(session, arguments, added, "Imported")
     if suites := sorted({each.suite for each in records if each.suite} - {arguments.suite}):
         note(f"check against these with --suite, one of: {', '.join(suites)}")

@@ -32,6 +32,7 @@ _BYTES = {
 }
 _OPERATIONS = {"", "1", "op", "ops", "operation", "operations", "it", "iter", "iters", "iteration", "iterations"}
 _COUNTED = re.compile(r"([KkMG]?)(ops?|elem|elements|items?|req|requests)")
+_BITS = re.compile(r"([KMG])b(?:its?)?")
 _MULTIPLES = {"": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9}
 
 
@@ -50,7 +51,7 @@ def parse(text: str) -> Unit:
     top, slash, bottom = (part.strip() for part in text.replace(" per ", "/").partition("/"))
     if not slash and top.lower() in ("hz", "ips", "rps", "qps", "fps", "tps"):
         return Unit("req/s" if top.lower() == "rps" else "ops/s", 1.0, "higher")
-    amount = _amount(top)
+    amount = _amount(top, bottom.lower() in _SECONDS)
     if not slash or bottom.lower() in _OPERATIONS:
         return amount
     if bottom.lower() in _SECONDS and amount.kind != "time":
@@ -59,9 +60,12 @@ def parse(text: str) -> Unit:
     return Unit(f"{amount.kind}/{bottom.lower()}", amount.scale, amount.better)
 
 
-def _amount(text: str) -> Unit:
+def _amount(text: str, per_second: bool) -> Unit:
     word = text.lower().split(" (")[0]
-    if word in _SECONDS:
+    # Case alone tells bits from bytes, and megasamples from milliseconds.
+    if per_second and (bits := _BITS.fullmatch(text)):
+        return Unit("size", _MULTIPLES[bits[1]] / 8, "lower")
+    if word in _SECONDS and not (per_second and text.endswith("S")):
         return Unit("time", _SECONDS[word], "lower")
     if word in _BYTES:
         return Unit("size", _BYTES[word], "lower")

@@ -19,7 +19,8 @@ def _lists(document: Any, key: str, *inner: str) -> bool:
 
 def _is_bmf(document: Any) -> bool:
     entries = document.values() if isinstance(document, dict) else ()
-    return any(_has(measure, "value") for entry in entries if isinstance(entry, dict) for measure in entry.values())
+    measures = (measure for entry in entries if isinstance(entry, dict) for measure in entry.values())
+    return any(_has(each, "value") for each in measures) or any(_has(_first(entry), "measures") for entry in entries)
 
 
 def _is_vitest_report(document: Any) -> bool:

@@ -10,11 +10,12 @@ from gate.readers import detect, documents, text
 _COMMANDS = {
     "pytest-benchmark": "python -m pytest {tests}--benchmark-only --benchmark-json {results}",
     "go": "go test -run '^$' -bench . -benchmem -count 5 ./...",
-    "libtest": "cargo +nightly bench",
-    "criterion": "cargo bench",
+    "libtest": "cargo +nightly bench 2>&1",
+    "criterion": "cargo bench 2>&1",
     "hyperfine": "hyperfine --warmup 3 --export-json {results} {names}",
-    "vitest": "npx vitest bench --run --outputJson {results}",
+    "vitest": "npx vitest bench --run --reporter json --outputFile {results}",
 }
+_VITEST_4 = "npx vitest bench --run --outputJson {results}"
 # Whatever the harness, these print their results.
 _PRINTING = ("go", "libtest", "criterion", "benchmarkjs", "oneflow", "pattern")
 
@@ -48,10 +49,15 @@ def fit(kind: str | None, run: Run | None, root: Path, results: str | None, comm
         files = dict.fromkeys(name.partition("::")[0] for name in names if "::" in name)
         tests = "".join(f"{shlex.quote(file)} " for file in files if (root / file).is_file())
         results = results or "results.json"
-        command = _COMMANDS[kind].format(results=shlex.quote(results), tests=tests, names=shlex.join(names))
+        template = _VITEST_4 if kind == "vitest" and _is_vitest_4(root / results) else _COMMANDS[kind]
+        command = template.format(results=shlex.quote(results), tests=tests, names=shlex.join(names))
     # A command that does not name the file was most likely redirected into it.
     printing = kind in _PRINTING and (results or "") not in (command or "")
     return Recipe(tuple(_steps(kind, root)), command, None if printing else results)
+
+
+def _is_vitest_4(results: Path) -> bool:
+    return results.is_file() and b'"groups"' in results.read_bytes()
 
 
 def _steps(kind: str | None, root: Path) -> list[dict[str, object]]:

@@ -52,7 +52,7 @@ def test_flags_reach_the_files(cli):
 def test_with_no_results_the_repository_tells_the_harness(cli):
     Path("Cargo.toml").touch()
     cli("init")
-    assert step()["with"] == {"run": "cargo bench"}
+    assert step()["with"] == {"run": "cargo bench 2>&1"}
 
 
 def test_nothing_is_overwritten_unasked(cli):

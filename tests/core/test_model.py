@@ -28,6 +28,7 @@ ANY_JSON = st.recursive(
         ("kB", "bytes", 1000),
         ("ops/ms", "ops/s", 1000),
         ("iter/sec", "Hz", 1),
+        ("Gb/s", "MB/s", 125),
         ("ms", "bytes", None),
         ("req/s", "MB/s", None),
     ],
@@ -37,7 +38,8 @@ def test_units_convert_within_their_kind(source, target, factor):
 
 
 @pytest.mark.parametrize(
-    ("unit", "better"), [("ms", "lower"), ("MiB", "lower"), ("frames per second", "higher"), ("widgets", None)]
+    ("unit", "better"),
+    [("ms", "lower"), ("MiB", "lower"), ("frames per second", "higher"), ("MS/s", "higher"), ("widgets", None)],
 )
 def test_the_unit_decides_the_direction(unit, better):
     assert run({"a": 1}, unit).cases[0].direction == better

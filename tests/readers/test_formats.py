@@ -253,3 +253,12 @@ def test_reading_results_json_imports_no_other_reader():
         check=True,
     )
     assert not {"gate.readers.go", "gate.readers.tables", "gzip", "csv"} & set(json.loads(done.stdout))
+
+
+def test_bmf_version_1_gives_a_case_for_each_variant():
+    variants = [{"parameters": {"n": n}, "measures": {"latency": {"p99": 9e3, "median": n * 5}}} for n in (1, 10)]
+    run = parse(json.dumps({"sort": variants}))
+    assert [(case.name, case.value, case.unit) for case in run.cases] == [
+        ("sort (n=1)", 5, "ns"),
+        ("sort (n=10)", 50, "ns"),
+    ]
