@@ -79,6 +79,7 @@ class Step:
                 machine=given.machine,
                 partial=partial,
                 git_config=header if given.token else {},
+                base_branch=self.event.base_branch or self.event.default_branch,
             )
         )
 

@@ -49,6 +49,7 @@ class Event:
     """The pull request at the tip of a merge group."""
     head: str | None = None
     base: str | None = None
+    base_branch: str | None = None
     restricted: bool = False
     """The run is a fork's or Dependabot's, whose token is read-only."""
     trigger: Trigger | None = None
@@ -87,6 +88,9 @@ class Event:
             queued_pull=int(queued[1]) if queued else None,
             head=_text(payload, "pull_request.head.sha") or _text(payload, "merge_group.head_sha") or None,
             base=_text(payload, "pull_request.base.sha") or _text(payload, "merge_group.base_sha") or None,
+            base_branch=_text(payload, "pull_request.base.ref")
+            or _text(payload, "merge_group.base_ref").removeprefix("refs/heads/")
+            or None,
             restricted=bool(pull) and name != "pull_request_target" and (fork or dependabot),
             trigger=_trigger(payload) if name == "workflow_run" else None,
         )

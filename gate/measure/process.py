@@ -42,6 +42,8 @@ def execute(command: str | Sequence[str], folder: Path, plan: Plan, *, capture: 
     """Run a command to its end, passing its output through; with `capture`, return that too."""
     shown = quote(command if isinstance(command, str) else shlex.join(command))
     env = {k: v for k, v in os.environ.items() if k not in _TOKENS} if plan.env is None else dict(plan.env)
+    chunks: list[bytes] = []
+    copier = None
     try:
         child = subprocess.Popen(
             _arguments(command),
@@ -54,16 +56,16 @@ def execute(command: str | Sequence[str], folder: Path, plan: Plan, *, capture: 
         )
     except OSError as error:
         raise GateError(f"cannot start {shown}: {error.strerror}; check the command and the PATH") from None
-    chunks: list[bytes] = []
-    copier = threading.Thread(target=_copy, args=(child.stdout, plan, chunks if capture else None), daemon=True)
     try:
+        copier = threading.Thread(target=_copy, args=(child.stdout, plan, chunks if capture else None), daemon=True)
         copier.start()
         code = child.wait(plan.timeout)
     except subprocess.TimeoutExpired:
         raise GateError(f"{shown} ran for more than {plan.timeout:g} seconds; raise the timeout, or fix it") from None
     finally:
         _end(child)
-        copier.join(5 * _GRACE)
+        if copier and copier.is_alive():  # An interrupt may have come before it started.
+            copier.join(5 * _GRACE)
     if code:
         how = f"was killed by signal {-code}" if code < 0 else f"failed with exit code {code}"
         raise GateError(f"{shown} {how}; its output above should say why")

@@ -228,6 +228,15 @@ def test_a_missed_limit_is_annotated_on_its_line(new_project):
     assert re.match(r"::error title=speed-gate,file=thresholds.yaml,line=[23]::parse", annotation)
 
 
+def test_a_limit_that_the_base_branch_misses_too_names_that_branch(project):
+    pull = project.open_pull(files={"thresholds.yaml": "cases:\n  parse:\n    max: 90ms\n"})
+    event = payloads.pull_request_event(pull.payload(), "opened")
+    event["pull_request"]["base"]["ref"] = "release/2"
+    project.write(FINE)
+    project.run("pull_request", event, ref=f"refs/pull/{pull.number}/merge")
+    assert "release/2 missed this limit in" in pull.bodies[0]
+
+
 def test_3000_blocking_cases_fit_in_the_comment_and_can_be_accepted(new_project):
     pull = new_project.open_pull(files={"thresholds.yaml": 'cases:\n  "*":\n    max: 1ms\n'})
     ended = new_project.check(pull, {f"größe/{index}": 2 + index / 1000 for index in range(3000)})
