@@ -32,16 +32,19 @@ _ASSUMED_WEIGHT = 4
 _LEAST_LENT = 0.015
 # Fewer cases than this say nothing about one another, since half of them may really have changed.
 _CROWD = 8
+# Other cases count for no more than this many of a case's own measurements.
+_MOST_LENT = 7
 # However much is known, the tails stay as heavy as a Student t with this many degrees of freedom.
 _MOST_FREEDOM = 20
 
 
 class _Rounds(NamedTuple):
-    """Rounds × cases, as costs, padded with NaN."""
+    """Rounds × cases, padded with NaN."""
 
+    head: Floats
     base: Floats
     ratio: Floats
-    """Of the two sides' medians."""
+    """Of the two sides' medians, as a difference of costs."""
     quick_ratio: Floats
     """Of their better quartiles, which a disturbance in half of the samples leaves alone."""
     sampling: Floats
@@ -82,8 +85,7 @@ def against_base(
     agreed = middle(np.zeros_like(now.ratio), now.ratio, now.quick_ratio)
     slower = (mean(agreed) > bar) & (2 * (agreed > bar / 3).sum(axis=0) > rounds)
     suspect = ~slower & (mean(agreed) > np.maximum(0.6 * bar, least))
-    level = mean(now.base)
-    value, baseline = from_cost(level + ratio, higher), from_cost(level, higher)
+    value, baseline = _typical(now.head, higher), _typical(now.base, higher)
     change, spread = extra_cost(value, baseline, higher), np.where(exact, 0.0, to_share(np.maximum(noise, sampling)))
     faster = mean(agreed) < -fast_bar
     return Evidence(runs, rounds > 0, value, baseline, change, spread, to_share(bar), slower, suspect, faster)
@@ -98,35 +100,56 @@ def _rounds(head: Samples, base: Samples, higher: Bools) -> _Rounds:
             alike.setdefault((len(new), len(old)), []).append((turn, case))
     for sizes, places in alike.items():
         turns, cases = np.array(places).T
-        new_cost, old_cost = (to_cost(np.array([s[c][t] for t, c in places]).T, higher[cases]) for s in (head, base))
-        size, level = min(sizes), median(old_cost)
+        heads, bases = (np.array([side[case][turn] for turn, case in places]).T for side in (head, base))
+        new_cost, old_cost, size = to_cost(heads, higher[cases]), to_cost(bases, higher[cases]), min(sizes)
         # Sample against sample, so that a warm-up which both sides go through is not taken for noise.
         gaps = new_cost[:size] - old_cost[:size]
         tables[:, turns, cases] = (
-            level,
-            median(new_cost) - level,
+            median(heads),
+            median(bases),
             quantile(new_cost, 0.25) - quantile(old_cost, 0.25),
+            # From the quartiles to a deviation, and from that to the variance of a median.
             ((quantile(gaps, 0.75) - quantile(gaps, 0.25)) / 1.35) ** 2 * (np.pi / 2) / size,
             np.where(np.ptp(new_cost, axis=0) + np.ptp(old_cost, axis=0) > 0, -np.inf, size),
         )
-    levels, ratio, quick_ratio, sampling, repeats = tables
-    varied = (np.abs(levels - levels[0]) + np.abs(ratio - ratio[0]) > 0).any(axis=0)
-    return _Rounds(levels, ratio, quick_ratio, sampling, ~varied & (known(repeats).sum(axis=0) > 1))
+    heads, bases, quick_ratio, sampling, equal_samples = tables
+    constant = _same(heads) & _same(bases) & (known(equal_samples).sum(axis=0) > 1)
+    return _Rounds(heads, bases, to_cost(heads, higher) - to_cost(bases, higher), quick_ratio, sampling, constant)
+
+
+def _same(rounds: Floats) -> Bools:
+    same: Bools = np.fmin.reduce(rounds) == np.fmax.reduce(rounds)
+    return same
+
+
+def _typical(rounds: Floats, higher: Bools) -> Floats:
+    """The geometric mean, without its rounding error where the rounds agree."""
+    return np.where(_same(rounds), rounds[0], from_cost(mean(to_cost(rounds, higher)), higher))
 
 
 def _noise(ratios: Floats, past: Floats, exact: Bools) -> tuple[Floats, Floats]:
     """The deviation of each case's mean ratio, pooled from all that tells of it, and its degrees of freedom."""
     ratio, rounds, runs = mean(ratios), count(ratios), count(past)
-    lent, weight = _ASSUMED_NOISE**2, float(_ASSUMED_WEIGHT)
-    if len(crowd := ratio[~exact]) >= _CROWD:
-        scatter = max(1.48 * np.median(np.abs(crowd - np.median(crowd))), _LEAST_LENT)
-        # A median deviation is worth about a third of its observations.
-        lent = (weight * lent + len(crowd) / 3 * scatter**2) / (weight + len(crowd) / 3)
-        weight = min(weight + len(crowd) / 3, _MOST_FREEDOM)
+    lent, worth = _lent(ratio[~exact])
+    # Cases differ, so the others count for little beside a case's own rounds and runs, if it has any.
+    weight = np.where((rounds == 1) & (runs < MIN_RUNS), worth, min(worth, _MOST_LENT))
     between_rounds = known((ratios - ratio) ** 2).sum(axis=0) / rounds
     freedom = weight + runs + rounds - 1
-    pooled = (weight * lent + _squares(past) + between_rounds) / freedom
-    return np.sqrt(np.maximum(pooled, between_rounds / np.maximum(rounds - 1, 1))), np.minimum(freedom, _MOST_FREEDOM)
+    return np.sqrt((weight * lent + _squares(past) + between_rounds) / freedom), np.minimum(freedom, _MOST_FREEDOM)
+
+
+def _lent(ratio: Floats) -> tuple[float, float]:
+    """The variance that the assumption and the scatter between cases suggest, and how many measurements it is worth."""
+    if len(ratio) < _CROWD:
+        return _ASSUMED_NOISE**2, _ASSUMED_WEIGHT
+    apart = np.sort(ratio - np.median(ratio))
+    bulk = max(1.48 * np.median(np.abs(apart)), _LEAST_LENT)
+    # Noisy cases show on the faster side too, where no slowdown can: the second fastest should not lie further out
+    # than the fastest would by chance. Real speed-ups show there as well, hence the cap.
+    scatter = np.clip(apart[1] / ndtri(0.5 / len(apart)), bulk, 3 * bulk)
+    # A median deviation is worth about a third of its observations.
+    worth = _ASSUMED_WEIGHT + len(apart) / 3
+    return (_ASSUMED_WEIGHT * _ASSUMED_NOISE**2 + len(apart) / 3 * scatter**2) / worth, min(worth, _MOST_FREEDOM)
 
 
 def _squares(past: Floats) -> Floats:

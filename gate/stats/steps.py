@@ -32,7 +32,7 @@ def shifts(series: Floats, *, higher: bool) -> list[Shift]:
         return []
     values, turned = series[rows], np.array(higher)
     cost = to_cost(values, turned)
-    edges = _prune(cost, _split(cost))
+    edges = _settle(cost, _prune(cost, _split(cost)))
     levels = [median(values[start:end, None])[0] for start, end in pairwise(edges)]
     return [
         Shift(int(rows[edge]), float(before), float(after), float(extra_cost(after, before, turned)))
@@ -72,6 +72,16 @@ def _prune(cost: Floats, edges: list[int]) -> list[int]:
         del edges[weakest + 1], strengths[weakest]
         for index in range(max(weakest - 1, 0), min(weakest + 1, len(strengths))):
             strengths[index] = strength(index)
+    return edges
+
+
+def _settle(cost: Floats, edges: list[int]) -> list[int]:
+    """Move each cut to where runs stop being nearer the old level. It was placed before its neighbours were known."""
+    for index in range(1, len(edges) - 1):
+        start, edge, end = edges[index - 1 : index + 2]
+        old, new = median(cost[start:edge, None]), median(cost[edge:end, None])
+        inner = cost[start : end - 1]
+        edges[index] = start + 1 + int(np.cumsum(np.abs(inner - old) - np.abs(inner - new)).argmin())
     return edges
 
 
