@@ -12,8 +12,8 @@ from gate.stats.noise import Noise, variance, weights
 _FEWEST_CASES = 3
 # In deviations: the most that one case, which may be the slowed one, can pull the estimate of the machine.
 _PULL = 2.0
-# The median size of a score in a usual run. It is 0.67 for normal noise, and less with heavy tails.
-_USUAL_SCATTER = 0.56
+# The median size of a score under normal noise.
+_USUAL_SCATTER = 0.67
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from gate.stats.arrays import Bools, Floats, Ints, count, known
 
 # Runner pools change, so a run counts half as much after this many more.
-_HALF_LIFE = 20
+_HALF_LIFE = 30
 # Lucky runs say little about how slow an unlucky one can be, so they count a quarter as much. The mean is one.
 _SLOW_SIDE, _FAST_SIDE = 1.6, 0.4
 # In deviations. Large errors are the tail that causes false blocks and must count, but one freak must not blind us.

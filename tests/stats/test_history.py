@@ -111,7 +111,7 @@ class TestMeasuringAgain:
         assert six_times.detectable == pytest.approx(once.detectable)
 
     def test_a_case_measured_once_keeps_the_bar_for_one_attempt(self):
-        history = steady(60, 2, 0.04)
+        history = then(steady(60, 2, 0.04), 98)
         once, mixed = against_history(history, [100.0, 100]), against_history(history, [[100, 100], [110, np.nan]])
         assert mixed.detectable[0] < once.detectable[0]
         assert mixed.detectable[1] == once.detectable[1]
