@@ -10,13 +10,16 @@ from gate.stats.arrays import Floats, Ints, close_gaps, count, mean
 from gate.stats.noise import Noise
 
 # However long the history, the tails stay as heavy as a Student t with this many degrees of freedom.
-_MOST_FREEDOM = 20
+_MOST_FREEDOM = 30
 # Noise is taken to thin out no faster than this: twice as far is 2 ** 3 times as rare.
 _TAIL = 3.0
 # The scores of a case with fewer runs are wild, so they set the bar only where no case has more.
 _SEASONED = 10
 # In deviations. One absurd run must not raise the bar for a hundred more.
 _WILDEST = 20.0
+# A window of runs shows nothing rarer than about one in fifty, and real tails grow heavier beyond that.
+# So of a budget between these two sizes, only a share between these two is spent.
+_BUDGETS, _SPENT = (0.01, 0.02), (1 / 3, 1)
 # What a second attempt is worth at best. Never a whole one: the two always have the day and the build in common.
 _SECOND_ATTEMPT = 0.8
 # Attempts count as separate jobs when they differ more than this share of neighbouring past runs did.
@@ -29,7 +32,7 @@ class Bar:
 
     cases: int
     reach: float
-    """The score that the worst case of a run is expected to pass with a chance of `(reach / score) ** _TAIL`."""
+    """The worst case of a run passes a score with a chance of `(reach / score) ** _TAIL`."""
 
     @classmethod
     def learn(cls, scores: Floats, cases: int) -> Self:
@@ -42,12 +45,14 @@ class Bar:
             return cls(cases, 0.0)
         top = worst[-(len(worst) // 4) :]
         # In such a tail, the mean logarithm of the scores beyond any point lies 1 / _TAIL above that point's.
-        start = np.exp(np.log(top).mean() - 1 / _TAIL)
+        # A few scores place that point roughly, and too low costs more than too high saves, so lean upward.
+        start = np.exp(np.log(top).mean() - (1 - 1 / len(top)) / _TAIL)
         return cls(cases, float(start * (len(top) / len(worst)) ** (1 / _TAIL)))
 
     def height(self, budget: float, runs: Ints, independence: Floats | float = 0.0) -> Floats:
         """What every attempt must pass, for cases whose noise is known from so many runs."""
-        chance = np.minimum((budget / self.cases) ** (1 / (1 + _SECOND_ATTEMPT * independence)), 0.5)
+        spent = budget * np.interp(budget, _BUDGETS, _SPENT)
+        chance = np.minimum((spent / self.cases) ** (1 / (1 + _SECOND_ATTEMPT * independence)), 0.5)
         # Weighing the slower side more leaves two degrees of freedom for every three runs.
         student = -stdtrit(np.clip(runs * 2 / 3, 1, _MOST_FREEDOM), chance)
         height: Floats = np.maximum(student, self.reach / (chance * self.cases) ** (1 / _TAIL))

@@ -11,7 +11,7 @@ from gate.stats.noise import Noise, variance, weights
 # Of two cases that disagree, there is no telling which one changed.
 _FEWEST_CASES = 3
 # In deviations: the most that one case, which may be the slowed one, can pull the estimate of the machine.
-_PULL = 2.0
+_PULL = 1.5
 # The median size of a score under normal noise.
 _USUAL_SCATTER = 0.67
 

@@ -130,26 +130,32 @@ def _typical(rounds: Floats, higher: Bools) -> Floats:
 def _noise(ratios: Floats, past: Floats, exact: Bools) -> tuple[Floats, Floats]:
     """The deviation of each case's mean ratio, pooled from all that tells of it, and its degrees of freedom."""
     ratio, rounds, runs = mean(ratios), count(ratios), count(past)
-    lent, worth = _lent(ratio[~exact])
+    between_rounds = known((ratios - ratio) ** 2).sum(axis=0) / rounds
+    repeated = ~exact & (rounds > 1)
+    lent, worth = _lent(ratio[~exact], np.sqrt(between_rounds[repeated] / (rounds[repeated] - 1)))
     # Cases differ, so the others count for little beside a case's own rounds and runs, if it has any.
     weight = np.where((rounds == 1) & (runs < MIN_RUNS), worth, min(worth, _MOST_LENT))
-    between_rounds = known((ratios - ratio) ** 2).sum(axis=0) / rounds
     freedom = weight + runs + rounds - 1
     return np.sqrt((weight * lent + _squares(past) + between_rounds) / freedom), np.minimum(freedom, _MOST_FREEDOM)
 
 
-def _lent(ratio: Floats) -> tuple[float, float]:
-    """The variance that the assumption and the scatter between cases suggest, and how many measurements it is worth."""
+def _lent(ratio: Floats, wobble: Floats) -> tuple[float, float]:
+    """The variance that the assumption and the scatter between cases suggest, and how many measurements it is worth.
+
+    `wobble` is the standard error of each ratio that has several rounds behind it.
+    """
     if len(ratio) < _CROWD:
         return _ASSUMED_NOISE**2, _ASSUMED_WEIGHT
-    apart = np.sort(ratio - np.median(ratio))
-    bulk = max(1.48 * np.median(np.abs(apart)), _LEAST_LENT)
-    # Noisy cases show on the faster side too, where no slowdown can: the second fastest should not lie further out
-    # than the fastest would by chance. Real speed-ups show there as well, hence the cap.
-    scatter = np.clip(apart[1] / ndtri(0.5 / len(apart)), bulk, 3 * bulk)
+    # Real changes scatter the cases too. They leave the rounds alone, and slowdowns leave the faster side alone.
+    centre, pure = np.median(ratio), wobble if len(wobble) >= _CROWD else -ratio[ratio < 0]
+    most = max(1.48 * np.median(pure) if len(pure) else 0, _ASSUMED_NOISE)
+    bulk = np.clip(1.48 * np.median(np.abs(ratio - centre)), _LEAST_LENT, most)
+    # A few noisy cases give themselves away when the second fastest lies further out than the fastest should.
+    tail = (np.sort(ratio)[1] - min(centre, 0)) / ndtri(0.5 / len(ratio))
+    scatter = np.clip(tail, bulk, min(3 * bulk, 1.5 * most))
     # A median deviation is worth about a third of its observations.
-    worth = _ASSUMED_WEIGHT + len(apart) / 3
-    return (_ASSUMED_WEIGHT * _ASSUMED_NOISE**2 + len(apart) / 3 * scatter**2) / worth, min(worth, _MOST_FREEDOM)
+    worth = _ASSUMED_WEIGHT + len(ratio) / 3
+    return (_ASSUMED_WEIGHT * _ASSUMED_NOISE**2 + len(ratio) / 3 * scatter**2) / worth, min(worth, _MOST_FREEDOM)
 
 
 def _squares(past: Floats) -> Floats:
@@ -161,10 +167,10 @@ def _squares(past: Floats) -> Floats:
 
 
 def _common(ratio: Floats, past: Floats, budget: float) -> float:
-    """The change that all cases share, if the machine can explain it. The scatter between cases cannot show this."""
+    """The change that two cases in three share, if the machine can explain it. Their scatter cannot show this."""
     if len(ratio) < _CROWD:
         return 0.0
     earlier = median(past.T)[:, None]
     noise = np.sqrt((_ASSUMED_WEIGHT * _ASSUMED_NOISE**2 + _squares(earlier)) / (_ASSUMED_WEIGHT + count(earlier)))
-    common = float(np.median(ratio))
+    common = float(np.clip(0, *np.quantile(ratio, [1 / 3, 2 / 3])))
     return common if abs(common) < -stdtrit(_MOST_FREEDOM, budget / 2) * noise[0] else 0.0
