@@ -78,6 +78,8 @@ def against_base(
     chance = budget / max(int((~exact).sum()), 1)
     sampling = np.sqrt(mean(now.sampling) / rounds)
     margin = np.where(exact, 0.0, np.maximum(-stdtrit(freedom, chance) * noise, -ndtri(chance) * sampling))
+    bare = np.array([sum(map(len, case)) == 1 for case in head], dtype=bool) & ~exact & (runs < MIN_RUNS)
+    margin = np.where(bare, np.maximum(margin, _luck(ratio[bare] - common, noise, budget, chance)), margin)
     least = np.log1p(min_change) + 1e-12
     bar = np.maximum(margin + np.where(exact, 0, max(common, 0)), least)
     fast_bar = np.maximum(margin - np.where(exact, 0, min(common, 0)), least)
@@ -156,6 +158,17 @@ def _lent(ratio: Floats, wobble: Floats) -> tuple[float, float]:
     # A median deviation is worth about a third of its observations.
     worth = _ASSUMED_WEIGHT + len(ratio) / 3
     return (_ASSUMED_WEIGHT * _ASSUMED_NOISE**2 + len(ratio) / 3 * scatter**2) / worth, min(worth, _MOST_FREEDOM)
+
+
+def _luck(ratio: Floats, noise: Floats, budget: float, chance: float) -> Floats:
+    """The margin for cases of one bare value a side, where nothing shows which of them are the noisy ones.
+
+    Luck runs both ways, and in a cubic tail the worst case lies k times as far out as the best once in k³ runs. A real
+    speed-up must not blind the test, so the margin stops where the assumed noise's tails would put it.
+    """
+    mirrored = -ratio.min(initial=0) / budget ** (1 / 3)
+    margin: Floats = np.minimum(mirrored, -stdtrit(_ASSUMED_WEIGHT, chance) * noise)
+    return margin
 
 
 def _squares(past: Floats) -> Floats:

@@ -51,3 +51,10 @@ def test_two_rounds_against_the_base(noise, cases):
     rng = np.random.default_rng(0)
     jobs = (np.exp(noise(rng, (2, cases, 2))) for _ in range(150))
     assert_within_budget([against_base(head, base).slower.any() for head, base in jobs])
+
+
+@pytest.mark.parametrize("noise", [normal, heavy_tailed])
+def test_one_bare_value_a_side_in_a_large_suite(noise):
+    rng = np.random.default_rng(0)
+    jobs = (np.exp(noise(rng, (2, 200, 1))) for _ in range(150))
+    assert_within_budget([against_base(head, base).slower.any() for head, base in jobs])
