@@ -46,9 +46,11 @@ class Thresholds:
 
     def entries_for(self, name: str, suite: str | None, machine: str | None) -> list[Entry]:
         """The entries that match a benchmark, whichever of its metrics they address, in the file's order."""
-        exact, starred = self._index
-        found = exact.get(name, []) + [i for i in starred if matches(self.entries[i].name, name)]
-        return [self.entries[i] for i in sorted(found) if self.entries[i].covers(suite, machine)]
+        if (key := (name, suite, machine)) not in self._matched:
+            exact, starred = self._index
+            found = exact.get(name, []) + [i for i in starred if matches(self.entries[i].name, name)]
+            self._matched[key] = [self.entries[i] for i in sorted(found) if self.entries[i].covers(suite, machine)]
+        return self._matched[key]
 
     def rule(self, name: str, metric: str | None = None, suite: str | None = None, machine: str | None = None) -> Rule:
         """Every matching entry applies, and for one key the later entry wins."""
@@ -77,6 +79,10 @@ class Thresholds:
 
     @cached_property
     def _rules(self) -> dict[tuple[str | None, ...], Rule]:
+        return {}
+
+    @cached_property
+    def _matched(self) -> dict[tuple[str | None, ...], list[Entry]]:
         return {}
 
     @cached_property
