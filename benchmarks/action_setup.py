@@ -67,11 +67,6 @@ def medians(repeats: int) -> list[tuple[float, float]]:
     ]
 
 
-def measure(repeats: int = 3) -> tuple[float, float]:
-    """The median seconds of the action's set-up, and of venv and pip."""
-    return medians(repeats)[0]
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
