@@ -32,6 +32,8 @@ class Store:
     @classmethod
     def open(cls, where: str, repository: Repository | None, *, online: bool = True) -> Self:
         """A folder, or `git:BRANCH`."""
+        if not where.strip():
+            raise GateError(f"--history is empty; name a folder, or write it like {DEFAULT}")
         if not where.startswith("git:"):
             return cls(where, Folder(Path(where)))
         if repository is None and where != DEFAULT:

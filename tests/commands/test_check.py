@@ -34,6 +34,7 @@ def test_every_form_of_output_has_the_same_exit_code(cli, value, code, outcome):
         (["none-*.json"], "no file matches"),
         (["."], "name its files"),
         (["r.json", "--thresholds", "gone.yaml"], "gone.yaml"),
+        (["r.json", "--history", ""], "--history is empty"),
         (["r.json", "--format", "nonesuch"], "nonesuch"),
         (["r.json", "--base", "other.json"], "shares no case"),
         (["r.json", "bytes.json"], "in 'ms' in one file"),
