@@ -1,6 +1,7 @@
 """`gate run`, with a harness whose numbers the test chooses."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -30,7 +31,7 @@ pathlib.Path("draft").write_text(str(child.pid))
 pathlib.Path("draft").rename("pid")
 sys.exit(3) if sys.argv[1] == "crash" else time.sleep(120)
 """
-posix = pytest.mark.skipif(sys.platform == "win32", reason="looks at processes with ps")
+posix = pytest.mark.skipif(sys.platform == "win32" or not shutil.which("ps"), reason="looks at processes with ps")
 
 
 @pytest.fixture
