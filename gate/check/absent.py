@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from gate.check.case import unmeasured
 from gate.model import CaseVerdict, Column, Key, label
 from gate.model.errors import nearest, quote
 from gate.model.group import Group
@@ -40,16 +41,8 @@ def audit_entries(groups: Sequence[Group], thresholds: Thresholds) -> tuple[list
             warnings.append(f"{where}: {quote(label(entry.name, entry.metric))} matches no case.{hint}")
         elif not rule.ignore:
             note = f"It has a limit ({where}) and {_fate(entry.name, group)}.{hint}"
-            missing[(entry.name, entry.metric), id(group)] = CaseVerdict(
-                entry.name,
-                entry.metric,
-                "missing",
-                rule.gates,
-                suite=group.suite,
-                machine=group.machine,
-                advisory=not rule.gates,
-                note=note,
-            )
+            key = entry.name, entry.metric
+            missing[key, id(group)] = unmeasured(key, "missing", rule, group, note)
     return list(missing.values()), warnings
 
 

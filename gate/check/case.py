@@ -1,4 +1,4 @@
-"""The verdict on one measured case."""
+"""The verdict on one case."""
 
 import math
 
@@ -8,9 +8,10 @@ from gate import stats
 from gate.check import limits
 from gate.check.evidence import Finding, Subject
 from gate.check.past import Past
-from gate.model import CaseVerdict, Drift, LimitCheck, Status, units
+from gate.model import CaseVerdict, Drift, Key, LimitCheck, Status, units
 from gate.model.errors import quote
 from gate.model.group import Group
+from gate.thresholds import Rule
 
 _SPARK_RUNS = 15
 
@@ -57,6 +58,13 @@ def conclude(subject: Subject, finding: Finding | None, past: Past, group: Group
         recent=() if earlier is None else tuple(earlier[np.isfinite(earlier)][-_SPARK_RUNS:].tolist()),
         advisory=not rule.gates,
         note=None if judged else _why_unjudged(subject, past),
+    )
+
+
+def unmeasured(key: Key, status: Status, rule: Rule, group: Group, note: str) -> CaseVerdict:
+    """A case that had to be measured and has no value. It breaks the run unless its rule does not gate."""
+    return CaseVerdict(
+        *key, status, rule.gates, suite=group.suite, machine=group.machine, advisory=not rule.gates, note=note
     )
 
 

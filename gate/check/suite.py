@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gate import stats
 from gate.check import absent
-from gate.check.case import conclude
+from gate.check.case import conclude, unmeasured
 from gate.check.evidence import Subject, findings
 from gate.check.marks import marked_logs
 from gate.check.past import Past, Wanted
@@ -46,15 +46,7 @@ def _judge_group(
         if rule.ignore:
             continue
         if error := next((case.error for case in attempts if case.error), None):
-            verdicts[key] = CaseVerdict(
-                *key,
-                "failed",
-                rule.gates,
-                suite=group.suite,
-                machine=group.machine,
-                advisory=not rule.gates,
-                note=error,
-            )
+            verdicts[key] = unmeasured(key, "failed", rule, group, error)
         else:
             subjects.append(Subject(attempts, rule, rule.direction(attempts[0]), len(subjects)))
     of_suite = [record for record in history if record.suite == group.suite]
