@@ -69,7 +69,6 @@ def _test(batch: list[Subject], past: Past, budget: float, paired: bool) -> Iter
     def beside(table: Table | None) -> Table:
         return np.full_like(earlier, np.nan) if table is None else table[:, columns]
 
-    now = _padded([[case.value for case in subject.attempts] for subject in batch])
     if paired:
         pairs = [[(case, case.base) for case in subject.attempts if case.base] for subject in batch]
         head = [[case.samples or (case.value or 0.0,) for case, _ in each] for each in pairs]
@@ -78,6 +77,7 @@ def _test(batch: list[Subject], past: Past, budget: float, paired: bool) -> Iter
             head, base, earlier, beside(past.bases), higher=higher, min_change=min_change, budget=budget
         )
     else:
+        now = _padded([[case.value for case in subject.attempts] for subject in batch])
         sides = None
         if past.references is not None:
             sides = [[case.reference.value if case.reference else None for case in s.attempts] for s in batch]
