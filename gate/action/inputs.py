@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from gate.history import DEFAULT
 from gate.model import GateError
 from gate.model.errors import nearest, quote
 
@@ -26,7 +27,7 @@ class Inputs:
     format: str | None = None
     suite: str | None = None
     machine: str | None = None
-    history: str = "git:speed-history"
+    history: str = DEFAULT
     record_pull_requests: bool = False
     report: str | None = None
     mode: str = "auto"

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from gate.cli.arguments import parser
+from gate.cli.output import note
 from gate.model import GateError
 from gate.render.words import clean
 
@@ -29,23 +30,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         code: int = arguments.command(arguments)
         sys.stdout.flush()
-    except GateError as error:
-        print(f"speed-gate: {clean(str(error))}", file=sys.stderr)
-        return 2
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 2
-    except OSError as error:
-        print(f"speed-gate: {clean(str(error))}", file=sys.stderr)
+    except (GateError, OSError) as error:
+        note(str(error))
         return 2
     except KeyboardInterrupt:
-        print("speed-gate: interrupted", file=sys.stderr)
+        note("interrupted")
         return 130
     except Exception as error:
         if sys.flags.dev_mode:
             raise
         # Python's own exit code for a crash is 1, which would read as a regression.
         where = "run it again with PYTHONDEVMODE=1, and report the traceback"
-        print(f"speed-gate: internal error ({clean(repr(error), 300)}); {where}", file=sys.stderr)
+        note(f"internal error ({clean(repr(error), 300)}); {where}")
         return 2
     return code

@@ -5,6 +5,7 @@ import re
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from gate.git.command import SHA
 from gate.model import Record
 
 MARKER = "speed-gate.json"
@@ -43,7 +44,7 @@ def parse(path: str) -> Entry | None:
 def path_of(record: Record, id_: str, *, verified: bool, waiting: int | None = None, merged: int | None = None) -> str:
     """A folder for each month keeps every git tree small, however long the history."""
     time = (record.time or datetime.now(UTC)).isoformat(timespec="microseconds")
-    commit = record.commit if re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", record.commit or "") else ""
+    commit = record.commit if SHA.fullmatch(record.commit or "") else ""
     name = f"{re.sub('[-:]', '', time[:26])}Z_{'' if verified else 'u'}{commit}_{id_}{f'_pr{merged}' if merged else ''}"
     top = f"pulls/{waiting}" if waiting else "runs"
     return f"{top}/{slug(record.suite)}/{slug(record.machine)}/{time[:7]}/{name}.jsonl"
