@@ -1,8 +1,8 @@
 """speed-gate: keeps slow pull requests from merging, without crying wolf."""
 
-from gate.check import check
+from gate.harnesses import read
+from gate.judge import check
 from gate.model import Case, GateError, Run, Verdict
-from gate.readers import read
 from gate.thresholds import Thresholds
 
 __version__ = "1.0.0"

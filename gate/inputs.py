@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gate import machine, readers
+from gate import harnesses, machine
 from gate.model import Direction, GateError, Run
 from gate.model.errors import located
-from gate.readers.text import decode
+from gate.parsing.text import decode
 from gate.thresholds import Thresholds
 
 DEFAULT_THRESHOLDS = "thresholds.yaml"
@@ -58,13 +58,15 @@ class Inputs:
 
     def read_one(self, path: Path) -> Run:
         """One file, or standard input for `-`."""
-        run = readers.read(path, format=self.format, pattern=self.thresholds.pattern, own=self.thresholds.own)
+        run = harnesses.read(path, format=self.format, pattern=self.thresholds.pattern, own=self.thresholds.own)
         with located(str(path)):
             return self.stamp(run)
 
     def parse(self, data: bytes, source: str) -> Run:
         """What a harness printed."""
-        run = readers.parse(data, source, format=self.format, pattern=self.thresholds.pattern, own=self.thresholds.own)
+        run = harnesses.parse(
+            data, source, format=self.format, pattern=self.thresholds.pattern, own=self.thresholds.own
+        )
         with located(source):
             return self.stamp(run)
 

@@ -7,16 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from gate.check import check
 from gate.git import Lineage, Repository
 from gate.git.command import GitError
 from gate.history import DEFAULT, Store
 from gate.inputs import Inputs, load_thresholds
+from gate.judge import check
 from gate.measure import Plan
 from gate.model import Direction, GateError, Record, Run, Verdict
 from gate.model.errors import quote
 from gate.model.group import Group, with_base
-from gate.readers.text import decode
+from gate.parsing.text import decode
 from gate.thresholds import Thresholds, loosened
 
 STALE_DAYS = 30

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from gate.check import accept, ceilings
 from gate.github.marker import Marker
+from gate.judge import accept, ceilings
 from gate.model import Verdict
 
 

@@ -10,7 +10,7 @@ from gate.github.marker import Marker, digest
 from gate.github.pull import Comment, Label, Pull, State
 from gate.github.runner import Level, annotate
 from gate.model import Verdict
-from gate.render.markdown import code
+from gate.output.markdown import code
 
 COMMENT_BYTES = 65_000
 _READ_ONLY = (

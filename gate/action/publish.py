@@ -8,9 +8,9 @@ from gate.action import failure, files, show
 from gate.action.acceptance import withdraw
 from gate.action.conversation import Conversation
 from gate.action.step import Step
-from gate.check import advise
 from gate.github.event import Trigger
 from gate.github.marker import digest
+from gate.judge import advise
 from gate.model import GateError, Verdict
 
 MAX_VERDICTS = 10

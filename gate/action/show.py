@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gate.action.step import Step
 from gate.github.runner import SUMMARY_BYTES, Level, add_summary, annotate
 from gate.model import Verdict
-from gate.render import markdown, terminal, words
+from gate.output import markdown, terminal, words
 
 # GitHub shows ten of a kind for a step, and fifty for a job.
 _MAX_ANNOTATIONS = 50

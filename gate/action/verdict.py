@@ -9,11 +9,11 @@ from gate.action import shards, show
 from gate.action.conversation import Conversation
 from gate.action.judge import judge, measured_commit, problem
 from gate.action.step import Step
-from gate.check import advise
 from gate.github.marker import digest
 from gate.github.runner import add_summary, annotate
+from gate.judge import advise
 from gate.model import GateError, Run, Verdict
-from gate.render.markdown import code
+from gate.output.markdown import code
 from gate.session import Session
 
 _EARLIER_FAILURE = "An earlier step of this job failed, so the results may be incomplete."

@@ -10,9 +10,9 @@ from typing import Any, Literal
 import numpy as np
 
 from gate import stats
-from gate.check import check
-from gate.check.limits import past_speeds, within
-from gate.check.past import Past, Table, Wanted
+from gate.baseline.table import Past, Table, Wanted
+from gate.judge import check
+from gate.judge.limits import past_speeds, within
 from gate.model import Case, CaseVerdict, Record, Run, Side, codec
 from gate.thresholds import Thresholds
 

@@ -10,8 +10,8 @@ from scipy import special
 
 from gate import stats
 from gate.backtest.replay import series
-from gate.check.limits import past_speeds, usual_noise
-from gate.check.past import Past, Table, Wanted
+from gate.baseline.table import Past, Table, Wanted
+from gate.judge.limits import past_speeds, usual_noise
 from gate.model import GateError, Record, units
 from gate.thresholds import Thresholds
 from gate.thresholds.rules import LIMIT_KEYS

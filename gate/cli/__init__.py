@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from gate.cli.arguments import parser
 from gate.cli.output import note
 from gate.model import GateError
-from gate.render.words import clean
+from gate.output.words import clean
 
 
 def program() -> int:

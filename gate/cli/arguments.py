@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from gate import __version__
 from gate.cli import commands
+from gate.harnesses import FORMATS
 from gate.history import DEFAULT
-from gate.readers import FORMATS
 
 _RESULTS = "files or globs that a harness wrote; - is standard input"
 

@@ -8,7 +8,7 @@ from gate.cli.output import Progress, note, print_json, print_verdict
 from gate.measure import Plan
 from gate.model import GateError, Record
 from gate.model.group import Group
-from gate.render.words import count
+from gate.output.words import count
 from gate.session import Options, Session
 
 _WARNINGS = 10
@@ -105,7 +105,7 @@ def read(arguments: Namespace) -> int:
 def backtest(arguments: Namespace) -> int:
     """`gate backtest`."""
     from gate.backtest import replay, suggest
-    from gate.render.backtest import summary
+    from gate.output.backtest import summary
 
     with _session(arguments) as session:
         records = session.records()
@@ -137,7 +137,7 @@ def report(arguments: Namespace) -> int:
 
 def init(arguments: Namespace) -> int:
     """`gate init`."""
-    from gate.starter import start
+    from gate.commands.init import start
 
     print("\n".join(start(_options(arguments), arguments.results, arguments.run, force=arguments.force)))
     return 0

@@ -7,7 +7,7 @@ import time
 from argparse import Namespace
 
 from gate.model import Verdict
-from gate.render import words
+from gate.output import words
 
 
 def note(text: str) -> None:
@@ -25,11 +25,11 @@ def print_verdict(verdict: Verdict, arguments: Namespace) -> int:
     if arguments.json:
         print_json(verdict.to_dict())
     elif arguments.markdown:
-        from gate.render.markdown import comment
+        from gate.output.markdown import comment
 
         print(comment(verdict), end="")
     else:
-        from gate.render.terminal import table
+        from gate.output.terminal import table
 
         print(table(verdict, colour=_colour()))
     if broken := [case for case in verdict.cases if case.blocks and case.broken]:

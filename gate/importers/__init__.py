@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from gate import readers
+from gate import harnesses
+from gate.harnesses import NoResultsError
 from gate.importers import action_benchmark, comments
 from gate.model import GateError, Run
-from gate.readers import NoResultsError, text
+from gate.parsing import text
 
 __all__ = ["load", "parse"]
 
@@ -21,7 +22,7 @@ def parse(
         return action_benchmark.runs(text.clean(content), source)
     if comments.fits(content):
         return comments.runs(text.clean(content), source, own)
-    return [readers.parse(data, source, format=format, pattern=pattern, own=own)]
+    return [harnesses.parse(data, source, format=format, pattern=pattern, own=own)]
 
 
 def load(

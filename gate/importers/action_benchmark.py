@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from gate.harnesses import custom_json, go, google_benchmark, jmh
 from gate.model import GateError, Run, fields, units
 from gate.model.errors import located, quote
-from gate.readers import custom_json, documents, go, google_benchmark, jmh
-from gate.readers.names import numbered
-from gate.readers.node import Node
-from gate.readers.results import Results
+from gate.parsing import documents
+from gate.parsing.names import numbered
+from gate.parsing.node import Node
+from gate.parsing.results import Results
 
 
 def fits(text: str) -> bool:

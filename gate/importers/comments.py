@@ -2,10 +2,10 @@
 
 import re
 
+from gate.harnesses import NoResultsError, detect, oneflow
 from gate.model import Run
 from gate.model.errors import located
-from gate.readers import NoResultsError, detect, oneflow
-from gate.readers.results import Results
+from gate.parsing.results import Results
 
 _HEADING = re.compile(r"(?m)^[ #*]*+(?:<details[^>\n]{0,20}>\s{0,20})?(?:<summary> *+)?(?:<b>)?Speed stats:")
 

@@ -14,7 +14,7 @@ from gate.measure.plan import Plan
 from gate.measure.process import execute, interruptible
 from gate.model import CaseVerdict, GateError, Run, Verdict
 from gate.model.group import Group, with_base
-from gate.render.words import clean, count
+from gate.output.words import clean, count
 
 T = TypeVar("T")
 Judge = Callable[[Sequence[Run]], Verdict]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from gate.model import fields, units
@@ -59,6 +59,10 @@ class Case:
     base: Side | None = None
     params: tuple[tuple[str, str], ...] = ()
     printed: Printed | None = None
+    handle: str | None = field(default=None, compare=False)
+    """What its harness calls it when asked to run it alone, where that is not its name."""
+    version: str | None = None
+    """The harness's hash of the benchmark's code. Values of different versions are not comparable."""
 
     @property
     def key(self) -> Key:

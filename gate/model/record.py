@@ -35,10 +35,20 @@ class Record:
     machine: str | None = None
     commit: str | None = None
     time: datetime | None = None
+    toolchain: str | None = None
+    versions: tuple[tuple[str, str], ...] = ()
+    """The name and `Case.version` of each case that has one."""
 
     @classmethod
     def of(
-        cls, cases: Iterable[Case], *, suite: str | None, machine: str | None, commit: str | None, time: datetime | None
+        cls,
+        cases: Iterable[Case],
+        *,
+        suite: str | None,
+        machine: str | None,
+        commit: str | None,
+        time: datetime | None,
+        toolchain: str | None = None,
     ) -> Self:
         """The record of these cases, less those that failed."""
         measured = sorted((c for c in cases if c.value is not None), key=lambda c: (c.name, c.metric or ""))
@@ -51,6 +61,8 @@ class Record:
             machine,
             commit,
             time,
+            toolchain,
+            tuple({c.name: c.version for c in measured if c.version}.items()),
         )
 
 

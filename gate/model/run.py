@@ -1,7 +1,7 @@
 """One run of a harness: the native results.json."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -38,11 +38,24 @@ class Run:
     warnings: tuple[str, ...] = ()
     """What the reader noticed and the user should know; the verdict repeats them."""
     log: tuple[LogLine, ...] = ()
+    harness: str | None = field(default=None, compare=False)
+    """The name of the harness that wrote it."""
+    toolchain: str | None = None
+    """The interpreter or compiler, such as "CPython 3.12.1", where the results name it."""
+    former_machine: str | None = None
+    """What an earlier release called this machine. Runs that are stored under that name keep serving."""
 
     @cached_property
     def record(self) -> Record:
         """The run as history keeps it. Cached, since one run is the history of many checks."""
-        return Record.of(self.cases, suite=self.suite, machine=self.machine, commit=self.commit, time=self.time)
+        return Record.of(
+            self.cases,
+            suite=self.suite,
+            machine=self.machine,
+            commit=self.commit,
+            time=self.time,
+            toolchain=self.toolchain,
+        )
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from gate.check.past import Past, Wanted
+from gate.baseline.table import Past, Wanted
 from gate.model import CaseVerdict, Column, Direction, Key, Record, Verdict
 from gate.thresholds import Rule, Thresholds
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from gate import stats
-from gate.check.limits import past_speeds
-from gate.check.past import Table
+from gate.baseline.table import Table
+from gate.judge.limits import past_speeds
 from gate.model import CaseVerdict, Record, Verdict, units
 from gate.model.fields import filled
 from gate.report import hindsight

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from gate import stats
-from gate.check.case import conclude
-from gate.check.evidence import Subject, findings
-from gate.check.past import Past, Table
+from gate.baseline.table import Past, Table
+from gate.judge.case import conclude
+from gate.judge.evidence import Subject, findings
 from gate.model import Case, CaseVerdict, GateError, Side
 from gate.model.group import Group
 from gate.report.boards import Board, Track

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gate.check.past import Table
+from gate.baseline.table import Table
 from gate.model import CaseVerdict
 from gate.stats import Shift
 

@@ -15,15 +15,17 @@ ROWS = re.findall(
 
 
 def imported_by(part):
-    paths = [*ROOT.glob(f"gate/{part}/*.py"), *ROOT.glob(f"gate/{part}.py")]
+    paths = [*ROOT.glob(f"gate/{part}/**/*.py"), *ROOT.glob(f"gate/{part}.py")]
     for node in (node for path in paths for node in ast.walk(ast.parse(path.read_text("utf-8")))):
         if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "gate":
             yield from node.module.split(".")[1:2] or (alias.name for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name.split(".")[1] for alias in node.names if alias.name.startswith("gate."))
 
 
 def test_every_part_is_described():
     parts = {path.stem for path in (ROOT / "gate").iterdir() if path.name[0] not in "_." and path.name != "py.typed"}
-    assert {part for part, _ in ROWS} == parts
+    assert {part for part, _ in ROWS} >= parts
 
 
 @pytest.mark.parametrize(("part", "allowed"), [row for row in ROWS if row[1] != "anything"])

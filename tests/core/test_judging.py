@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from gate import GateError, stats
-from gate.check import accept, ceilings
-from gate.render.markdown import comment
+from gate.judge import accept, ceilings
+from gate.output.markdown import comment
 from tests.support import check, run, statuses, steady
 
 

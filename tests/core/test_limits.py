@@ -7,7 +7,7 @@ import re
 import pytest
 
 import gate
-from gate.render.markdown import comment
+from gate.output.markdown import comment
 from tests.support import ONEFLOW, check, run, statuses, steady
 
 MARKED = sorted(ONEFLOW.glob("*.marked.txt"))

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gate
-from gate.check import accept
-from gate.render.markdown import comment
-from gate.render.numbers import number, sparkline
-from gate.render.terminal import table
+from gate.judge import accept
+from gate.output.markdown import comment
+from gate.output.numbers import number, sparkline
+from gate.output.terminal import table
 from tests.support import ONEFLOW, check, run, steady
 
 OURS = {"h3", "p", "ul", "li", "code", "br", "strong", "details", "summary", "pre"}

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from gate import readers
+from gate import harnesses
 from gate.model import GateError
 from tests.readers.support import FOLDER, find, mains, parse, sample
 
@@ -58,17 +58,17 @@ MAIN = [
 
 @pytest.mark.parametrize(("file", "format", "count", "name", "value", "unit"), MAIN)
 def test_a_file_is_detected_and_read(file, format, count, name, value, unit):
-    run = readers.read(FOLDER / file)
+    run = harnesses.read(FOLDER / file)
     assert len(mains(run)) == count
     assert mains(run)[name] == (pytest.approx(value), unit)
     assert all(case.direction for case in run.cases if not case.metric and not case.error)
     assert not run.warnings
-    assert readers.read(FOLDER / file, format=format) == run
+    assert harnesses.read(FOLDER / file, format=format) == run
     assert parse(run.to_dict()).to_dict() == run.to_dict()
 
 
 def test_every_format_has_a_sample():
-    assert {row[1] for row in MAIN} | {"pattern"} == set(readers.FORMATS)
+    assert {row[1] for row in MAIN} | {"pattern"} == set(harnesses.FORMATS)
 
 
 @pytest.mark.parametrize(
@@ -240,11 +240,11 @@ def test_a_table_meant_for_people_gets_the_flag_to_use():
 
 def test_the_manual_names_every_format():
     page = (FOLDER.parents[2] / "docs" / "harnesses.md").read_text(encoding="utf-8")
-    assert [format for format in readers.FORMATS if f"`{format}`" not in page] == []
+    assert [format for format in harnesses.FORMATS if f"`{format}`" not in page] == []
 
 
 def test_reading_results_json_imports_no_other_reader():
-    code = "import json, sys, gate.readers as r; r.read('-'); print(json.dumps(list(sys.modules)))"
+    code = "import json, sys, gate.harnesses as r; r.read('-'); print(json.dumps(list(sys.modules)))"
     done = subprocess.run(
         [sys.executable, "-c", code],
         input=sample("native.json").encode(),
@@ -252,7 +252,7 @@ def test_reading_results_json_imports_no_other_reader():
         cwd=FOLDER.parents[2],
         check=True,
     )
-    assert not {"gate.readers.go", "gate.readers.tables", "gzip", "csv"} & set(json.loads(done.stdout))
+    assert not {"gate.harnesses.go", "gate.parsing.tables", "gzip", "csv"} & set(json.loads(done.stdout))
 
 
 def test_bmf_version_1_gives_a_case_for_each_variant():

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gate import importers, readers
+from gate import harnesses, importers
 from gate.model import GateError, Run
 from tests.readers.support import SAMPLES, sample
 from tests.readers.test_importers import HISTORY
@@ -82,7 +82,7 @@ def test_a_damaged_sample(file, rounds=60):
             check(with_odd_value(TEXTS[file], rng).encode())
 
 
-@pytest.mark.parametrize("format", readers.FORMATS)
+@pytest.mark.parametrize("format", harnesses.FORMATS)
 def test_every_reader_given_every_other_format(format):
     for text in TEXTS.values():
         check(text.encode(), format=format, pattern=r"(?P<name>\w*)(?: (?P<value>\S+))?")
@@ -91,7 +91,7 @@ def test_every_reader_given_every_other_format(format):
 @given(
     st.sampled_from([b"", b"\x1f\x8b", b"\xff\xfe", b'{"', b"<Catch ", b"name,value\n", b"goos: x\n", b"Speed stats:"]),
     st.binary(),
-    st.sampled_from([None, *readers.FORMATS]),
+    st.sampled_from([None, *harnesses.FORMATS]),
 )
 def test_any_bytes(start, rest, format):
     check(start + rest, format=format)

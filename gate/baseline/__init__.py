@@ -1,0 +1,1 @@
+"""Which stored runs a run is held against, and their table. Pure."""

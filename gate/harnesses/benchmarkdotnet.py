@@ -1,0 +1,42 @@
+"""BenchmarkDotNet's JSON exporters, brief or full."""
+
+import re
+
+from gate.parsing.names import told_apart
+from gate.parsing.node import Node
+from gate.parsing.results import Results
+
+
+def read_json(document: Node, out: Results) -> None:
+    """The mean, as BenchmarkDotNet reports it: it has taken the outliers out already."""
+    host = document.get("HostEnvironmentInfo")
+    out.on(host.get("ProcessorName").words(), host.get("LogicalCoreCount").words())
+    entries = list(document["Benchmarks"])
+    names = told_apart([(_name(entry), f"{_name(entry)} ({_job(entry)})") for entry in entries])
+    for name, entry in zip(names, entries, strict=True):
+        params = dict(pair.split("=", 1) for pair in entry.get("Parameters").words().split("&") if "=" in pair)
+        if not (statistics := entry["Statistics"]):
+            out.fail(name, "it has no statistics; BenchmarkDotNet's log says why", params)
+            continue
+        out.add(name, statistics["Mean"].number(), "ns", statistics.get("OriginalValues").numbers(), params=params)
+        # Without the memory diagnoser, some versions still write the object, full of zeros.
+        if (memory := entry.get("Memory")).get("TotalOperations").raw != 0:
+            out.secondary(name, "memory", memory.get("BytesAllocatedPerOperation").raw, "B")
+        for metric in entry.get("Metrics"):
+            about = metric["Descriptor"]
+            if (key := about["Id"].text()) and key != "Allocated Memory" and not isinstance(metric["Value"].raw, str):
+                better = "higher" if about.get("TheGreaterTheBetter").raw else "lower"
+                out.secondary(name, key, metric["Value"].raw, about.get("Unit").words(), better=better)
+
+
+def _name(entry: Node) -> str:
+    if entry.get("FullName") or not entry.get("Method"):
+        return entry["FullName"].text()
+    path = ".".join(filter(None, (entry.get(key).words() for key in ("Namespace", "Type", "Method"))))
+    return f"{path}({params})" if (params := entry.get("Parameters").words()) else path
+
+
+def _job(entry: Node) -> str:
+    job = entry.get("DisplayInfo").words().partition(": ")[2].partition(" [")[0]
+    # A job without a name gets random letters, which change from run to run.
+    return unnamed[1] if (unnamed := re.fullmatch(r"Job-[A-Z]{6}\((.*)\)", job)) else job

@@ -1,0 +1,36 @@
+"""What Catch2's console and XML reporters share, so that both give the same cases."""
+
+from dataclasses import dataclass
+
+from gate.model import GateError
+from gate.model.errors import quote
+from gate.parsing.names import told_apart
+from gate.parsing.results import Results
+
+CRASH = "it crashed, so the benchmarks after it never ran"
+
+
+@dataclass(slots=True)
+class Benchmark:
+    """One benchmark, and the test case and sections around it."""
+
+    path: list[str]
+    name: str
+    line: int | None
+    value: float | None = None
+    unit: str = "ns"
+    error: str | None = None
+
+
+def add(found: list[Benchmark], out: Results) -> None:
+    """Add the benchmarks, with their test case and sections in front where a name repeats."""
+    names = told_apart([(benchmark.name, " / ".join([*benchmark.path, benchmark.name])) for benchmark in found])
+    for name, benchmark in zip(names, found, strict=True):
+        out.line = benchmark.line
+        if benchmark.error:
+            out.fail(name, benchmark.error)
+        elif benchmark.value is None:
+            raise GateError(f"{quote(name)} has no <mean>; give the file as the harness wrote it")
+        else:
+            out.add(name, benchmark.value, benchmark.unit)
+    out.line = None

@@ -1,0 +1,76 @@
+"""Criterion.rs: its console output, and cargo-criterion's JSON lines."""
+
+import re
+
+from gate.harnesses import cargo
+from gate.model import GateError
+from gate.parsing.node import Node
+from gate.parsing.numerals import NUMBER, number
+from gate.parsing.results import Results, unreadable
+from gate.parsing.text import is_logging
+
+_LABEL = re.compile(r"(time|thrpt): {2,}+(?=\[)|(time|thrpt):\s*+$")
+_BOUND = rf"\s*+{NUMBER} ++[^\s\]]++"
+_INTERVAL = re.compile(rf"\[{_BOUND}\s++({NUMBER}) ++(\S++){_BOUND}\s*+\]")
+_PROGRESS = re.compile(r"Benchmarking (.+?): (?:Warming up|Collecting|Analyzing)")
+_THROUGHPUTS = {"bytes": "B/s", "elements": "elem/s"}
+
+
+def read(text: str, out: Results) -> None:
+    """The middle of each interval, which is Criterion's estimate."""
+    results: list[cargo.Result] = []
+    begun: dict[str, str] = {}
+    target = previous = current = ""
+    named = False
+    for line in out.lines(text, lambda line: "time:   [" in line):
+        target = cargo.target(line) or target
+        if progress := _PROGRESS.match(line):
+            begun.setdefault(current := progress[1].strip(), "it began and gave no result")
+        elif "panicked at" in line and current:
+            begun[current] = line
+        elif (label := _LABEL.search(line)) and "%" not in line[label.end() :]:
+            _read_interval(line, label, previous, target, results, out)
+            named = False
+        # A line that is a begun benchmark's name outweighs whatever else is printed before its time.
+        if line.strip() in begun:
+            previous, named = line.strip(), True
+        elif line and not named and not is_logging(line):
+            previous = line.strip()
+    cargo.add(results, out)
+    finished = {result.name for result in results} | {
+        x.strip() for x in re.findall(r"(?m)^test (.+) \.\.\. bench", text)
+    }
+    for name, error in begun.items():
+        if name not in finished:
+            out.fail(name, error)
+    cargo.check_ending(text, out)
+
+
+def _read_interval(
+    line: str, label: re.Match[str], previous: str, target: str, results: list[cargo.Result], out: Results
+) -> None:
+    if not (interval := _INTERVAL.match(line, label.end())):
+        # A bare `time:` is a cut line only where Criterion would have put it.
+        if label[1] or label.start() == 24:
+            raise unreadable(line, "Criterion")
+        return
+    value, unit = number(interval[1]), interval[2]
+    if label[1] == "time":
+        # A long name has a line of its own.
+        results.append(cargo.Result(target, line[: label.start()].strip() or previous, value, unit, out.line))
+    elif results:
+        results[-1].throughput = value, unit
+
+
+def read_json(document: Node, out: Results) -> None:
+    """One `benchmark-complete` message."""
+    name, typical = document["id"].text().strip(), document["typical"]
+    value, unit = typical["estimate"].number(), typical["unit"].text()
+    totals, counts = document.get("measured_values").numbers(), document.get("iteration_count").numbers()
+    if len(totals) != len(counts) or 0 in counts:
+        raise GateError("'measured_values' and 'iteration_count' do not match; give the file as the harness wrote it")
+    samples = [total / count for total, count in zip(totals, counts, strict=True)]
+    out.add(name, value, unit, samples, better="lower")
+    for throughput in list(document.get("throughput"))[:1] if unit == "ns" and value else ():
+        rate, things = throughput["per_iteration"].number() / value * 1e9, throughput["unit"].text()
+        out.secondary(name, "throughput", rate, _THROUGHPUTS.get(things, f"{things}/s"))

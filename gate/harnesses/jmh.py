@@ -1,0 +1,59 @@
+"""JMH's -rf json. Its CSV comes here too."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from gate.model import GateError, units
+from gate.parsing.names import with_params
+from gate.parsing.node import Node
+from gate.parsing.results import Results
+
+
+def read_json(document: Node, out: Results) -> None:
+    """A case for each method, combination of parameters and mode."""
+    read_rows(list(document), out)
+
+
+def read_rows(rows: Sequence[Node], out: Results) -> None:
+    """JMH's score, with throughputs per second."""
+    settings = defaultdict(set)
+    for row in rows:
+        for key in ("mode", "threads"):
+            settings[row["benchmark"].text(), key].add(row.get(key).words())
+    for row in rows:
+        method, primary = row["benchmark"].text(), row["primaryMetric"]
+        params = {key: value.words() for key, value in sorted(row.get("params").items(), key=lambda item: item[0])}
+        varied = {key: row.get(key).words() for key in ("mode", "threads") if len(settings[method, key]) > 1}
+        name = with_params(with_params(method, params), varied)
+        unit, scale = _unit(primary)
+        samples = [sample * scale for sample in _samples(primary)]
+        out.add(name, primary["score"].number() * scale, unit, samples, params=params)
+        for key, secondary in row.get("secondaryMetrics").items():
+            metric = _metric(key, method)
+            unit, scale = _unit(secondary)
+            # Profilers that give text, not a number, have the score "NaN".
+            if type(score := secondary["score"].raw) in (int, float) and abs(score) < 1e100:
+                out.secondary(name, metric, score * scale, unit, better="lower" if metric.startswith("gc.") else None)
+
+
+def _metric(key: str, method: str) -> str:
+    """Versions differ in what they put before a metric's name: a middle dot, the method's name, or nothing."""
+    return key.replace("·", ":").removeprefix(method.rpartition(".")[2] + ":").lstrip(":") or "secondary"
+
+
+def _unit(metric: Node) -> tuple[str, float]:
+    unit = metric["scoreUnit"].text()
+    scale = units.factor(unit, "ops/s")
+    return ("ops/s", scale) if scale else (unit, 1.0)
+
+
+def _samples(metric: Node) -> list[float]:
+    """One value for each iteration of each fork. In sample mode that is the mean of the iteration's histogram."""
+    samples = [value for fork in metric.get("rawData") for value in fork.numbers()]
+    for histogram in (iteration for fork in metric.get("rawDataHistogram") for iteration in fork):
+        bins = [entry.numbers() for entry in histogram]
+        if any(len(entry) != 2 for entry in bins):
+            raise GateError(f"{histogram.path} must list pairs of a value and a count")
+        if count := sum(n for _, n in bins):
+            samples.append(sum(value * n for value, n in bins) / count)
+    return samples

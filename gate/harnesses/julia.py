@@ -1,0 +1,42 @@
+"""Julia's `BenchmarkTools.save`, and PkgBenchmark's results, which wrap it."""
+
+from gate.model import GateError
+from gate.model.errors import quote
+from gate.parsing import documents
+from gate.parsing.node import Node
+from gate.parsing.results import Results
+
+
+def read_json(document: Node, out: Results) -> None:
+    """A case for each trial or estimate, named by the keys of its groups."""
+    if isinstance(document.raw, dict):
+        wrapped = document["benchmarkgroup"].raw
+        found = documents.find(wrapped if isinstance(wrapped, str) else "")
+        document = Node(found.documents[0] if found.documents and not found.fault else None, "benchmarkgroup")
+    saved = list(_pair(document)[1])
+    for position, value in enumerate(saved, 1):
+        _add(value, [f"result {position}"] if len(saved) > 1 else [], out)
+
+
+def _pair(node: Node) -> tuple[Node, Node]:
+    if len(items := list(node)) != 2:
+        raise GateError(f"{node.path or 'the JSON'} is not a pair; give the file as BenchmarkTools.save wrote it")
+    return items[0], items[1]
+
+
+def _add(node: Node, path: list[str], out: Results) -> None:
+    tag, body = _pair(node)
+    kind, name = tag.text().rpartition(".")[2], "/".join(path) or "benchmark"
+    if kind == "BenchmarkGroup":
+        for key, child in body["data"].items():
+            _add(child, [*path, key], out)
+        return
+    if kind == "Trial":
+        out.add(name, None, "ns", body["times"].numbers())
+    elif kind == "TrialEstimate":
+        out.add(name, body["time"].number(), "ns")
+        out.secondary(name, "gctime", body.get("gctime").raw, "ns")
+    else:
+        raise GateError(f"{quote(name)} is a {quote(kind)}, not a measurement; save what `run` or `median` returns")
+    out.secondary(name, "memory", body.get("memory").raw, "B")
+    out.secondary(name, "allocations", body.get("allocs").raw, "allocs", better="lower")

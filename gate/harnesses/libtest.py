@@ -1,0 +1,42 @@
+"""`cargo bench` with the built-in harness, and whatever imitates its lines."""
+
+import re
+
+from gate.harnesses import cargo
+from gate.parsing.numerals import NUMBER, number
+from gate.parsing.results import Results, Waiting, unreadable
+
+# With --quiet, each ignored test leaves an `i` in front of the next line.
+_TEST = re.compile(r"\s*+i*+test (.+?) \.\.\.(?: |$)")
+_BENCH = re.compile(rf"bench: *+({NUMBER}) (\S++) \(\+/- *+{NUMBER}\)(?: = ({NUMBER}) (MB/s))?$")
+
+
+def read(text: str, out: Results) -> None:
+    """A case for each `bench:` line. Unit tests show as ignored, so those are not skipped benchmarks."""
+    results, target, lacking = [], "", 0
+    waiting: Waiting | None = None
+    for line in out.lines(text, lambda line: " bench: " in line):
+        target, rest = cargo.target(line) or target, line
+        if test := _TEST.match(line):
+            out.check_not_waiting(waiting, "cargo bench")
+            waiting, rest, lacking = Waiting(test[1].strip(), out.line, line), line[test.end() :], lacking - 1
+        elif count := re.fullmatch(r"running ([0-9]{1,9}) tests?", line):
+            lacking = int(count[1])
+        elif line.startswith("test result: "):
+            lacking = 0
+        # What a benchmark prints may push its outcome onto a later line.
+        if waiting and (bench := _BENCH.search(rest)):
+            throughput = (number(bench[3]), bench[4]) if bench[3] else None
+            results.append(cargo.Result(target, waiting.name, number(bench[1]), bench[2], out.line, throughput))
+        elif re.search(r"^bench: |\.\.\. bench:|/iter \(\+/-", line):
+            raise unreadable(line, "cargo bench")
+        elif waiting and (rest.startswith(("FAILED", "error: ")) or "panicked at" in rest):
+            out.fail(waiting.name, rest.replace("FAILED", ""))
+        elif not re.match(r"(?:ok|ignored)\b", rest):
+            continue
+        waiting = None
+    out.check_not_waiting(waiting, "cargo bench")
+    cargo.add(results, out)
+    cargo.check_ending(text, out)
+    if not out.failed and (lacking > 0 or re.search(r"\ntest (?!result)(?!.* \.\.\. ).*\Z", text[-2000:])):
+        raise out.ends_early(text, "before every benchmark has run")

@@ -1,0 +1,20 @@
+"""results.json, the gate's own format."""
+
+from typing import Any
+
+from gate.model import GateError, Run
+from gate.model.errors import quote
+from gate.parsing.node import Repeated
+
+
+def read(documents: list[Any]) -> Run:
+    """The one run that a file holds."""
+    if len(documents) > 1:
+        raise GateError(f"it holds {len(documents)} runs; save each in a file of its own")
+    data = documents[0]
+    cases = data.get("cases") if isinstance(data, dict) else None
+    for index, entry in enumerate([data, *(cases if isinstance(cases, list) else ())], -1):
+        if isinstance(entry, Repeated):
+            place = f"cases[{index}]: " if index >= 0 else ""
+            raise GateError(f"{place}the key {quote(entry.key)} is given twice; remove one")
+    return Run.from_dict(data)

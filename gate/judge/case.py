@@ -1,0 +1,113 @@
+"""The verdict on one case."""
+
+import math
+
+import numpy as np
+
+from gate import stats
+from gate.baseline.table import Past
+from gate.judge import limits
+from gate.judge.evidence import Finding, Subject
+from gate.model import CaseVerdict, Drift, Key, LimitCheck, Status, units
+from gate.model.errors import quote
+from gate.model.group import Group
+from gate.thresholds import Rule
+
+_SPARK_RUNS = 15
+
+
+def conclude(subject: Subject, finding: Finding | None, past: Past, group: Group) -> CaseVerdict:
+    """Limits and evidence together. There is no finding for a metric whose direction nothing decides."""
+    first, rule, higher = subject.attempts[0], subject.rule, subject.better == "higher"
+    values = tuple([case.value or 0.0 for case in subject.attempts])
+    checks = _hold_limits(subject, past)
+    judged = finding if finding and finding.judged else None
+    value, change = (judged.value, judged.change) if judged else ((max if higher else min)(values), math.nan)
+    if len(values) == 1 and judged and judged.against == "history":
+        value = values[0]
+    drift = _drift(subject, finding, past) if finding else None
+    status = _status(finding, checks, drift)
+    speeds = [limits.relative_speed(case, higher) for case in subject.attempts] if first.reference else []
+    changed = status not in ("ok", "new") or drift
+    earlier = past.values[:, subject.column] if changed else None
+    return CaseVerdict(
+        first.name,
+        first.metric,
+        status,
+        blocks=rule.gates and status in ("slower", "over-limit"),
+        value=value,
+        unit=first.unit,
+        baseline=_finite(judged.baseline) if judged else None,
+        change=_finite(change),
+        suite=group.suite,
+        machine=group.machine,
+        better=subject.better,
+        attempts=values,
+        against=judged.against if judged else None,
+        spread=_finite(judged.spread) if judged else None,
+        detectable=_finite(judged.detectable) if judged else None,
+        regressed=bool(judged and judged.slower),
+        runs=finding.runs if finding else 0,
+        runs_lacking=max(stats.MIN_RUNS - finding.runs, 1) if finding and not judged else 0,
+        min_change=rule.min_change,
+        rule=rule.min_change_entry,
+        limits=checks,
+        reference=(first.reference.name or "the reference") if first.reference else None,
+        relative_speed=max((speed for speed in speeds if speed is not None), default=None),
+        drift=drift,
+        recent=() if earlier is None else tuple(earlier[np.isfinite(earlier)][-_SPARK_RUNS:].tolist()),
+        advisory=not rule.gates,
+        note=None if judged else _why_unjudged(subject, past),
+    )
+
+
+def unmeasured(key: Key, status: Status, rule: Rule, group: Group, note: str) -> CaseVerdict:
+    """A case that had to be measured and has no value. It breaks the run unless its rule does not gate."""
+    return CaseVerdict(
+        *key, status, rule.gates, suite=group.suite, machine=group.machine, advisory=not rule.gates, note=note
+    )
+
+
+def _finite(number: float) -> float | None:
+    return units.tidy(number) if math.isfinite(number) else None
+
+
+def _hold_limits(subject: Subject, past: Past) -> tuple[LimitCheck, ...]:
+    return tuple(
+        limits.hold(
+            limit,
+            subject.attempts,
+            higher=subject.better == "higher",
+            soft=subject.rule.soft_limits,
+            past=past.values[:, subject.column],
+            references=None if past.references is None else past.references[:, subject.column],
+        )
+        for limit in subject.rule.limits
+    )
+
+
+def _drift(subject: Subject, finding: Finding, past: Past) -> Drift | None:
+    if not math.isfinite(finding.creep) or not past.rows:
+        return None
+    row = min(int(finding.creep_since), len(past.rows) - 1)
+    since = past.rows[row]
+    return Drift(units.tidy(finding.creep), len(past.rows) - row, since.commit, since.time, subject.rule.max_drift)
+
+
+def _status(finding: Finding | None, checks: tuple[LimitCheck, ...], drift: Drift | None) -> Status:
+    if any(not check.passed and not check.soft for check in checks):
+        return "over-limit"
+    if (finding and finding.slower) or (drift and drift.exceeded):
+        return "slower"
+    if (finding and finding.suspect) or any(check.soft for check in checks):
+        return "suspect"
+    if finding and not finding.judged:
+        return "new"
+    return "faster" if finding and finding.faster else "ok"
+
+
+def _why_unjudged(subject: Subject, past: Past) -> str | None:
+    if subject.column in past.other_units:
+        old, new = past.other_units[subject.column], subject.attempts[0].unit
+        return f"Not comparable: its history is in {quote(old)} and this run is in {quote(new)}."
+    return None if subject.better else "Only shown: nothing says which way is better."

@@ -1,0 +1,79 @@
+"""A case against the hard limits of thresholds.yaml."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gate.baseline.table import Table
+from gate.model import Case, GateError, LimitCheck, label, units
+from gate.model.errors import quote
+from gate.model.fields import MAX_VALUE
+from gate.thresholds import Limit
+from gate.thresholds.tree import place
+
+RECENT = 20
+"""How many of the baseline's runs tell whether it misses a limit too, and what noise is usual."""
+_SOFT_DEVIATIONS = 2
+
+
+def relative_speed(case: Case, higher: bool) -> float | None:
+    """How many times faster the case is than its reference, at the precision that is printed."""
+    if case.printed and case.printed.relative_speed:
+        return float(case.printed.relative_speed)
+    if case.reference is None or case.value is None:
+        return None
+    fast, slow = (case.value, case.reference.value) if higher else (case.reference.value, case.value)
+    return units.significant(min(fast / slow, MAX_VALUE) if slow else MAX_VALUE if fast else 1.0)
+
+
+def _printed_value(case: Case, key: str, bound: float) -> float:
+    if case.printed and case.printed.value:
+        return float(case.printed.value)
+    exact, rounded = units.tidy(case.value or 0.0), units.significant(case.value or 0.0)
+    # A limit of five digits must not be missed by a value that equals it, so that value keeps its digits.
+    return exact if within(key, bound, exact) and not within(key, bound, rounded) else rounded
+
+
+def hold(
+    limit: Limit, attempts: Sequence[Case], *, higher: bool, soft: bool, past: Table, references: Table | None
+) -> LimitCheck:
+    """Hold the best attempt against one limit. `past` and `references` are the case's earlier values."""
+    name = label(*attempts[0].key)
+    bound = limit.within(attempts[0].unit, name)
+    if limit.key == "min_relative_speed":
+        values = [speed for case in attempts if (speed := relative_speed(case, higher)) is not None]
+        if not values:
+            raise GateError(
+                f"{place(limit.source, limit.line)}: 'min_relative_speed' applies to {quote(name)}, which has no "
+                "reference in the results; measure one, or narrow the entry"
+            )
+        past = past_speeds(past, references, higher)
+    else:
+        values = [_printed_value(case, limit.key, bound) for case in attempts]
+    best = min(values) if limit.key == "max" else max(values)
+    check = LimitCheck(limit.key, bound, best, within(limit.key, bound, best), limit.entry, limit.line, tuple(values))
+    if check.passed:
+        return check
+    recent = past[np.isfinite(past)][-RECENT:]
+    missed = sum(not any(within(limit.key, bound, x) for x in (v, units.significant(v))) for v in recent.tolist())
+    forgiven = soft and abs(best - bound) <= _SOFT_DEVIATIONS * usual_noise(recent)
+    return replace(check, base_missed=missed, base_runs=len(recent), soft=forgiven)
+
+
+def within(key: str, bound: float, value: float) -> bool:
+    """Equal passes."""
+    return value <= bound if key == "max" else value >= bound
+
+
+def past_speeds(values: Table, references: Table | None, higher: bool) -> Table:
+    """Relative speed in each earlier run; not finite where it is unknown."""
+    if references is None:
+        return np.full_like(values, np.nan)
+    with np.errstate(all="ignore"):
+        return values / references if higher else references / values
+
+
+def usual_noise(values: Table) -> float:
+    """One deviation, from the steps between runs, so that a landed change counts once and not in every run."""
+    return float(np.abs(np.diff(values)).mean() * np.sqrt(np.pi) / 2) if len(values) > 2 else 0.0

@@ -1,0 +1,1 @@
+"""Tools that the readers share: text, documents, tables and numerals."""
