@@ -4,9 +4,6 @@ from dataclasses import dataclass
 
 from gate.stats.arrays import Bools, Floats, Ints
 
-MIN_RUNS = 6
-WINDOW = 100
-
 
 @dataclass(frozen=True)
 class Evidence:

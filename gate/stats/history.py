@@ -8,11 +8,12 @@ import numpy as np
 
 from gate.stats.arrays import Bools, Floats, close_gaps, count, extra_cost, from_cost, known, to_cost, to_share
 from gate.stats.bar import Bar, independence
-from gate.stats.evidence import MIN_RUNS, WINDOW, Evidence
+from gate.stats.evidence import Evidence
 from gate.stats.level import follow
 from gate.stats.machine import Machine
 from gate.stats.noise import Noise, weights
 from gate.stats.reference import Reference
+from gate.stats.tuning import MIN_RUNS, WINDOW
 
 # A case that stands out only beside the others must also be slower by itself: by this share of the bar.
 _BY_ITSELF = 1 / 3

@@ -20,7 +20,8 @@ from gate.stats.arrays import (
     to_cost,
     to_share,
 )
-from gate.stats.evidence import MIN_RUNS, WINDOW, Evidence
+from gate.stats.evidence import Evidence
+from gate.stats.tuning import MIN_RUNS, WINDOW
 
 Samples = Sequence[Sequence[Sequence[float]]]
 

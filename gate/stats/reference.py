@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from gate.stats.arrays import Floats, count, known
-from gate.stats.evidence import MIN_RUNS
 from gate.stats.level import follow
 from gate.stats.noise import Noise, variance, weights
+from gate.stats.tuning import MIN_RUNS
 
 
 @dataclass(frozen=True)
