@@ -1,4 +1,4 @@
-"""The GitHub Action: wiring between the runner, a Session and the pull request."""
+"""The GitHub Action: wiring between the runner, a Project and the pull request."""
 
 import os
 

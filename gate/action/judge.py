@@ -4,37 +4,39 @@ import traceback
 from collections.abc import Sequence
 
 from gate.action.step import Step
+from gate.commands.check import check
+from gate.commands.project import Project
+from gate.commands.run import run
 from gate.git.lineage import parents
 from gate.github import repository
 from gate.github.api import ApiError
 from gate.github.runner import annotate, commands_stopped
 from gate.measure import Plan
 from gate.model import GateError, Run, Verdict
-from gate.session import Session
 
 
-def judge(step: Step, session: Session, gathered: Sequence[Run] = ()) -> tuple[list[Run], Verdict]:
+def judge(step: Step, project: Project, gathered: Sequence[Run] = ()) -> tuple[list[Run], Verdict]:
     """Measure or read the results, unless shards already have, and check them."""
     inputs, event = step.inputs, step.event
-    if session.repository is None and inputs.history.startswith("git:"):
+    if project.repository is None and inputs.history.startswith("git:"):
         annotate("warning", "There is no checkout, and so no history. Put actions/checkout before this step.")
     if inputs.record_pull_requests:
-        _admit_merged(step, session)
-    commit = measured_commit(step, session)
+        _admit_merged(step, project)
+    commit = measured_commit(step, project)
     if not inputs.run:
-        runs = list(gathered) or session.read(inputs.results)
-        return runs, session.check(runs, commit=commit, base=event.base)
+        runs = list(gathered) or project.inputs.read(inputs.results)
+        return runs, check(project, runs, commit=commit, base=event.base)
     plan = Plan(
         command=inputs.run,
         results=inputs.results,
         retries=inputs.retries,
         timeout=inputs.timeout,
-        against=_base(step, session, commit) if inputs.against == "base" else inputs.against,
+        against=_base(step, project, commit) if inputs.against == "base" else inputs.against,
         setup=inputs.setup,
         env=step.harness_environment(),
     )
     with commands_stopped():
-        return session.measure(plan, commit=commit, base=event.base)
+        return run(project, plan, commit=commit, base=event.base)
 
 
 def problem(error: Exception) -> str:
@@ -48,29 +50,31 @@ def problem(error: Exception) -> str:
     return f"speed-gate itself failed with {type(error).__name__}; the job's log has the traceback to report"
 
 
-def measured_commit(step: Step, session: Session) -> str | None:
+def measured_commit(step: Step, project: Project) -> str | None:
     """What is checked out, which need not be the event's commit. The event's, in a job without a checkout."""
-    return (session.repository and session.repository.git.commit("HEAD")) or step.event.sha
+    return (project.repository and project.repository.git.commit("HEAD")) or step.event.sha
 
 
-def _base(step: Step, session: Session, commit: str | None) -> str | None:
+def _base(step: Step, project: Project, commit: str | None) -> str | None:
     """What `against: base` means: the code as it was without this change. A first commit has none."""
     event = step.event
     if event.pull and event.base and commit == event.head:
         return repository.merge_base(step.api, event.base, event.head or "")
     if event.name == "merge_group" and event.base:
         return event.base
-    if session.repository and commit and not parents(session.repository, commit):
+    if project.repository and commit and not parents(project.repository, commit):
         return None
     # A test merge's first parent is the base that was really merged with; the event's may lag behind it.
     return "HEAD^"
 
 
-def _admit_merged(step: Step, session: Session) -> None:
+def _admit_merged(step: Step, project: Project) -> None:
     """Let the runs of pull requests that have merged since into the baseline."""
     try:
-        waiting = set(session.waiting_pulls())
+        waiting = set(project.store.waiting_pulls())
         if waiting and (merged := repository.merged(step.api, waiting)):
-            session.admit(merged, push=not (step.event.restricted or step.inputs.shard or step.inputs.mode == "check"))
+            project.store.admit(
+                merged, push=not (step.event.restricted or step.inputs.shard or step.inputs.mode == "check")
+            )
     except (ApiError, GateError) as error:
         annotate("warning", f"The runs of merged pull requests could not join the history this time: {error}")

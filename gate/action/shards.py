@@ -30,13 +30,13 @@ def save(step: Step) -> int:
     try:
         step.validate()
         if not step.inputs.skip:
-            with step.session(partial=True) as session:
-                advisory = advisory or session.thresholds.advisory
+            with step.project(partial=True) as project:
+                advisory = advisory or project.thresholds.advisory
                 if step.inputs.run:
-                    runs, verdict = judge(step, session)
+                    runs, verdict = judge(step, project)
                     problems += verdict.problems
                 else:
-                    runs = session.read(step.inputs.results)
+                    runs = project.inputs.read(step.inputs.results)
     except Exception as error:
         problems.append(problem(error))
     saved = {"shard": name, "commit": step.event.sha, "problems": problems, "runs": [run.to_dict() for run in runs]}

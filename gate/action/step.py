@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from gate.action import inputs
+from gate.commands.project import Options, Project
 from gate.github import repository, runner
 from gate.github.api import Api
 from gate.github.event import BRANCH_EVENTS, Event
 from gate.model import GateError
-from gate.session import Options, Session
 
 # Credentials, and the files through which a process could set this step's outputs or a later step's environment.
 _WITHHELD = (
@@ -65,12 +65,12 @@ class Step:
         if self.inputs.run and event.name == "pull_request_target":
             raise GateError("'run' is refused on pull_request_target, whose token can write; use pull_request")
 
-    def session(self, *, partial: bool = False) -> Session:
-        """A Session on the workspace. The token serves git only where the checkout kept no credentials."""
+    def project(self, *, partial: bool = False) -> Project:
+        """A Project on the workspace. The token serves git only where the checkout kept no credentials."""
         given = self.inputs
         basic = base64.b64encode(f"x-access-token:{given.token}".encode()).decode()
         header = {f"http.{self.event.server_url}/.extraheader": f"AUTHORIZATION: basic {basic}"}
-        return Session(
+        return Project(
             Options(
                 thresholds=given.thresholds,
                 history=given.history,

@@ -9,19 +9,20 @@ from gate.action import shards, show
 from gate.action.conversation import Conversation
 from gate.action.judge import judge, measured_commit, problem
 from gate.action.step import Step
+from gate.commands.project import Project
+from gate.commands.record import record
 from gate.github.marker import digest
 from gate.github.runner import add_summary, annotate
 from gate.judge import advise
 from gate.model import GateError, Run, Verdict
 from gate.output.markdown import code
-from gate.session import Session
 
 _EARLIER_FAILURE = "An earlier step of this job failed, so the results may be incomplete."
 
 
 def deliver(step: Step) -> int:
     """Reach a verdict, a broken one if need be, and act on it."""
-    session: Session | None = None
+    project: Project | None = None
     runs: list[Run] = []
     records = False
     with ExitStack() as stack:
@@ -32,22 +33,22 @@ def deliver(step: Step) -> int:
             if skip or 0 < len(gathered.skipped) == len(step.inputs.shards):
                 return _skipped(step)
             # What a missing or skipped shard would have measured is not reported case by case as well.
-            session = stack.enter_context(step.session(partial=bool(gathered.problems or gathered.skipped)))
+            project = stack.enter_context(step.project(partial=bool(gathered.problems or gathered.skipped)))
             records = step.records
             verdict = Verdict()
             if gathered.runs or not step.inputs.shards:
-                runs, verdict = judge(step, session, gathered.runs)
+                runs, verdict = judge(step, project, gathered.runs)
             skipped = [f"The shard {name!r} was skipped on purpose." for name in gathered.skipped]
             verdict = replace(
                 verdict, problems=(*gathered.problems, *verdict.problems), warnings=(*skipped, *verdict.warnings)
             )
         except Exception as error:
             verdict = Verdict(problems=(problem(error),))
-        verdict = _in_context(step, verdict, advisory=bool(session and session.thresholds.advisory))
+        verdict = _in_context(step, verdict, advisory=bool(project and project.thresholds.advisory))
         if step.event.pull:
-            return _on_pull_request(step, step.event.pull, session, runs, verdict)
-        if records and session:
-            return _on_recorded_branch(step, session, runs, verdict)
+            return _on_pull_request(step, step.event.pull, project, runs, verdict)
+        if records and project:
+            return _on_recorded_branch(step, project, runs, verdict)
         return _elsewhere(step, verdict)
 
 
@@ -71,15 +72,15 @@ def _origin(step: Step) -> str:
     return digest(step.event.workflow, step.event.job, step.inputs.run, *step.inputs.results)
 
 
-def _on_pull_request(step: Step, number: int, session: Session | None, runs: Sequence[Run], verdict: Verdict) -> int:
+def _on_pull_request(step: Step, number: int, project: Project | None, runs: Sequence[Run], verdict: Verdict) -> int:
     conversation = Conversation(step, number, step.event.head)
     verdict = conversation.excuse(verdict, _origin(step))
     status = 0 if verdict.advisory else verdict.exit_code
     if status:
         conversation.stop_merge()
     wanted = step.inputs.record_pull_requests and step.inputs.mode == "auto" and not step.event.restricted
-    if wanted and session and verdict.outcome != "broken" and not conversation.stale:
-        failures = _record(step, session, runs, number)
+    if wanted and project and verdict.outcome != "broken" and not conversation.stale:
+        failures = _record(step, project, runs, number)
         conversation.notes += failures
         status = status or (2 if failures and not verdict.advisory else 0)
     conversation.comment(verdict, _origin(step), partial(show.text, step, verdict, conversation.notes))
@@ -88,12 +89,14 @@ def _on_pull_request(step: Step, number: int, session: Session | None, runs: Seq
     return status
 
 
-def _on_recorded_branch(step: Step, session: Session, runs: Sequence[Run], verdict: Verdict) -> int:
+def _on_recorded_branch(step: Step, project: Project, runs: Sequence[Run], verdict: Verdict) -> int:
     """A slower run is recorded and passes: it has merged, and the baseline must follow it."""
-    failures = _record(step, session, runs, None) if runs else []
+    failures = _record(step, project, runs, None) if runs else []
     if step.inputs.report:
+        from gate.commands.report import report
+
         try:
-            session.report(step.inputs.report, repository_url=step.event.repository_url)
+            report(project, step.inputs.report, repository_url=step.event.repository_url)
         except (GateError, OSError) as error:
             failures.append(_failure("The report could not be written", error))
     broken = verdict.outcome == "broken" and not verdict.advisory
@@ -111,10 +114,10 @@ def _elsewhere(step: Step, verdict: Verdict) -> int:
     return 0 if verdict.advisory else verdict.exit_code
 
 
-def _record(step: Step, session: Session, runs: Sequence[Run], pull: int | None) -> list[str]:
+def _record(step: Step, project: Project, runs: Sequence[Run], pull: int | None) -> list[str]:
     """Add the runs to the history; a note if that failed."""
     try:
-        added = session.record(runs, commit=measured_commit(step, session), push=True, pull=pull)
+        added = record(project, runs, commit=measured_commit(step, project), push=True, pull=pull)
     except (GateError, OSError) as error:
         return [_failure("This run was not recorded", error, " A history branch needs `contents: write`.")]
     print(f"Recorded {added} run(s){', which count once the pull request has merged' if pull else ''}.")

@@ -6,8 +6,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from gate.cli.arguments import parser
 from gate.cli.output import note
+from gate.cli.parser import parser
 from gate.model import GateError
 from gate.output.words import clean
 

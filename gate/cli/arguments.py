@@ -1,79 +1,33 @@
-"""Every command and flag."""
+"""The arguments that several commands share."""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from argparse import ArgumentParser, Namespace, _SubParsersAction
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeAlias
 
-from gate import __version__
-from gate.cli import commands
+from gate.commands.project import Options, Project
 from gate.harnesses import FORMATS
 from gate.history import DEFAULT
+from gate.measure import Plan
+from gate.model.rounds import METHODS
 
-_RESULTS = "files or globs that a harness wrote; - is standard input"
+Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
+RESULTS = "files or globs that a harness wrote; - is standard input"
 
 
-def parser() -> ArgumentParser:
-    """The parser; a parsed command line has its handler in `command`."""
-    top = ArgumentParser(
-        prog="speed-gate",
-        description="Keeps slow pull requests from merging.",
-        epilog="Exit code 0: pass. 1: regression. 2: no verdict.",
-        allow_abbrev=False,
+def add_command(commands: Commands, name: str, handler: Callable[[Namespace], int], summary: str) -> ArgumentParser:
+    """A command. Its handler imports what only it needs, since start-up is most of a small check."""
+    # Abbreviated flags would become part of the contract, and the next flag would break them.
+    parser = commands.add_parser(
+        name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
     )
-    top.add_argument("--version", action="version", version=f"speed-gate {__version__}")
-    names = top.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(name: str, handler: Callable[[Namespace], int], summary: str) -> ArgumentParser:
-        # Abbreviated flags would become part of the contract, and the next flag would break them.
-        sub = names.add_parser(
-            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
-        )
-        sub.set_defaults(command=handler)
-        return _common(sub) if name != "action" else sub
-
-    sub = _verdict(command("check", commands.check, "judge results against limits and history"))
-    sub.add_argument("results", nargs="+", metavar="RESULTS", help=_RESULTS)
-    sub.add_argument("--base", action="append", default=[], metavar="FILE", help="the base commit's results, same job")
-
-    sub = _verdict(command("run", commands.run, "run the harness and judge it, measuring again before it blocks"))
-    sub.add_argument("harness", nargs="+", metavar="COMMAND", help="the harness's command line, after --")
-    sub.add_argument(
-        "--results", action="append", default=[], metavar="FILE", help="what it writes (default: its output)"
-    )
-    sub.add_argument("--retries", type=int, default=2, metavar="N", help="further attempts at most (default: 2)")
-    sub.add_argument("--timeout", type=float, metavar="SECONDS", help="how long one run of the harness may take")
-    sub.add_argument("--against", metavar="REF", help="also measure this commit, in a temporary worktree")
-    sub.add_argument("--setup", metavar="COMMAND", help="a shell command to run first, in each tree")
-
-    sub = _writing(command("record", commands.record, "add results to the history"))
-    sub.add_argument("results", nargs="+", metavar="RESULTS", help=_RESULTS)
-    sub.add_argument("--commit", metavar="SHA", help="what was measured (default: the results' commit, or HEAD)")
-
-    sub = command("read", commands.read, "print any harness's output as results.json")
-    sub.add_argument("results", nargs="+", metavar="RESULTS", help=_RESULTS)
-
-    sub = command("backtest", commands.backtest, "replay the history through the gate")
-    style = sub.add_mutually_exclusive_group()
-    style.add_argument("--suggest", action="store_true", help="print a thresholds.yaml whose limits fit the noise")
-    style.add_argument("--json", action="store_true", help="print the findings as JSON")
-
-    sub = _writing(command("import", commands.import_, "bring in another tool's history"))
-    sub.add_argument("source", nargs="+", metavar="SOURCE", help="data.js, git:BRANCH[:PATH], a folder, or comments")
-
-    sub = command("report", commands.report, "write the history as a static page")
-    sub.add_argument("results", nargs="*", metavar="RESULTS", help="a candidate run to draw on top")
-    sub.add_argument("--out", required=True, metavar="DIR", help="the folder for index.html")
-
-    sub = command("init", commands.init, "write thresholds.yaml and a workflow")
-    sub.add_argument("results", nargs="?", metavar="RESULTS", help="a file that the harness wrote")
-    sub.add_argument("--run", metavar="COMMAND", help="the harness's command line (default: a guess from the results)")
-    sub.add_argument("--force", action="store_true", help="overwrite the files if they exist")
-
-    command("action", commands.action, "run as the GitHub Action, from INPUT_* and GITHUB_* variables")
-    return top
+    parser.set_defaults(command=handler)
+    return parser
 
 
-def _common(sub: ArgumentParser) -> ArgumentParser:
-    group = sub.add_argument_group("common options")
+def add_project_flags(parser: ArgumentParser) -> None:
+    """The flags that `options_from` reads."""
+    group = parser.add_argument_group("common options")
     group.add_argument("--thresholds", metavar="FILE", help="default: thresholds.yaml, if there is one")
     group.add_argument(
         "--history", default=DEFAULT, metavar="WHERE", help=f"a folder or git:BRANCH (default: {DEFAULT})"
@@ -82,17 +36,64 @@ def _common(sub: ArgumentParser) -> ArgumentParser:
     group.add_argument("--suite", metavar="NAME", help="keeps this suite's history apart from others")
     group.add_argument("--machine", metavar="NAME", help="default: what the results say, or this CPU")
     group.add_argument("--better", choices=("lower", "higher"), help="for a file that cannot say")
-    return sub
 
 
-def _verdict(sub: ArgumentParser) -> ArgumentParser:
-    style = sub.add_mutually_exclusive_group()
+def options_from(given: Namespace, *, offline: bool = False) -> Options:
+    """What the common flags say."""
+    return Options(
+        thresholds=given.thresholds,
+        history=given.history,
+        format=given.format,
+        suite=given.suite,
+        machine=given.machine,
+        better=given.better,
+        partial=getattr(given, "partial", False),
+        offline=offline,
+    )
+
+
+def project_from(given: Namespace, *, offline: bool = False) -> Project:
+    """The project that the common flags describe."""
+    return Project(options_from(given, offline=offline))
+
+
+def add_verdict_flags(parser: ArgumentParser) -> None:
+    """The flags of a command that prints a verdict."""
+    style = parser.add_mutually_exclusive_group()
     style.add_argument("--json", action="store_true", help="print the verdict as JSON")
-    style.add_argument("--markdown", action="store_true", help="print the pull request comment")
-    sub.add_argument("--partial", action="store_true", help="a subset: a case with a limit may be absent")
-    return sub
+    style.add_argument("--markdown", action="store_true", help="print the verdict as Markdown")
+    parser.add_argument("--partial", action="store_true", help="a subset: a case with a limit may be absent")
 
 
-def _writing(sub: ArgumentParser) -> ArgumentParser:
-    sub.add_argument("--push", action="store_true", help="write to the remote's branch, not the local one")
-    return sub
+def add_push_flag(parser: ArgumentParser) -> None:
+    """The flag of a command that writes to the history."""
+    parser.add_argument("--push", action="store_true", help="write to the remote's branch, not the local one")
+
+
+def add_measuring_flags(parser: ArgumentParser) -> None:
+    """The flags that `plan_from` reads."""
+    add = parser.add_argument_group("measuring").add_argument
+    add("--results", action="append", default=[], metavar="FILE", help="what the harness writes (default: its output)")
+    add("--setup", metavar="COMMAND", help="a shell command to run first, in each tree")
+    add("--retries", type=int, metavar="N", help="how often the harness may be started again")
+    add("--timeout", type=float, metavar="SECONDS", help="how long one run of the harness may take")
+    add("--max-time", type=float, metavar="SECONDS", help="for all measuring of two commits")
+    add("--method", choices=METHODS, help="how two commits are measured (default: the best one that is safe)")
+    add("--profile", action="store_true", help="name the functions that made the blocking cases slower")
+
+
+def plan_from(given: Namespace, words: Sequence[str]) -> Plan:
+    """What the measuring flags say about the harness's command line `words`."""
+    is_shell_line = len(words) == 1 and " " in words[0] and not Path(words[0]).is_file()
+    return Plan(
+        command=words[0] if is_shell_line else words,
+        results=given.results,
+        retries=given.retries,
+        timeout=given.timeout,
+        against=getattr(given, "against", None),
+        setup=given.setup,
+        keep_stdout_clean=given.json or getattr(given, "markdown", False),
+        max_time=given.max_time,
+        method=given.method,
+        profile=given.profile,
+    )

@@ -4,6 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gate.model import GateError
+from gate.model.rounds import Method
+
+Command = str | Sequence[str]
+"""One string runs in the shell."""
 
 MAX_RETRIES = 5
 """The best attempt counts against a limit, so with many more a slow case would pass by luck."""
@@ -11,12 +15,13 @@ MAX_RETRIES = 5
 
 @dataclass(frozen=True)
 class Plan:
-    """A command given as one string runs in the shell."""
+    """How to measure."""
 
-    command: str | Sequence[str]
+    command: Command
     results: Sequence[str] = ()
     """Paths or globs that the command writes; with none, its standard output is read."""
-    retries: int = 2
+    retries: int | None = None
+    """How often the harness may be started again; left out, as often as the way of measuring needs."""
     timeout: float | None = None
     """Seconds for each run of the command."""
     against: str | None = None
@@ -24,11 +29,18 @@ class Plan:
     env: Mapping[str, str] | None = field(default=None, repr=False)
     keep_stdout_clean: bool = False
     """Pass the harness's output to standard error, because the verdict on standard output is for a program."""
+    max_time: float | None = None
+    """Seconds for all measuring against the base; left out, it follows from the harness's own time."""
+    method: Method | None = None
+    """Left out, the best one that is safe."""
+    profile: bool = False
 
     def __post_init__(self) -> None:
         if not self.command:
-            raise GateError("there is no command to run; write it after --, as in `gate run -- pytest`")
-        if not 0 <= self.retries <= MAX_RETRIES:
+            raise GateError("there is no command to run; write it after --, as in `speed-gate run -- pytest`")
+        if self.retries is not None and not 0 <= self.retries <= MAX_RETRIES:
             raise GateError(f"retries is {self.retries}; choose 0 to {MAX_RETRIES}, since more would let luck decide")
         if self.timeout is not None and not 0 < self.timeout < 1e7:
             raise GateError(f"timeout is {self.timeout:g}; give the seconds that one run of the harness may take")
+        if self.max_time is not None and not 0 < self.max_time < 1e7:
+            raise GateError(f"max-time is {self.max_time:g}; give the seconds that measuring against the base may take")

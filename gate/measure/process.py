@@ -7,16 +7,16 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, NoReturn
+from typing import IO, NoReturn, TextIO
 
-from gate.measure.plan import Plan
+from gate.measure.plan import Command
+from gate.measure.trees import Tree
 from gate.model import GateError
 from gate.model.errors import quote
 
-_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "INPUT_TOKEN", "ACTIONS_RUNTIME_TOKEN")
 _GRACE = 2
 _MAX_OUTPUT = 512 * 2**20
 
@@ -38,38 +38,78 @@ def interruptible() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def execute(command: str | Sequence[str], folder: Path, plan: Plan, *, capture: bool = False) -> bytes:
-    """Run a command to its end, passing its output through; with `capture`, return that too."""
+class Process:
+    """A running command. Its output is passed on to `echo` or, without one, kept for an error message."""
+
+    def __init__(self, child: "subprocess.Popen[bytes]", shown: str, echo: TextIO | None, capture: bool) -> None:
+        self.pid, self.shown = child.pid, shown
+        self._child, self._echoed = child, echo is not None
+        self._chunks: list[bytes] = []
+        kept = self._chunks if capture or echo is None else None
+        self._copier = threading.Thread(target=_copy, args=(child.stdout, echo, kept), daemon=True)
+
+    @property
+    def running(self) -> bool:
+        """Whether it has not ended yet."""
+        return self._child.poll() is None
+
+    def wait(self, timeout: float | None) -> bytes:
+        """What it printed, if that was kept. Raises GateError if it fails or takes too long."""
+        try:
+            code = self._child.wait(timeout)
+        except subprocess.TimeoutExpired:
+            raise self.overdue(timeout or 0) from None
+        finally:
+            self.end()
+        output = b"".join(self._chunks)
+        if code:
+            how = f"was killed by signal {-code}" if code < 0 else f"failed with exit code {code}"
+            last = output[-300:].decode(errors="replace").strip()
+            why = "its output above should say why" if self._echoed else f"its last output: {last}"
+            raise GateError(f"{self.shown} {how}; {why}")
+        return output
+
+    def overdue(self, timeout: float) -> GateError:
+        """The error for a command that took too long."""
+        return GateError(f"{self.shown} ran for more than {timeout:g} seconds; raise the timeout, or fix it")
+
+    def end(self) -> None:
+        """Stop it, and all that it started."""
+        _end(self._child)
+        if self._copier.is_alive():  # An interrupt may have come before it started.
+            self._copier.join(5 * _GRACE)
+
+
+@contextmanager
+def started(
+    command: Command,
+    tree: Tree,
+    *,
+    env: Mapping[str, str] | None = None,
+    echo: TextIO | None = None,
+    capture: bool = False,
+) -> Iterator[Process]:
+    """Start a command in a tree, with `env` added to the tree's. Leaving the block ends it."""
     shown = quote(command if isinstance(command, str) else shlex.join(command))
-    env = {k: v for k, v in os.environ.items() if k not in _TOKENS} if plan.env is None else dict(plan.env)
-    chunks: list[bytes] = []
-    copier = None
     try:
         child = subprocess.Popen(
-            _arguments(command),
-            cwd=folder,
-            env=env | {"PWD": str(folder)},
+            _arguments(tree.own(command)),
+            cwd=tree.folder,
+            env={**tree.env, **(env or {}), "PWD": str(tree.folder)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
+            stderr=None if echo else subprocess.STDOUT,
             start_new_session=True,
             shell=isinstance(command, str) and _shell() is None,
         )
     except OSError as error:
         raise GateError(f"cannot start {shown}: {error.strerror}; check the command and the PATH") from None
+    process = Process(child, shown, echo, capture)
     try:
-        copier = threading.Thread(target=_copy, args=(child.stdout, plan, chunks if capture else None), daemon=True)
-        copier.start()
-        code = child.wait(plan.timeout)
-    except subprocess.TimeoutExpired:
-        raise GateError(f"{shown} ran for more than {plan.timeout:g} seconds; raise the timeout, or fix it") from None
+        process._copier.start()
+        yield process
     finally:
-        _end(child)
-        if copier and copier.is_alive():  # An interrupt may have come before it started.
-            copier.join(5 * _GRACE)
-    if code:
-        how = f"was killed by signal {-code}" if code < 0 else f"failed with exit code {code}"
-        raise GateError(f"{shown} {how}; its output above should say why")
-    return b"".join(chunks)
+        process.end()
 
 
 def _shell() -> str | None:
@@ -88,8 +128,7 @@ def _arguments(command: str | Sequence[str]) -> str | list[str]:
     return [bash, "-eo", "pipefail", "-c", command] if (bash := _shell()) else command
 
 
-def _copy(source: IO[bytes], plan: Plan, chunks: list[bytes] | None) -> None:
-    stream = sys.stderr if plan.keep_stdout_clean else sys.stdout
+def _copy(source: IO[bytes], echo: TextIO | None, chunks: list[bytes] | None) -> None:
     size = 0
     with source:
         while chunk := os.read(source.fileno(), 2**16):
@@ -97,9 +136,10 @@ def _copy(source: IO[bytes], plan: Plan, chunks: list[bytes] | None) -> None:
             if chunks is not None and size <= _MAX_OUTPUT:
                 chunks.append(chunk)
                 size += len(chunk)
-            with suppress(OSError, ValueError):
-                stream.buffer.write(chunk)
-                stream.buffer.flush()
+            if echo:
+                with suppress(OSError, ValueError):
+                    echo.buffer.write(chunk)
+                    echo.buffer.flush()
 
 
 def _end(child: "subprocess.Popen[bytes]") -> None:

@@ -3,7 +3,8 @@ import shutil
 import pytest
 import responses
 
-from gate.session import Options, Session
+from gate.commands import project as gate_project
+from gate.commands.record import record as record_runs
 from tests.action.forge import Forge
 from tests.action.project import Project, git
 from tests.support import write
@@ -40,8 +41,8 @@ def templates(tmp_path_factory):
             wobble = 1 + (index * 7 % 5 - 2) / 400
             path = write(steady / "run.json", {"parse": 100 * wobble, "render": 50 / wobble}, machine="box")
             git(".", "commit", "-q", "--allow-empty", "-m", str(index))
-            with Session(Options()) as session:
-                session.record(session.read([path]), push=True)
+            with gate_project.Project(gate_project.Options()) as session:
+                record_runs(session, session.inputs.read([path]), push=True)
     for root in (empty, steady):
         git(root / "work", "push", "-q", "origin", "main")
         git(root / "origin.git", "gc", "-q")

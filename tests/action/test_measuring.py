@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from gate.session import Options, Session
+from gate.commands import project as gate_project
+from gate.commands import stored
 from tests.action import payloads
 from tests.action.project import TOKEN, git
 
@@ -98,8 +99,8 @@ def test_against_base_on_the_default_branch_builds_measures_and_records_the_pare
     build = f"{PYTHON} -c \"import shutil; shutil.copy('source', 'values.json')\""
     ended = project.run("push", payloads.push_event(project.head), against="base", setup=build, **RUN)
     assert (ended.code, ended.cases["parse"]["change"]) == (0, pytest.approx(0.5))
-    with contextlib.chdir(project.work), Session(Options()) as session:
-        (record,) = session.records()
+    with contextlib.chdir(project.work), gate_project.Project(gate_project.Options()) as session:
+        (record,) = stored.everything(session)
     assert (list(record.values), list(record.bases)) == ([150], [100])
 
 

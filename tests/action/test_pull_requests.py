@@ -215,7 +215,7 @@ def test_bad_input_is_a_broken_run(project, settings, message):
 
 
 def test_a_bug_of_ours_is_a_broken_run_too(project, monkeypatch):
-    monkeypatch.setattr("gate.session.Session.check", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("gate.judge.check", lambda *_, **__: 1 / 0)
     pull = project.open_pull()
     ended = project.check(pull, FINE)
     assert (ended.code, pull.labels) == (2, [])

@@ -109,6 +109,6 @@ def test_a_terminal_gets_colour_unless_no_color_is_set(cli, no_colour):
 
 
 def test_a_bug_of_ours_is_no_verdict_and_not_a_regression(cli, monkeypatch, capfd):
-    monkeypatch.setattr("gate.session.check", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("gate.judge.check", lambda *_, **__: 1 / 0)
     assert main(["check", write("r.json", {"a": 1})]) == 2
     assert "internal error (ZeroDivisionError" in capfd.readouterr().err

@@ -11,7 +11,7 @@ from typing import get_args
 import pytest
 
 from gate import Thresholds, stats
-from gate.cli.arguments import parser
+from gate.cli.parser import parser
 from gate.model import CaseVerdict, Status
 from gate.thresholds.values import ENTRY_KEYS, TOP_KEYS
 from tests.support import ROOT, commit, git, results

@@ -4,13 +4,16 @@ from pathlib import Path
 
 import pytest
 
-from gate.session import Options, Session
+from gate.commands import stored
+from gate.commands.check import check
+from gate.commands.project import Options, Project
+from gate.commands.record import record as record_runs
 from tests.support import commit, git, run
 
 
 def record(value, at, *, pull=None, machine="M", name="a", **top):
-    with Session(Options()) as session:
-        session.record([run({name: value}, machine=machine, **top)], commit=at, pull=pull)
+    with Project(Options()) as session:
+        record_runs(session, [run({name: value}, machine=machine, **top)], commit=at, pull=pull)
 
 
 def land(value, count=1):
@@ -23,8 +26,8 @@ def land(value, count=1):
 
 
 def judge(value=100, machine="M", **where):
-    with Session(Options()) as session:
-        return session.check([run({"a": value}, machine=machine)], **where)
+    with Project(Options()) as session:
+        return check(session, [run({"a": value}, machine=machine)], **where)
 
 
 @pytest.fixture(params=["full", "shallow"])
@@ -115,11 +118,11 @@ def test_a_pull_requests_last_run_counts_once_it_has_merged_and_never_before(ori
     record(100, commit("second push"), pull=7)
     merged = commit("merge")
     assert judge().parts[0].baseline.runs == 0
-    with Session(Options()) as session:
-        assert session.waiting_pulls() == [7]
-        session.admit({7: merged})
-        assert [(each.commit, each.values[0]) for each in session.records()] == [(merged, 100)]
-        assert session.waiting_pulls() == []
+    with Project(Options()) as session:
+        assert session.store.waiting_pulls() == [7]
+        session.store.admit({7: merged}, push=False)
+        assert [(each.commit, each.values[0]) for each in stored.everything(session)] == [(merged, 100)]
+        assert session.store.waiting_pulls() == []
 
 
 def test_a_stale_baseline_is_warned_of(origin):

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from gate.commands.init import recipes, templates
+from gate.commands.project import Options
 from gate.git import Repository
 from gate.history import DEFAULT
 from gate.inputs import DEFAULT_THRESHOLDS, Inputs, load_thresholds
 from gate.model import GateError, units
 from gate.output.words import clean, count
-from gate.session import Options
 from gate.thresholds import Thresholds
 
 WORKFLOW = ".github/workflows/speed.yml"

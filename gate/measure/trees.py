@@ -1,16 +1,59 @@
-"""The base commit, checked out beside the user's own work."""
+"""The trees that are measured: the user's own, and commits checked out beside it."""
 
+import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from gate.git import Repository
 from gate.git.command import GitError
 from gate.git.lineage import parents
+from gate.measure.plan import Command, Plan
 from gate.model import GateError
 from gate.model.errors import quote
+
+_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "INPUT_TOKEN", "ACTIONS_RUNTIME_TOKEN")
+
+
+class WrongCodeError(GateError):
+    """One side would run the other's code. Unlike a base that fails, that leaves no verdict."""
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Code to measure, and what a process needs to run that code and no other."""
+
+    root: Path
+    folder: Path
+    """Where commands start."""
+    commit: str | None
+    env: Mapping[str, str] = field(repr=False)
+
+    def own(self, command: Command) -> Command:
+        """The command as this tree must run it."""
+        return command
+
+    def verify(self) -> None:
+        """Raise WrongCodeError if its processes have loaded another tree's code."""
+
+
+@contextmanager
+def working_tree(repository: Repository | None, plan: Plan) -> Iterator[Tree]:
+    """The user's own files, as they are."""
+    root, commit = (repository.root, repository.git.commit("HEAD")) if repository else (Path.cwd(), None)
+    yield Tree(root, Path.cwd(), commit, _environment(plan))
+
+
+def _environment(plan: Plan) -> dict[str, str]:
+    return {k: v for k, v in os.environ.items() if k not in _TOKENS} if plan.env is None else dict(plan.env)
+
+
+def resolve_base(repository: Repository, ref: str) -> str:
+    """The commit that `--against REF` means."""
+    return resolve(repository, ref)
 
 
 def resolve(repository: Repository, ref: str) -> str:
@@ -31,8 +74,8 @@ def resolve(repository: Repository, ref: str) -> str:
 
 
 @contextmanager
-def checked_out(repository: Repository, commit: str) -> Iterator[Path]:
-    """A temporary worktree. It yields the folder in it that corresponds to the current one."""
+def checked_out(repository: Repository, commit: str, plan: Plan) -> Iterator[Tree]:
+    """A temporary tree of a commit."""
     with tempfile.TemporaryDirectory(prefix="speed-gate-", ignore_cleanup_errors=True) as parent:
         # The same name as the checkout, for harnesses that put it into their case names.
         tree = Path(parent).resolve() / repository.root.name
@@ -40,6 +83,6 @@ def checked_out(repository: Repository, commit: str) -> Iterator[Path]:
             repository.online.run("worktree", "add", "--quiet", "--detach", str(tree), commit)
             folder = tree / Path.cwd().resolve().relative_to(repository.root)
             folder.mkdir(parents=True, exist_ok=True)
-            yield folder
+            yield Tree(tree, folder, commit, _environment(plan))
         finally:
             repository.git.maybe("worktree", "remove", "--force", "--force", str(tree))

@@ -1,0 +1,34 @@
+"""`speed-gate check`."""
+
+from argparse import Namespace
+
+from gate.cli.arguments import (
+    RESULTS,
+    Commands,
+    add_command,
+    add_project_flags,
+    add_verdict_flags,
+    project_from,
+)
+from gate.cli.output import print_verdict
+
+
+def add(commands: Commands) -> None:
+    """Declare the command."""
+    parser = add_command(commands, "check", _main, "judge results against limits and history")
+    parser.add_argument("results", nargs="+", metavar="RESULTS", help=RESULTS)
+    parser.add_argument(
+        "--base", action="append", default=[], metavar="FILE", help="the base commit's results, same job"
+    )
+    add_verdict_flags(parser)
+    add_project_flags(parser)
+
+
+def _main(arguments: Namespace) -> int:
+    from gate.commands.check import beside, check
+
+    with project_from(arguments) as project:
+        runs = project.inputs.read(arguments.results)
+        if arguments.base:
+            runs = beside(runs, project.inputs.read(arguments.base))
+        return print_verdict(check(project, runs), arguments)

@@ -1,0 +1,24 @@
+"""Add results to the history."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gate.commands.project import Project
+from gate.model import GateError, Run
+from gate.model.group import Group
+
+
+def record(
+    project: Project, runs: Sequence[Run], *, commit: str | None = None, push: bool = False, pull: int | None = None
+) -> int:
+    """Add one run for each suite and machine, and count those that were new. Failed cases are left out."""
+    records, verified = [], set()
+    for group in Group.all(runs):
+        record = group.merged().record
+        if not record.columns:
+            raise GateError("every benchmark failed, so there is nothing to record; mend the harness first")
+        name = commit or record.commit
+        known = project.repository.git.commit(name or "HEAD") if project.repository else None
+        verified |= {known} if known else set()
+        records.append(replace(record, commit=known or name))
+    return project.store.add(records, verified, push=push, waiting=pull)
