@@ -3,11 +3,14 @@
 import math
 import re
 from itertools import product
+from typing import Any
 
+from gate.harnesses.protocol import Harness, JsonForm
 from gate.model import GateError
 from gate.parsing.names import numbered
 from gate.parsing.node import Node
 from gate.parsing.results import Results
+from gate.parsing.shapes import has
 
 # The file has no units: asv knows a benchmark's kind by how its function's name begins.
 _UNITS = {r"time(raw)?_|Time(raw)?[A-Z_]": "s", r"(peak)?mem_|(Peak)?Mem[A-Z_]": "B"}
@@ -54,3 +57,14 @@ def _add(benchmark: str, entry: Node, out: Results) -> None:
         else:
             own = samples[index].numbers() if index < len(samples) and isinstance(samples[index].raw, list) else []
             out.add(name, value.number(), unit, own, params=params)
+
+
+def _fits(document: Any) -> bool:
+    return has(document, "result_columns") or (has(document, "commit_hash") and "results" in document)
+
+
+HARNESS = Harness(
+    "asv",
+    forms=(JsonForm(_fits, read_json),),
+    advice={"· Discovering benchmarks": "asv's log; find this commit's file in its results folder"},
+)

@@ -1,10 +1,14 @@
 """BenchmarkDotNet's JSON exporters, brief or full."""
 
 import re
+from typing import Any
 
-from gate.parsing.names import told_apart
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Table
+from gate.model import GateError
+from gate.parsing.names import told_apart, with_params
 from gate.parsing.node import Node
 from gate.parsing.results import Results
+from gate.parsing.shapes import has, lists
 
 
 def read_json(document: Node, out: Results) -> None:
@@ -40,3 +44,40 @@ def _job(entry: Node) -> str:
     job = entry.get("DisplayInfo").words().partition(": ")[2].partition(" [")[0]
     # A job without a name gets random letters, which change from run to run.
     return unnamed[1] if (unnamed := re.fullmatch(r"Job-[A-Z]{6}\((.*)\)", job)) else job
+
+
+def _read_csv(table: Table, out: Results) -> None:
+    # Parameters have no mark of their own: they stand between the job's last setting and the mean.
+    keys = list(table.columns)
+    between = keys[keys.index("warmupcount") + 1 : keys.index("mean")] if "warmupcount" in keys else []
+    table.mark = table.mark or "."
+
+    def names(row: dict[str, str]) -> tuple[str, str]:
+        params = {table.columns[key]: row[key] for key in between if row[key] != "?"}
+        name = with_params(".".join(filter(None, (row.get("type"), row["method"]))), params)
+        job = row.get("job", "")
+        return name, f"{name} ({row.get('runtime', job) if job.startswith('Job-') else job})"
+
+    for row, name in zip(table, told_apart([names(row) for row in table.rows]), strict=True):
+        if row["mean"] == "NA":
+            out.fail(name, "it has no statistics; BenchmarkDotNet's log says why")
+            continue
+        value, unit = table.quantity(row, "mean")
+        if not unit:
+            raise GateError("'Mean' has no unit; export JSON, or CSV with the units in its cells")
+        out.add(name, value, unit)
+        if row.get("allocated", "")[:1].isdecimal():
+            size, unit = table.quantity(row, "allocated")
+            # Its KB is 1,024 bytes.
+            out.secondary(name, "memory", size, re.sub(r"^([KMG])B$", r"\1iB", unit))
+
+
+def _fits(document: Any) -> bool:
+    return has(document, "HostEnvironmentInfo") or lists(document, "Benchmarks", "Statistics")
+
+
+HARNESS = Harness(
+    "benchmarkdotnet",
+    forms=(JsonForm(_fits, read_json), CsvForm({"method", "mean"}, _read_csv)),
+    advice={"BenchmarkDotNet v": "BenchmarkDotNet's log; run it with --exporters json"},
+)

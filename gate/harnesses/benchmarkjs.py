@@ -2,28 +2,39 @@
 
 import re
 
+from gate.harnesses.protocol import Harness, Recipe, TextForm
+from gate.parsing.log import Log, at_line, unreadable
 from gate.parsing.names import numbered
 from gate.parsing.numerals import NUMBER, number
-from gate.parsing.results import Results, unreadable
+from gate.parsing.regexes import Regex
+from gate.parsing.results import Results
 
-_RATE = re.compile(rf" *+({NUMBER}) ops/sec (?:\S{{1,40}}% )?\(([0-9]++) runs? sampled\)")
+_RATE = Regex(rf" *+({NUMBER}) ops/sec (?:\S{{1,40}}% )?\(([0-9]++) runs? sampled\)")
 
 
-def read(text: str, out: Results) -> None:
+def read(log: Log, out: Results) -> None:
     """A case for each line. A benchmark that threw prints no marker, so it shows only as missing."""
     found = []
-    for line in out.lines(text, lambda line: " ops/sec" in line):
+    for line in log.lines(lambda line: " ops/sec" in line):
         name, x, rest = line.rpartition(" x ")
         if x and (rate := _RATE.match(rest)):
-            found.append((name.strip(), number(rate[1]), rate[2], out.line))
+            found.append((name.strip(), number(rate[1]), rate[2], log.line))
         elif (x and " ops/" in rest) or re.search(r"runs? sampled\)", line):
             raise unreadable(line, "Benchmark.js")
-    if re.search(r" x(?: ++(?:[0-9][0-9,.]*+(?: o?p?s?)?)?)?\Z", text[-200:]):
-        raise out.ends_early(text, "inside a result")
-    out.note_open_end(text)
-    for name, (_, value, runs, out.line) in zip(numbered([name for name, *_ in found]), found, strict=True):
-        if runs == "0":
-            out.fail(name, "no run was sampled")
-        else:
-            out.add(name, value, "ops/s")
-    out.line = None
+    if re.search(r" x(?: ++(?:[0-9][0-9,.]*+(?: o?p?s?)?)?)?\Z", log.text[-200:]):
+        raise log.ends_early("inside a result")
+    out.note_open_end(log.text)
+    names = numbered([name for name, *_ in found])
+    for name, (_, value, runs, line_number) in zip(names, found, strict=True):
+        with at_line(line_number):
+            if runs == "0":
+                out.fail(name, "no run was sampled")
+            else:
+                out.add(name, value, "ops/s")
+
+
+HARNESS = Harness(
+    "benchmarkjs",
+    forms=(TextForm((" ops/sec",), r" x ++\S{1,40}+ ops/sec", read),),
+    recipe=lambda _: Recipe(setup="npm ci", prints=True),
+)

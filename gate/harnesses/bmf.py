@@ -1,11 +1,14 @@
 """Bencher Metric Format: benchmark, then measure, then value."""
 
 from operator import itemgetter
+from typing import Any
 
+from gate.harnesses.protocol import Harness, JsonForm
 from gate.model import GateError
 from gate.parsing.names import with_params
 from gate.parsing.node import Node
 from gate.parsing.results import Results
+from gate.parsing.shapes import first, has
 
 # The file has no units. These are Bencher's built-in measures, in the order in which one becomes the main one.
 _MEASURES = {
@@ -52,3 +55,13 @@ def _middle(measure: Node) -> Node:
 def _slug(key: str) -> str:
     """A built-in measure may be given by its name, such as `Build Time`."""
     return slug if (slug := key.lower().replace(" ", "-")) in _MEASURES else key
+
+
+def fits(document: Any) -> bool:
+    """Whether any benchmark has a measure with a value, or variants with measures."""
+    entries = document.values() if isinstance(document, dict) else ()
+    measures = (measure for entry in entries if isinstance(entry, dict) for measure in entry.values())
+    return any(has(measure, "value") for measure in measures) or any(has(first(entry), "measures") for entry in entries)
+
+
+HARNESS = Harness("bmf", forms=(JsonForm(fits, read_json, loose=True),))

@@ -1,20 +1,20 @@
 """What libtest and Criterion share: cargo's own lines around their results."""
 
-import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
+from gate.parsing.log import Log, at_line
 from gate.parsing.names import told_apart
+from gate.parsing.regexes import Regex
 from gate.parsing.results import Results
 
-_RUNNING = re.compile(r"\s*+Running .*deps[/\\](\w++)-[0-9a-f]{16}")
-_CRASH = re.compile(
+_RUNNING = Regex(r"\s*+Running .*deps[/\\](\w++)-[0-9a-f]{16}")
+_CRASH = Regex(
     r"(?m)^(?:error: (?:(?:bench|test|\d++ targets?) failed|could not compile|process didn't exit)"
     r"|test result: FAILED).*"
 )
 
 
-@dataclass(slots=True)
-class Result:
+class Result(NamedTuple):
     """One benchmark of one bench target."""
 
     target: str
@@ -34,15 +34,15 @@ def add(results: list[Result], out: Results) -> None:
     """Add the results, with their target in front where two targets use one name."""
     names = told_apart([(result.name, f"{result.target}: {result.name}") for result in results], may_repeat=True)
     for name, result in zip(names, results, strict=True):
-        out.line = result.line
-        out.add(name, result.value, result.unit, better="lower" if result.unit.startswith("cycles") else None)
-        if result.throughput:
-            out.secondary(name, "throughput", *result.throughput)
-    out.line = None
+        better = "lower" if result.unit.startswith("cycles") else None
+        with at_line(result.line):
+            out.add(name, result.value, result.unit, better=better, handle=result.name)
+            if result.throughput:
+                out.secondary(name, "throughput", *result.throughput)
 
 
-def check_ending(text: str, out: Results) -> None:
+def check_ending(log: Log, out: Results) -> None:
     """A failure that no benchmark accounts for still breaks the run: the benchmarks after it never ran."""
-    out.note_open_end(text)
-    if not out.failed and "... FAILED" not in text and (crash := _CRASH.search(text)):
+    out.note_open_end(log.text)
+    if not out.failed and "... FAILED" not in log.text and (crash := _CRASH.search(log.text)):
         out.fail("cargo bench", crash[0])

@@ -1,11 +1,13 @@
 """github-action-benchmark's custom format: a list of names, values and units."""
 
+from gate.harnesses.protocol import Harness, JsonForm
 from gate.model import Direction
 from gate.model.errors import located
 from gate.parsing.names import told_apart
 from gate.parsing.node import Node
 from gate.parsing.numerals import number
 from gate.parsing.results import Results
+from gate.parsing.shapes import first, has
 
 
 def read_json(document: Node, out: Results, better: Direction | None = None) -> None:
@@ -18,3 +20,9 @@ def read_json(document: Node, out: Results, better: Direction | None = None) -> 
             with located(value.path):
                 value = Node(number(value.raw, None), value.path)
         out.add(name, value.number(), unit, better=better)
+
+
+HARNESS = Harness(
+    "custom-json",
+    forms=(JsonForm(lambda document: has(first(document), "value", "unit"), read_json, loose=True),),
+)

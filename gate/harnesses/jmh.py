@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Table
 from gate.model import GateError, units
 from gate.parsing.names import with_params
 from gate.parsing.node import Node
 from gate.parsing.results import Results
+from gate.parsing.shapes import first, has
 
 
 def read_json(document: Node, out: Results) -> None:
@@ -57,3 +60,33 @@ def _samples(metric: Node) -> list[float]:
         if count := sum(n for _, n in bins):
             samples.append(sum(value * n for value, n in bins) / count)
     return samples
+
+
+def _read_csv(table: Table, out: Results) -> None:
+    entries: list[dict[str, Any]] = []
+    # JMH never groups thousands, so a comma in a score is the locale's decimal mark.
+    table.mark = table.mark or ("," if any("," in row["score"] for row in table.rows) else ".")
+    for row in table:
+        table.check_unit_not_cut(row, row["unit"])
+        method, _, metric = row["benchmark"].partition(":")
+        if metric and entries and entries[-1]["benchmark"] == method:
+            if row["score"] != "NaN":
+                entries[-1]["secondaryMetrics"][metric] = {
+                    "score": table.counter(row, "score"),
+                    "scoreUnit": row["unit"],
+                }
+            continue
+        primary = {"score": table.number(row, "score"), "scoreUnit": row["unit"]}
+        settings = {"mode": row["mode"], "threads": row.get("threads"), "params": table.prefixed(row, "param: ")}
+        entries.append({"benchmark": row["benchmark"], "primaryMetric": primary, "secondaryMetrics": {}, **settings})
+    read_rows([Node(entry) for entry in entries], out)
+
+
+HARNESS = Harness(
+    "jmh",
+    forms=(
+        JsonForm(lambda document: has(first(document), "primaryMetric", "jmhVersion"), read_json),
+        CsvForm({"benchmark", "mode", "score", "unit"}, _read_csv),
+    ),
+    advice={"# JMH version": "JMH's log; run it with -rf json -rff FILE"},
+)

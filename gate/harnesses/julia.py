@@ -1,10 +1,14 @@
 """Julia's `BenchmarkTools.save`, and PkgBenchmark's results, which wrap it."""
 
+from typing import Any
+
+from gate.harnesses.protocol import Harness, JsonForm
 from gate.model import GateError
 from gate.model.errors import quote
 from gate.parsing import documents
 from gate.parsing.node import Node
 from gate.parsing.results import Results
+from gate.parsing.shapes import first, has
 
 
 def read_json(document: Node, out: Results) -> None:
@@ -40,3 +44,14 @@ def _add(node: Node, path: list[str], out: Results) -> None:
         raise GateError(f"{quote(name)} is a {quote(kind)}, not a measurement; save what `run` or `median` returns")
     out.secondary(name, "memory", body.get("memory").raw, "B")
     out.secondary(name, "allocations", body.get("allocs").raw, "allocs", better="lower")
+
+
+def _fits(document: Any) -> bool:
+    return has(first(document), "Julia", "BenchmarkTools") or has(document, "benchmarkgroup")
+
+
+HARNESS = Harness(
+    "julia",
+    forms=(JsonForm(_fits, read_json),),
+    advice={"BenchmarkTools.Trial": "BenchmarkTools' display; write the results with BenchmarkTools.save"},
+)

@@ -3,23 +3,26 @@
 import re
 
 from gate.harnesses import cargo
+from gate.harnesses.protocol import Harness, Project, Recipe, TextForm
+from gate.parsing.log import Log, Waiting, unreadable
 from gate.parsing.numerals import NUMBER, number
-from gate.parsing.results import Results, Waiting, unreadable
+from gate.parsing.regexes import Regex
+from gate.parsing.results import Results
 
 # With --quiet, each ignored test leaves an `i` in front of the next line.
-_TEST = re.compile(r"\s*+i*+test (.+?) \.\.\.(?: |$)")
-_BENCH = re.compile(rf"bench: *+({NUMBER}) (\S++) \(\+/- *+{NUMBER}\)(?: = ({NUMBER}) (MB/s))?$")
+_TEST = Regex(r"\s*+i*+test (.+?) \.\.\.(?: |$)")
+_BENCH = Regex(rf"bench: *+({NUMBER}) (\S++) \(\+/- *+{NUMBER}\)(?: = ({NUMBER}) (MB/s))?$")
 
 
-def read(text: str, out: Results) -> None:
+def read(log: Log, out: Results) -> None:
     """A case for each `bench:` line. Unit tests show as ignored, so those are not skipped benchmarks."""
     results, target, lacking = [], "", 0
     waiting: Waiting | None = None
-    for line in out.lines(text, lambda line: " bench: " in line):
+    for line in log.lines(lambda line: " bench: " in line):
         target, rest = cargo.target(line) or target, line
         if test := _TEST.match(line):
-            out.check_not_waiting(waiting, "cargo bench")
-            waiting, rest, lacking = Waiting(test[1].strip(), out.line, line), line[test.end() :], lacking - 1
+            log.check_not_waiting(waiting, "cargo bench")
+            waiting, rest, lacking = Waiting(test[1].strip(), log.line, line), line[test.end() :], lacking - 1
         elif count := re.fullmatch(r"running ([0-9]{1,9}) tests?", line):
             lacking = int(count[1])
         elif line.startswith("test result: "):
@@ -27,7 +30,7 @@ def read(text: str, out: Results) -> None:
         # What a benchmark prints may push its outcome onto a later line.
         if waiting and (bench := _BENCH.search(rest)):
             throughput = (number(bench[3]), bench[4]) if bench[3] else None
-            results.append(cargo.Result(target, waiting.name, number(bench[1]), bench[2], out.line, throughput))
+            results.append(cargo.Result(target, waiting.name, number(bench[1]), bench[2], log.line, throughput))
         elif re.search(r"^bench: |\.\.\. bench:|/iter \(\+/-", line):
             raise unreadable(line, "cargo bench")
         elif waiting and (rest.startswith(("FAILED", "error: ")) or "panicked at" in rest):
@@ -35,8 +38,20 @@ def read(text: str, out: Results) -> None:
         elif not re.match(r"(?:ok|ignored)\b", rest):
             continue
         waiting = None
-    out.check_not_waiting(waiting, "cargo bench")
+    log.check_not_waiting(waiting, "cargo bench")
     cargo.add(results, out)
-    cargo.check_ending(text, out)
-    if not out.failed and (lacking > 0 or re.search(r"\ntest (?!result)(?!.* \.\.\. ).*\Z", text[-2000:])):
-        raise out.ends_early(text, "before every benchmark has run")
+    cargo.check_ending(log, out)
+    if not out.failed and (lacking > 0 or re.search(r"\ntest (?!result)(?!.* \.\.\. ).*\Z", log.text[-2000:])):
+        raise log.ends_early("before every benchmark has run")
+
+
+def _recipe(_: Project) -> Recipe:
+    steps = [{"run": "rustup toolchain install nightly --profile minimal"}]
+    return Recipe("cargo +nightly bench 2>&1", steps, prints=True)
+
+
+HARNESS = Harness(
+    "libtest",
+    forms=(TextForm(("bench:", "... FAILED"), r"^ *+i*+test .* \.\.\. (?:bench:|FAILED)|^bench: .*/iter", read),),
+    recipe=_recipe,
+)

@@ -2,9 +2,12 @@
 
 from typing import Any
 
+from gate.harnesses import bmf
+from gate.harnesses.protocol import Harness
 from gate.model import GateError, Run
 from gate.model.errors import quote
 from gate.parsing.node import Repeated
+from gate.parsing.shapes import has
 
 
 def read(documents: list[Any]) -> Run:
@@ -18,3 +21,11 @@ def read(documents: list[Any]) -> Run:
             place = f"cases[{index}]: " if index >= 0 else ""
             raise GateError(f"{place}the key {quote(entry.key)} is given twice; remove one")
     return Run.from_dict(data)
+
+
+def fits(document: Any) -> bool:
+    """In Bencher's format a benchmark may be called `cases`."""
+    return has(document, "cases") and not bmf.fits(document)
+
+
+HARNESS = Harness("native", forms=())

@@ -1,7 +1,11 @@
 """pyperf's and pyperformance's JSON."""
 
+from typing import Any
+
+from gate.harnesses.protocol import Harness, JsonForm
 from gate.parsing.node import Node
 from gate.parsing.results import Results
+from gate.parsing.shapes import lists
 
 _UNITS = {"second": "s", "byte": "B", "integer": ""}
 
@@ -23,3 +27,15 @@ def read_json(document: Node, out: Results) -> None:
             out.add(name, None, _UNITS.get(unit, unit), samples)
         else:
             out.fail(name, "it was calibrated and never measured")
+
+
+def _fits(document: Any) -> bool:
+    """mitata's benchmarks have runs too, under an alias."""
+    return lists(document, "benchmarks", "runs") and not lists(document, "benchmarks", "alias")
+
+
+HARNESS = Harness(
+    "pyperf",
+    forms=(JsonForm(_fits, read_json),),
+    advice={"Mean +- std dev": "pyperf's summary; run it with -o FILE"},
+)

@@ -1,10 +1,14 @@
 """Vitest: `--outputJson` up to version 4, and its JSON reporter before and after that."""
 
+import shlex
 from pathlib import PureWindowsPath
+from typing import Any
 
+from gate.harnesses.protocol import Harness, JsonForm, Project, Recipe
 from gate.parsing.names import numbered, told_apart
 from gate.parsing.node import Node
 from gate.parsing.results import Results
+from gate.parsing.shapes import has, lists
 
 
 def read_json(document: Node, out: Results) -> None:
@@ -51,3 +55,24 @@ def _read_tests(files: list[Node], out: Results) -> None:
 
 def _joined(*parts: str) -> str:
     return " > ".join(filter(None, parts))
+
+
+def _fits(document: Any) -> bool:
+    """Its JSON reporter gave benchmarks by group in early versions, and gives them by test since version 5."""
+    by_group = has(document, "testResults") and isinstance(document["testResults"], dict)
+    return by_group or lists(document, "files", "groups") or lists(document, "testResults", "assertionResults")
+
+
+def _recipe(project: Project) -> Recipe:
+    shown = project.root / project.results
+    before_version_5 = shown.is_file() and b'"groups"' in shown.read_bytes()
+    flags = "--outputJson" if before_version_5 else "--reporter json --outputFile"
+    return Recipe(f"npx vitest bench --run {flags} {shlex.quote(project.results)}", setup="npm ci")
+
+
+HARNESS = Harness(
+    "vitest",
+    forms=(JsonForm(_fits, read_json),),
+    advice={"BENCH  Summary": "Vitest's table; run it with --outputJson FILE (since version 5, --reporter json)"},
+    recipe=_recipe,
+)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from gate.harnesses import custom_json, go, google_benchmark, jmh
+from gate.harnesses import custom_json, google_benchmark, jmh
+from gate.harnesses.go import reader as go
 from gate.model import GateError, Run, fields, units
 from gate.model.errors import located, quote
 from gate.parsing import documents

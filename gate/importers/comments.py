@@ -5,6 +5,8 @@ import re
 from gate.harnesses import NoResultsError, detect, oneflow
 from gate.model import Run
 from gate.model.errors import located
+from gate.model.reading import Reading
+from gate.parsing.log import Log
 from gate.parsing.results import Results
 
 _HEADING = re.compile(r"(?m)^[ #*]*+(?:<details[^>\n]{0,20}>\s{0,20})?(?:<summary> *+)?(?:<b>)?Speed stats:")
@@ -21,10 +23,10 @@ def runs(text: str, source: str, own: str | None) -> list[Run]:
     starts = [0, *(heading.start() for heading in _HEADING.finditer(text))]
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
         comment = text[start:end]
-        if "oneflow" in detect.text_formats(comment):
-            out = Results(own=own)
-            with located(f"{source}: in the comment that starts at line {line}"), out.locating():
-                oneflow.read(comment, out)
+        if detect.text_form(comment, oneflow.HARNESS):
+            log, out = Log(comment, Reading(own=own)), Results()
+            with located(f"{source}: in the comment that starts at line {line}"), log.locating():
+                oneflow.read(log, out)
                 if out.log:
                     found.append(out.run())
         line += comment.count("\n")

@@ -39,7 +39,7 @@ class Run:
     """What the reader noticed and the user should know; the verdict repeats them."""
     log: tuple[LogLine, ...] = ()
     harness: str | None = field(default=None, compare=False)
-    """The name of the harness that wrote it."""
+    """The name of the harness that wrote it; None where several did."""
     toolchain: str | None = None
     """The interpreter or compiler, such as "CPython 3.12.1", where the results name it."""
     former_machine: str | None = None
@@ -68,6 +68,8 @@ class Run:
         if not cases:
             cause = "every benchmark was skipped" if skipped else "there is no benchmark in it"
             raise GateError(f"{cause}; check that the harness ran and measured something")
+        # The first release let foreign keys stand, so a `toolchain` that is not text is passed over.
+        toolchain = data.get("toolchain")
         return cls(
             cases,
             suite=fields.optional_text(data.get("suite"), "'suite'"),
@@ -77,6 +79,8 @@ class Run:
             skipped=skipped,
             warnings=_texts(data, "warnings"),
             log=tuple(_log_line(line) for line in fields.sequence(data.get("log"), "'log'")),
+            toolchain=fields.optional_text(toolchain, "'toolchain'") if isinstance(toolchain, str) else None,
+            former_machine=fields.optional_text(data.get("former_machine"), "'former_machine'"),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -84,6 +88,8 @@ class Run:
         return fields.filled(
             suite=self.suite,
             machine=self.machine,
+            former_machine=self.former_machine,
+            toolchain=self.toolchain,
             commit=self.commit,
             time=fields.stamp(self.time),
             cases=[case.to_dict() for case in self.cases],

@@ -7,16 +7,17 @@ from typing import Any
 
 from gate.model import GateError
 from gate.parsing.node import Repeated
+from gate.parsing.regexes import Regex
 
 MAX_DEPTH = 100
 MAX_DOCUMENTS = 1_000_000
 
 _START = re.compile(r'\{\s*+"|\[\s*+\{\s*+"')
-_RESULT_KEYS = re.compile(
-    r'"(?:cases|benchmarks?|results|context|machine_info|jmhVersion|value|files|Julia|reason|commit_hash|Title|entries)"',
-    re.I,
+_RESULT_KEYS = Regex(
+    r'(?i)"(?:cases|benchmarks?|benches|results|context|machine_info|jmhVersion|value|files|Julia|reason|commit_hash'
+    r'|Title|entries|metrics|module_path|avg_ts|model_id|num_requests|Task name)"'
 )
-_BROKEN_OFF = re.compile(r"[^\s\]}]{0,30}+\s*+\Z")
+_BROKEN_OFF = Regex(r"[^\s\]}]{0,30}+\s*+\Z")
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels; check that it is a harness's output"
 
 
@@ -32,6 +33,8 @@ class Found:
     """The JSON documents of a text, and what was wrong with the first that broke off."""
 
     documents: list[Any] = field(default_factory=list)
+    spans: list[tuple[int, int]] = field(default_factory=list)
+    """Where each document begins and ends."""
     fault: str | None = None
     lost_results: bool = False
     """The broken document held results, so the others are not the whole run."""
@@ -51,7 +54,7 @@ def find(text: str) -> Found:
         except json.JSONDecodeError as error:
             cut = error.msg.startswith("Unterminated") or bool(_BROKEN_OFF.match(text, error.pos))
             position = len(text) if cut else max(error.pos, begin + 1)
-            results = bool(_RESULT_KEYS.search(text, begin, position))
+            results = bool(_RESULT_KEYS.compiled.search(text, begin, position))
             if not found.fault or (results and not found.lost_results):
                 found.fault, found.lost_results = _fault(text, error, cut), results
         except RecursionError:
@@ -61,6 +64,7 @@ def find(text: str) -> Found:
         else:
             _check_depth(document)
             found.documents.append(document)
+            found.spans.append((begin, position))
     raise GateError(f"it holds more than the limit of {MAX_DOCUMENTS:,} pieces of JSON; save the results apart from it")
 
 

@@ -1,82 +1,58 @@
 """Where a reader puts what it finds."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from gate.model import Case, GateError, Key, LogLine, Run, Side, fields, label, units
 from gate.model.case import median
 from gate.model.errors import quote
 from gate.model.run import MAX_CASES
-from gate.parsing import text as plain
 
 _MAX_WARNINGS = 20
-
-
-class Waiting(NamedTuple):
-    """A benchmark whose name has been printed, and whose numbers have not come yet."""
-
-    name: str
-    at: int | None
-    line: str
 
 
 class Results:
     """Collects one file's measurements. A name that comes again is a repetition, and adds samples."""
 
-    def __init__(self, *, pattern: str | None = None, own: str | None = None) -> None:
-        self.pattern, self.own = pattern, own
+    def __init__(self) -> None:
         self.machine: str | None = None
         self.commit: str | None = None
         self.time: datetime | None = None
         self.log: list[LogLine] = []
-        self.line: int | None = None
-        """The line being read, for errors."""
+        self.former_machine: str | None = None
+        self.toolchain: str | None = None
+        self.count = 0
+        """How many measurements and failures have been added."""
         self.skipped: dict[str, None] = {}
         self._cases: dict[Key, list[Case]] = {}
         self._failures: dict[str, Case] = {}
         self._warnings: dict[str, None] = {}
-
-    def lines(
-        self, text: str, is_result: Callable[[str], object] | None = None, *, strip: bool = True
-    ) -> Iterator[str]:
-        """Each line. An overlong one is refused if it may be a result, else passed over."""
-        for self.line, line in enumerate(plain.lines(text), 1):
-            if len(line) <= plain.MAX_LINE:
-                yield line.rstrip() if strip else line
-            elif is_result and is_result(line):
-                raise GateError(f"it is longer than the limit of {plain.MAX_LINE:,} characters; shorten the name")
-        self.line = None
-
-    @contextmanager
-    def locating(self) -> Iterator[None]:
-        """Put the line being read in front of an error."""
-        try:
-            yield
-        except GateError as error:
-            raise GateError(f"line {self.line}: {error}" if self.line else str(error)) from None
-
-    def check_not_waiting(self, waiting: Waiting | None, harness: str) -> None:
-        """Refuse a result whose numbers never came."""
-        if waiting:
-            self.line = waiting.at
-            raise unreadable(waiting.line, harness)
-
-    def ends_early(self, text: str, where: str) -> GateError:
-        """The error for output that is cut off, placed at its last line."""
-        self.line = text.rstrip().count("\n") + 1
-        return GateError(f"the output ends {where}; check that the harness finished")
 
     def note_open_end(self, text: str) -> None:
         """For a format with no end mark. A harness ends its last line, but an editor may not: this only warns."""
         if not text.endswith("\n"):
             self.warn("The file does not end with a newline, so it may be cut off")
 
-    def add(self, name: str, value: float | None, unit: str, samples: Sequence[float] = (), **more: Any) -> None:
-        """A measurement; `more` holds further keys of a case in results.json."""
+    def add(
+        self,
+        name: str,
+        value: float | None,
+        unit: str,
+        samples: Sequence[float] = (),
+        *,
+        median: float | None = None,
+        mean: float | None = None,
+        best: float | None = None,
+        handle: str | None = None,
+        **more: Any,
+    ) -> None:
+        """A measurement, with the statistics that the harness states. `more` holds keys of a case in results.json."""
         case = Case.from_dict({"name": name, "value": value, "unit": unit, "samples": samples, **more})
+        if handle not in (None, name):
+            case = replace(case, handle=handle)
         earlier = self._cases.setdefault(case.key, [])
         if earlier and units.factor(case.unit, earlier[0].unit) is None:
             both = f"{quote(earlier[0].unit)} and in {quote(case.unit)}"
@@ -139,19 +115,12 @@ class Results:
         skipped = [name for name in self.skipped if not self.has(name) and name not in self._failures]
         head = {"machine": self.machine, "commit": self.commit, "time": self.time, "warnings": list(self._warnings)}
         run = Run.from_dict({"cases": [*cases.values(), *self._failures.values()], "skipped": skipped, **head})
-        return replace(run, log=tuple(self.log))
+        return replace(run, log=tuple(self.log), toolchain=self.toolchain, former_machine=self.former_machine)
 
     def _check_count(self) -> None:
+        self.count += 1
         if len(self._cases) + len(self._failures) > MAX_CASES:
             raise GateError(f"there are more cases than the limit of {MAX_CASES:,}; split them into suites")
-
-
-def unreadable(line: str, harness: str) -> GateError:
-    """The error for a line that looks like a result and is not one."""
-    return GateError(
-        f"{quote(line.strip())} looks like a result of {harness} and cannot be read; "
-        "check that the output is whole, and that nothing else printed into it"
-    )
 
 
 def _merged(repeats: list[Case]) -> Case:

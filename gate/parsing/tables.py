@@ -2,27 +2,16 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, field
 
 from gate.model import GateError, fields
 from gate.model.errors import located, quote
 from gate.parsing import numerals
-from gate.parsing.results import Results, unreadable
-from gate.parsing.text import is_logging, lines
+from gate.parsing.log import Log, unreadable
+from gate.parsing.text import is_logging
 
-NAME_COLUMNS = ("name", "benchmark", "case", "test")
-VALUE_COLUMN = r"value(?: ?[(\[].*[)\]])?"
-
-_HEADERS = {
-    "hyperfine": {"command", "mean", "stddev"},
-    "google-benchmark": {"name", "iterations", "real_time"},
-    "jmh": {"benchmark", "mode", "score", "unit"},
-    "pytest-benchmark": {"name", "median", "rounds"},
-    "criterion": {"group", "sample_measured_value", "unit", "iteration_count"},
-    "benchmarkdotnet": {"method", "mean"},
-}
-_CANDIDATE = re.compile(r"(?i)value|mean|real_time|score|median")
+_CANDIDATE = re.compile(r"(?i)value|mean|time|score|median|avg|average")
 _QUANTITY = re.compile(rf"([-+−]?[0-9.,][0-9.,_'’\s]*+(?:[eE][-+]?[0-9]++)?|{numerals.NUMBER})\s*+(\D.*)?")
 
 
@@ -36,10 +25,11 @@ class Row(dict[str, str]):
 class Table:
     """One header and its rows. Iterating keeps the line number for errors."""
 
-    dialect: str
+    owner: str
     separator: str
     header: list[str]
-    out: Results
+    log: Log
+    line: int | None
     rows: list[Row] = field(default_factory=list)
     mark: numerals.Mark | None = None
     open_line: int = 0
@@ -51,13 +41,24 @@ class Table:
 
     def __iter__(self) -> Iterator[Row]:
         for row in self.rows:
-            self.out.line = row.line
+            self.log.line = row.line
             yield row
-        self.out.line = None
+        self.log.line = None
 
     def is_cut(self, row: Row) -> bool:
         """Whether the file may have been cut off in this row."""
         return row.line == self.open_line
+
+    def check_unit_not_cut(self, row: Row, unit: str) -> None:
+        """Refuse a last row that ends before its unit."""
+        if not unit and self.is_cut(row):
+            raise GateError("the last row has no unit, so it may be cut off; check that the harness finished")
+
+    def check_columns_differ(self) -> None:
+        """Refuse a header in which one column would hide another."""
+        if len(self.columns) < len([cell for cell in self.header if cell]):
+            self.log.line = self.line
+            raise GateError("the header names a column twice; remove or rename one")
 
     def number(self, row: Row, column: str) -> float:
         """A cell that is a measurement."""
@@ -84,21 +85,13 @@ class Table:
             return fields.number(numerals.number(text, self.mark), "the value")
 
 
-def has_header(text: str) -> bool:
-    """Whether any line is the header of a table that can be read."""
-    unused = Results()
-    return any(_header(line, unused) for line in lines(text) if line)
-
-
-def find(text: str, out: Results) -> list[Table]:
-    """Each table, with its rows."""
+def find(log: Log, owner_of: Callable[[Set[str]], str | None]) -> list[Table]:
+    """Each table, with its rows. `owner_of` names the harness of a header's columns, if it knows one."""
     found: list[Table] = []
-    remaining = out.lines(text, lambda _: bool(found), strip=False)
+    remaining = log.lines(lambda _: bool(found), strip=False)
     for line in remaining:
-        if table := _header(line, out):
-            if len(table.columns) < len([cell for cell in table.header if cell]) and table.dialect == "plain":
-                raise GateError("the header names a column twice; remove or rename one")
-            table.open_line = 0 if text.endswith("\n") else text.count("\n") + 1
+        if table := _header(line, log, owner_of):
+            table.open_line = 0 if log.text.endswith("\n") else log.text.count("\n") + 1
             found.append(table)
         elif found and not line.startswith("# ") and (row := _row(line, remaining, found[-1])):
             found[-1].rows.append(row)
@@ -108,38 +101,36 @@ def find(text: str, out: Results) -> list[Table]:
     return found
 
 
-def _header(line: str, out: Results) -> Table | None:
-    for separator in ",;\t" if len(line) < 10_000 and _CANDIDATE.search(line) else "":
+def _header(line: str, log: Log, owner_of: Callable[[Set[str]], str | None]) -> Table | None:
+    for separator in ",;\t" if _CANDIDATE.search(line) else "":
         if separator in line:
             cells = _cells(line, separator)
-            keys = {cell.lower() for cell in cells}
-            dialect = next((name for name, needed in _HEADERS.items() if needed <= keys), None)
-            if dialect or (keys & {*NAME_COLUMNS} and any(re.fullmatch(VALUE_COLUMN, key) for key in keys)):
-                return Table(dialect or "plain", separator, cells, out)
+            if owner := owner_of({cell.lower() for cell in cells}):
+                return Table(owner, separator, cells, log, log.line)
     return None
 
 
 def _row(line: str, remaining: Iterator[str], table: Table) -> Row | None:
     """The row that begins on this line; None for a blank line or log noise."""
     row = Row()
-    row.line = table.out.line or 0
+    row.line = table.log.line or 0
     if is_logging(line) and not re.search(rf"{table.separator}\"?{numerals.NUMBER}\"?(?:{table.separator}|$)", line):
         return None
     # A quoted cell may hold newlines.
     while line.count('"') % 2 and re.search(rf'(?:^|{table.separator}) *+"', line):
         if (more := next(remaining, None)) is None or len(line) > fields.MAX_NAME:
-            table.out.line = row.line
+            table.log.line = row.line
             raise GateError("a quotation mark is never closed; check that the file is whole")
         line += "\n" + more
     cells, width = _cells(line, table.separator), max(i for i, name in enumerate(table.header, 1) if name)
     if not any(cells):
         return None
     # Google Benchmark leaves the counters off the row of an error.
-    short = table.dialect == "google-benchmark" and len(cells) == 10 and cells[9] and not cells[1]
+    short = table.owner == "google-benchmark" and len(cells) == 10 and cells[9] and not cells[1]
     if (len(cells) < width and not short) or any(cells[len(table.header) :]):
         # Prose has a space after its commas, and a harness's row has none.
         numeric = any(re.fullmatch(numerals.NUMBER, cell) for cell in cells[1:])
-        numeric = numeric and (table.dialect == "plain" or bool(re.search(rf"{table.separator}\S", line)))
+        numeric = numeric and (table.owner == "csv" or bool(re.search(rf"{table.separator}\S", line)))
         if numeric or line.startswith('"') or table.is_cut(row) or (len(cells) == 2 and not cells[1]):
             raise GateError(
                 f"the row has {len(cells)} cells and the header {width}; "

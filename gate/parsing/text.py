@@ -3,16 +3,12 @@
 import codecs
 import re
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from gate.model import GateError
 
 MAX_BYTES = 256 * 2**20
-MAX_LINES = 5_000_000
-MAX_LINE = 4000
-"""No result line is longer. Longer lines are never matched, which also bounds what a pattern can cost."""
 
 # UTF-32's mark begins with UTF-16's, so it comes first.
 _MARKS = (
@@ -85,18 +81,6 @@ def clean(text: str) -> str:
 def is_logging(line: str) -> bool:
     """Whether a logger, a shell's trace or the CI system plainly wrote this line."""
     return bool(re.match(_LOGGED, line))
-
-
-def lines(text: str) -> Iterator[str]:
-    """Each line, without a list of them all."""
-    if text.count("\n") > MAX_LINES:
-        raise GateError(f"it has more lines than the limit of {MAX_LINES:,}; save the results apart from the log")
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start)
-        end = len(text) if end < 0 else end
-        yield text[start:end]
-        start = end + 1
 
 
 def _encoding(data: bytes) -> str:

@@ -113,7 +113,7 @@ def test_a_history_is_found_after_a_banner_and_whatever_the_order_of_its_keys():
 
 
 def test_a_history_given_as_one_run_points_to_import():
-    with pytest.raises(GateError, match="`gate import`"):
+    with pytest.raises(GateError, match="`speed-gate import`"):
         parse(HISTORY)
 
 

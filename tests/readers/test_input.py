@@ -8,7 +8,7 @@ import pytest
 
 from gate import harnesses
 from gate.model import GateError
-from gate.parsing import documents, results, text
+from gate.parsing import documents, log, results, text
 from tests.readers.support import SAMPLES, mains, parse, sample
 
 NOISE = '[INFO] step 3, retrying; see {"attempt": 2} or [1, 2\n'
@@ -172,7 +172,7 @@ def test_cases_past_the_limit_are_refused(monkeypatch):
 
 
 def test_lines_and_pieces_of_json_past_their_limits_are_refused(monkeypatch):
-    monkeypatch.setattr(text, "MAX_LINES", 5)
+    monkeypatch.setattr(log, "MAX_LINES", 5)
     monkeypatch.setattr(documents, "MAX_DOCUMENTS", 5)
     with pytest.raises(GateError, match="more lines than the limit of 5"):
         parse(sample("go.txt"))
@@ -186,7 +186,7 @@ def test_a_format_with_no_end_mark_warns_of_an_unfinished_last_line(file):
 
 
 def test_an_overlong_line_is_refused_only_where_it_may_be_a_result():
-    long = "x" * text.MAX_LINE
+    long = "x" * log.MAX_LINE
     assert parse(f"{long}!\n" + sample("benchmarkjs.txt")) == parse(sample("benchmarkjs.txt"))
     with pytest.raises(GateError, match="line 1: it is longer than the limit"):
         parse(long + sample("benchmarkjs.txt"))

@@ -4,9 +4,8 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from gate.harnesses import detect
-from gate.model import Run
-from gate.parsing import documents, text
+from gate import harnesses
+from gate.model import GateError, Run
 
 _COMMANDS = {
     "pytest-benchmark": "python -m pytest {tests}--benchmark-only --benchmark-json {results}",
@@ -34,9 +33,10 @@ def format_of(path: str) -> str | None:
     """The name of the harness that wrote a readable file."""
     if not Path(path).is_file():
         return None
-    content = text.clean(text.decode(text.load(Path(path), path), path))
-    shapes = (detect.json_format(document) for document in documents.find(content).documents)
-    return next(filter(None, shapes), None) or next(iter(detect.text_formats(content)), None)
+    try:
+        return harnesses.read(path).harness
+    except GateError:
+        return None
 
 
 def fit(kind: str | None, run: Run | None, root: Path, results: str | None, command: str | None) -> Recipe:

@@ -3,33 +3,37 @@
 import re
 
 from gate.harnesses import cargo
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Recipe, Table, TextForm
 from gate.model import GateError
+from gate.parsing.log import Log, unreadable
 from gate.parsing.node import Node
 from gate.parsing.numerals import NUMBER, number
-from gate.parsing.results import Results, unreadable
+from gate.parsing.regexes import Regex
+from gate.parsing.results import Results
+from gate.parsing.shapes import has
 from gate.parsing.text import is_logging
 
-_LABEL = re.compile(r"(time|thrpt): {2,}+(?=\[)|(time|thrpt):\s*+$")
+_LABEL = Regex(r"(time|thrpt): {2,}+(?=\[)|(time|thrpt):\s*+$")
 _BOUND = rf"\s*+{NUMBER} ++[^\s\]]++"
-_INTERVAL = re.compile(rf"\[{_BOUND}\s++({NUMBER}) ++(\S++){_BOUND}\s*+\]")
-_PROGRESS = re.compile(r"Benchmarking (.+?): (?:Warming up|Collecting|Analyzing)")
+_INTERVAL = Regex(rf"\[{_BOUND}\s++({NUMBER}) ++(\S++){_BOUND}\s*+\]")
+_PROGRESS = Regex(r"Benchmarking (.+?): (?:Warming up|Collecting|Analyzing)")
 _THROUGHPUTS = {"bytes": "B/s", "elements": "elem/s"}
 
 
-def read(text: str, out: Results) -> None:
+def read(log: Log, out: Results) -> None:
     """The middle of each interval, which is Criterion's estimate."""
     results: list[cargo.Result] = []
     begun: dict[str, str] = {}
     target = previous = current = ""
     named = False
-    for line in out.lines(text, lambda line: "time:   [" in line):
+    for line in log.lines(lambda line: "time:   [" in line):
         target = cargo.target(line) or target
         if progress := _PROGRESS.match(line):
             begun.setdefault(current := progress[1].strip(), "it began and gave no result")
         elif "panicked at" in line and current:
             begun[current] = line
         elif (label := _LABEL.search(line)) and "%" not in line[label.end() :]:
-            _read_interval(line, label, previous, target, results, out)
+            _read_interval(line, label, previous, target, results, log)
             named = False
         # A line that is a begun benchmark's name outweighs whatever else is printed before its time.
         if line.strip() in begun:
@@ -38,16 +42,16 @@ def read(text: str, out: Results) -> None:
             previous = line.strip()
     cargo.add(results, out)
     finished = {result.name for result in results} | {
-        x.strip() for x in re.findall(r"(?m)^test (.+) \.\.\. bench", text)
+        x.strip() for x in re.findall(r"(?m)^test (.+) \.\.\. bench", log.text)
     }
     for name, error in begun.items():
         if name not in finished:
             out.fail(name, error)
-    cargo.check_ending(text, out)
+    cargo.check_ending(log, out)
 
 
 def _read_interval(
-    line: str, label: re.Match[str], previous: str, target: str, results: list[cargo.Result], out: Results
+    line: str, label: re.Match[str], previous: str, target: str, results: list[cargo.Result], log: Log
 ) -> None:
     if not (interval := _INTERVAL.match(line, label.end())):
         # A bare `time:` is a cut line only where Criterion would have put it.
@@ -57,9 +61,9 @@ def _read_interval(
     value, unit = number(interval[1]), interval[2]
     if label[1] == "time":
         # A long name has a line of its own.
-        results.append(cargo.Result(target, line[: label.start()].strip() or previous, value, unit, out.line))
+        results.append(cargo.Result(target, line[: label.start()].strip() or previous, value, unit, log.line))
     elif results:
-        results[-1].throughput = value, unit
+        results[-1] = results[-1]._replace(throughput=(value, unit))
 
 
 def read_json(document: Node, out: Results) -> None:
@@ -74,3 +78,23 @@ def read_json(document: Node, out: Results) -> None:
     for throughput in list(document.get("throughput"))[:1] if unit == "ns" and value else ():
         rate, things = throughput["per_iteration"].number() / value * 1e9, throughput["unit"].text()
         out.secondary(name, "throughput", rate, _THROUGHPUTS.get(things, f"{things}/s"))
+
+
+def _read_csv(table: Table, out: Results) -> None:
+    for row in table:
+        if not (count := table.number(row, "iteration_count")):
+            raise GateError("'iteration_count' is 0; give the file as the harness wrote it")
+        name = "/".join(filter(None, (row["group"], row.get("function"), row.get("value"))))
+        out.add(name, table.number(row, "sample_measured_value") / count, row["unit"], better="lower")
+
+
+HARNESS = Harness(
+    "criterion",
+    forms=(
+        JsonForm(lambda document: has(document, "reason") and document["reason"] == "benchmark-complete", read_json),
+        TextForm(("time:  ", ": Warming up"), r"time: {2,}+\[|^Benchmarking .*: Warming up", read),
+        CsvForm({"group", "sample_measured_value", "unit", "iteration_count"}, _read_csv),
+    ),
+    recipe=lambda _: Recipe("cargo bench 2>&1", prints=True),
+    project_file="Cargo.toml",
+)

@@ -1,9 +1,12 @@
 """Google Benchmark's JSON. Its CSV has the same rows, and comes here too."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Table
 from gate.parsing.node import Node
 from gate.parsing.results import Results
+from gate.parsing.shapes import has, lists
 
 _STATISTICS = ("mean", "median", "stddev", "cv")
 _RATES = {"bytes_per_second": "B/s", "items_per_second": "items/s"}
@@ -72,3 +75,32 @@ def _add(name: str, row: Node, out: Results) -> None:
     for key, value in row.raw.items():
         if key and key not in _NOT_COUNTERS and type(value) in (int, float):
             out.secondary(name, key, value, _RATES.get(key, ""))
+
+
+def _read_csv(table: Table, out: Results) -> None:
+    rows = []
+    for row in table:
+        entry: dict[str, Any] = {key: row.get(key, "") for key in ("name", "time_unit", "iterations", "error_message")}
+        # A skipped benchmark has a message and `false`.
+        entry["error_occurred"] = row.get("error_occurred", "").lower() == "true"
+        entry["skipped"] = bool(entry["error_message"])
+        if row["iterations"] and not (entry["error_occurred"] or entry["skipped"]):
+            counters = [key for key in row if row[key] and key not in (*entry, "label", "real_time")]
+            entry |= {table.columns[key]: table.counter(row, key) for key in counters}
+            entry["real_time"] = table.counter(row, "real_time")
+        rows.append(Node(entry, f"line {row.line}"))
+    read_rows(rows, out)
+
+
+def _fits(document: Any) -> bool:
+    """Where no benchmark has a time, the context tells: mitata's has other keys."""
+    if lists(document, "benchmarks", "real_time"):
+        return True
+    return has(document, "context") and "benchmarks" in document and not has(document, "layout", "runtime")
+
+
+HARNESS = Harness(
+    "google-benchmark",
+    forms=(JsonForm(_fits, read_json), CsvForm({"name", "iterations", "real_time"}, _read_csv)),
+    advice={"CPU Caches:": "Google Benchmark's table; run it with --benchmark_out=FILE"},
+)

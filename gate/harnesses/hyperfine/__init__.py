@@ -1,11 +1,15 @@
 """hyperfine's --export-json, versions 1 and 2. Its CSV has the entries of version 1, and comes here too."""
 
+import shlex
 from collections.abc import Sequence
+from typing import Any
 
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Project, Recipe, Table
 from gate.model.errors import quote
 from gate.parsing.names import told_apart, with_params
 from gate.parsing.node import Node
 from gate.parsing.results import Results
+from gate.parsing.shapes import lists
 
 # Version 2's metrics keep the names that they had in version 1, and so their history.
 _METRICS = {"time_user": "user", "time_system": "system", "memory_peak_resident": "memory"}
@@ -20,8 +24,9 @@ def read_rows(rows: Sequence[Node], out: Results) -> None:
     """The median of each command's runs."""
     commands = [((row.get("name") or row["command"]).text(), _params(row)) for row in rows]
     names = told_apart([(command, with_params(command, params)) for command, params in commands])
-    for row, name, (_, params) in zip(rows, names, commands, strict=True):
-        codes = (_add_version_2 if row.get("summary") else _add_version_1)(row, name, params, out)
+    for position, (row, name, (_, params)) in enumerate(zip(rows, names, commands, strict=True)):
+        add = _add_version_2 if row.get("summary") else _add_version_1
+        codes = add(row, name, {"params": params, "handle": str(position)}, out)
         if failures := [code.raw for code in codes if code.raw != 0]:
             how = "was killed" if failures[0] is None else f"exited with {quote(failures[0])}"
             out.warn(f"{quote(name)} {how} in {len(failures)} of its runs, so its time may be that of a failure")
@@ -32,9 +37,9 @@ def _params(row: Node) -> dict[str, str]:
     return {key: (value.get("value") if isinstance(value.raw, dict) else value).words() for key, value in values}
 
 
-def _add_version_1(row: Node, name: str, params: dict[str, str], out: Results) -> list[Node]:
+def _add_version_1(row: Node, name: str, identity: dict[str, Any], out: Results) -> list[Node]:
     """Add a command's cases, and give its exit codes."""
-    out.add(name, row.middle(), "s", row.get("times").numbers(), params=params)
+    out.add(name, row.middle(), "s", row.get("times").numbers(), **identity)
     for metric in ("user", "system"):
         out.secondary(name, metric, row.get(metric).raw, "s")
     if any(memory := row.get("memory_usage_byte").numbers()):
@@ -42,13 +47,37 @@ def _add_version_1(row: Node, name: str, params: dict[str, str], out: Results) -
     return list(row.get("exit_codes"))
 
 
-def _add_version_2(row: Node, name: str, params: dict[str, str], out: Results) -> list[Node]:
+def _add_version_2(row: Node, name: str, identity: dict[str, Any], out: Results) -> list[Node]:
     """Add a command's cases, and give its exit codes."""
     runs, wall = list(row.get("measurements")), row["summary"]["time_wall_clock"]
     samples = [run["time_wall_clock"]["value"].number() for run in runs]
-    out.add(name, wall.middle(), wall["unit"].text(), samples, params=params)
+    out.add(name, wall.middle(), wall["unit"].text(), samples, **identity)
     for key, summary in row["summary"].items():
         if key and key != "time_wall_clock":
             unit = summary.get("unit").words().replace("byte", "B")
             out.secondary(name, _METRICS.get(key, key), summary.get("median").raw, unit, better="lower")
     return [run.get("exit_code") for run in runs]
+
+
+def _read_csv(table: Table, out: Results) -> None:
+    rows = []
+    for row in table:
+        times = {key: table.number(row, key) for key in ("mean", "median", "user", "system") if key in row}
+        rows.append(Node({"command": row["command"], "parameters": table.prefixed(row, "parameter_"), **times}))
+    read_rows(rows, out)
+
+
+def _recipe(project: Project) -> Recipe:
+    command = shlex.join(["hyperfine", "--warmup", "3", "--export-json", project.results, *project.names])
+    return Recipe(command, [{"run": "sudo apt-get update && sudo apt-get install --yes hyperfine"}])
+
+
+HARNESS = Harness(
+    "hyperfine",
+    forms=(
+        JsonForm(lambda document: lists(document, "results", "command", "mean"), read_json),
+        CsvForm({"command", "mean", "stddev"}, _read_csv),
+    ),
+    advice={"Time (mean ": "hyperfine's summary; run it with --export-json FILE"},
+    recipe=_recipe,
+)

@@ -1,10 +1,14 @@
 """pytest-benchmark's JSON, from --benchmark-json or --benchmark-save."""
 
 import re
+import shlex
+from typing import Any
 
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Project, Recipe, Table
 from gate.model.errors import quote
 from gate.parsing.node import Node
 from gate.parsing.results import Results
+from gate.parsing.shapes import has, lists
 
 
 def read_json(document: Node, out: Results) -> None:
@@ -29,3 +33,37 @@ def _samples(name: str, data: Node, out: Results) -> list[float]:
         out.warn(f"The samples of {quote(name)} are left out: {data.path} holds text")
         return []
     return data.numbers()
+
+
+def _read_csv(table: Table, out: Results) -> None:
+    for row in table:
+        out.add(row["name"], table.number(row, "median"), "s", params=table.prefixed(row, "param:"))
+
+
+def _fits(document: Any) -> bool:
+    """The first mitata gave its benchmarks `stats` too, and named its runtime."""
+    listed = lists(document, "benchmarks", "fullname", "stats") and not has(document, "layout", "runtime")
+    return listed or has(document, "machine_info")
+
+
+def _recipe(project: Project) -> Recipe:
+    root = project.root
+    files = dict.fromkeys(name.partition("::")[0] for name in project.names if "::" in name)
+    tests = [file for file in files if (root / file).is_file()]
+    command = shlex.join(["python", "-m", "pytest", *tests, "--benchmark-only", "--benchmark-json", project.results])
+    install = "python -m pip install pytest-benchmark"
+    if (root / "pyproject.toml").exists() or (root / "setup.py").exists():
+        install += " -e ."
+    if (root / "requirements.txt").exists():
+        install += " -r requirements.txt"
+    python = {"uses": "actions/setup-python@v7", "with": {"python-version": "3.13"}}
+    return Recipe(command, [python, {"run": install}])
+
+
+HARNESS = Harness(
+    "pytest-benchmark",
+    forms=(JsonForm(_fits, read_json), CsvForm({"name", "median", "rounds"}, _read_csv)),
+    advice={"Name (time in ": "pytest-benchmark's table; run it with --benchmark-json FILE"},
+    recipe=_recipe,
+    project_file="pyproject.toml",
+)

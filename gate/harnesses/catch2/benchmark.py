@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from gate.model import GateError
 from gate.model.errors import quote
+from gate.parsing.log import at_line
 from gate.parsing.names import told_apart
 from gate.parsing.results import Results
 
@@ -26,11 +27,11 @@ def add(found: list[Benchmark], out: Results) -> None:
     """Add the benchmarks, with their test case and sections in front where a name repeats."""
     names = told_apart([(benchmark.name, " / ".join([*benchmark.path, benchmark.name])) for benchmark in found])
     for name, benchmark in zip(names, found, strict=True):
-        out.line = benchmark.line
-        if benchmark.error:
-            out.fail(name, benchmark.error)
-        elif benchmark.value is None:
-            raise GateError(f"{quote(name)} has no <mean>; give the file as the harness wrote it")
-        else:
-            out.add(name, benchmark.value, benchmark.unit)
-    out.line = None
+        with at_line(benchmark.line):
+            if benchmark.error:
+                out.fail(name, benchmark.error)
+            elif benchmark.value is None:
+                raise GateError(f"{quote(name)} has no <mean>; give the file as the harness wrote it")
+            else:
+                test_case = benchmark.path[0] if benchmark.path else None
+                out.add(name, benchmark.value, benchmark.unit, mean=benchmark.value, handle=test_case)

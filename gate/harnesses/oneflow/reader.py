@@ -6,20 +6,22 @@ from dataclasses import dataclass, field
 
 from gate.model import GateError, LogLine, fields, units
 from gate.model.errors import quote
+from gate.parsing.log import Log, unreadable
 from gate.parsing.numerals import NUMBER, digits, number
-from gate.parsing.results import Results, unreadable
+from gate.parsing.regexes import Regex
+from gate.parsing.results import Results
 
-_MARK = re.compile(r"^\s*+(?:[✔✅✓❌✗✖]\ufe0f?\s*+)*+")
+_MARK = Regex(r"^\s*+(?:[✔✅✓❌✗✖]\ufe0f?\s*+)*+")
 _SIDE = r"(?P<side>\w[^\s:]*+)"
 _UNIT = r"(?:[mµμun]?s\b)?"
-_LONG = re.compile(
+_LONG = Regex(
     rf"{_SIDE} (?P<workload>.+?) time: (?P<mean>{NUMBER}) ?(?P<unit>{_UNIT}) \(= (?P<total>{NUMBER}) ?"
     rf"(?P<total_unit>{_UNIT}) / (?P<count>[0-9]{{1,3}}(?:,[0-9]{{3}})++|[0-9]++)(?:, (?P<settings>.+)|\)?)"
 )
-_SHORT = re.compile(rf"{_SIDE}: (?P<mean>{NUMBER}) ?(?P<unit>{_UNIT})")
-_MEMORY = re.compile(rf"{_SIDE} GPU used \(rank (?P<rank>[0-9]++)[^)]*+\): (?P<mean>{NUMBER}) ?(?P<unit>[KMG]i?B)")
-_RATIO = re.compile(rf"Relative speed: (?P<ratio>{NUMBER})(?: \(= (?P<above>[^/]++)/ (?P<below>[^)]++)\))?")
-_RESULT = re.compile(r"Relative speed:|\w\S*+ (?:GPU used \(rank|(?>.+? time: )\S++ (?:\w++ )?\(=)")
+_SHORT = Regex(rf"{_SIDE}: (?P<mean>{NUMBER}) ?(?P<unit>{_UNIT})")
+_MEMORY = Regex(rf"{_SIDE} GPU used \(rank (?P<rank>[0-9]++)[^)]*+\): (?P<mean>{NUMBER}) ?(?P<unit>[KMG]i?B)")
+_RATIO = Regex(rf"Relative speed: (?P<ratio>{NUMBER})(?: \(= (?P<above>[^/]++)/ (?P<below>[^)]++)\))?")
+_RESULT = Regex(r"Relative speed:|\w\S*+ (?:GPU used \(rank|(?>.+? time: )\S++ (?:\w++ )?\(=)")
 _CUT = "the log is cut off inside this block; check that the harness finished"
 
 
@@ -43,41 +45,41 @@ class _Block:
     last_line: int = 0
 
 
-def read(text: str, out: Results) -> None:
+def read(log: Log, out: Results) -> None:
     """A case for each block, with the harness's own lines."""
     # A comment that was copied from a browser has no-break spaces.
     lines = {}
-    for line in out.lines(text, lambda line: " (= " in line):
-        lines[out.line or 0] = _MARK.sub("", line.replace("\u00a0", " "))
-    blocks, kept = _blocks(lines, out)
+    for line in log.lines(lambda line: " (= " in line):
+        lines[log.line or 0] = _MARK.sub("", line.replace("\u00a0", " "))
+    blocks, kept = _blocks(lines, log, out)
     if not blocks:
         return
-    own = _own_side(blocks, out)
-    _check_ending(blocks, lines, text, out)
+    own = _own_side(blocks, log.reading.own, out)
+    _check_ending(blocks, lines, log, out)
     compared, marked = any(block.ratio for block in blocks), dict[int, LogLine]()
     for block in blocks:
-        out.line = block.last_line
+        log.line = block.last_line
         if own not in block.times or (compared and len(block.times) > 1 and not block.ratio):
             lacks = "its `Relative speed` line" if own in block.times else f"the time of {quote(own)}"
             raise GateError(f"the block {quote(block.name)} lacks {lacks}; check that the harness finished")
         marked |= _add(block, own, lines, out)
-    out.line = None
+    log.line = None
     out.log += _log(blocks, lines, kept, marked)
 
 
-def _blocks(lines: dict[int, str], out: Results) -> tuple[list[_Block], set[int]]:
+def _blocks(lines: dict[int, str], log: Log, out: Results) -> tuple[list[_Block], set[int]]:
     blocks: list[_Block] = []
     kept: set[int] = set()
-    sides = _sides(lines, out.own)
+    sides = _sides(lines, log.reading.own)
     for at, line in lines.items():
-        out.line = at
+        log.line = at
         block = blocks[-1] if blocks else None
         if line.startswith("GPU Name:"):
             out.on(line.removeprefix("GPU Name:"))
             kept.add(at)
             continue
         if (match := _LONG.fullmatch(line) or _SHORT.fullmatch(line)) and match["side"] in sides:
-            name = _name(match) if match.re is _LONG else ""
+            name = _name(match) if "workload" in match.groupdict() else ""
             same = block and not block.ratio and (block.name == name if name else not block.workload)
             if not block or not same or match["side"] in block.times:
                 blocks.append(block := _Block(name or f"block {len(blocks) + 1}", name and match["workload"]))
@@ -95,7 +97,7 @@ def _blocks(lines: dict[int, str], out: Results) -> tuple[list[_Block], set[int]
             continue
         block.last_line = at
         kept.add(at)
-    out.line = None
+    log.line = None
     return blocks, kept
 
 
@@ -127,7 +129,7 @@ def _name(match: re.Match[str]) -> str:
 def _reading(match: re.Match[str], line: int) -> _Reading:
     unit, printed = match["unit"] or "s", digits(match["mean"])
     value = fields.number(float(printed), "the value")
-    if match.re is _LONG:
+    if "workload" in match.groupdict():
         if not (count := number(match["count"])):
             raise GateError("the time is of 0 iterations; check the harness's settings")
         scale = units.factor(match["total_unit"] or unit, unit) or 1.0
@@ -150,13 +152,13 @@ def _divisor(block: _Block) -> str | None:
     return side if ratio != 1 and near < far else None
 
 
-def _own_side(blocks: list[_Block], out: Results) -> str:
+def _own_side(blocks: list[_Block], own: str | None, out: Results) -> str:
     sides = list(dict.fromkeys(side for block in blocks for side in block.times))
     listed = " or ".join(map(quote, sides[:5]))
-    if out.own:
-        if out.own not in sides:
-            raise GateError(f"`own` is {quote(out.own)}, which has no time in this log; set it to {listed}")
-        return out.own
+    if own:
+        if own not in sides:
+            raise GateError(f"`own` is {quote(own)}, which has no time in this log; set it to {listed}")
+        return own
     if len(sides) == 1:
         out.warn(f"The log has times of {listed} alone, which are taken as the project's; set `own` to confirm it")
         return sides[0]
@@ -169,12 +171,12 @@ def _own_side(blocks: list[_Block], out: Results) -> str:
     return votes[0][0]
 
 
-def _check_ending(blocks: list[_Block], lines: dict[int, str], text: str, out: Results) -> None:
+def _check_ending(blocks: list[_Block], lines: dict[int, str], log: Log, out: Results) -> None:
     """A block of one line is legal, and so is a line left open. At the very end, either may be a cut."""
     *earlier, last = blocks
-    out.line = end = max(lines)
+    log.line = end = max(lines)
     line = lines[end]
-    if line and not text.endswith("\n"):
+    if line and not log.text.endswith("\n"):
         starts = ["Relative speed:", *(f"{side} " for side in last.times)]
         if end != last.last_line:
             cut = any(start.startswith(line) or line.startswith(start) for start in starts)

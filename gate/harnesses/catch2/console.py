@@ -1,19 +1,20 @@
-"""Catch2's console reporter, versions 2 and 3. Its XML goes on to `catch2_xml`."""
+"""Catch2's console reporter, versions 2 and 3."""
 
 import re
 from dataclasses import dataclass, field
 
-from gate.harnesses import catch2_xml
-from gate.harnesses.catch2_benchmark import CRASH, Benchmark, add
+from gate.harnesses.catch2.benchmark import CRASH, Benchmark, add
+from gate.parsing.log import Log, Waiting, unreadable
 from gate.parsing.numerals import NUMBER, number
-from gate.parsing.results import Results, Waiting, unreadable
+from gate.parsing.regexes import Regex
+from gate.parsing.results import Results
 from gate.parsing.text import is_logging
 
 _TIME = rf"({NUMBER}) (ns|us|µs|μs|ms|s|m)"
-_HEAD = re.compile(r"benchmark name ++(samples) ++iterations ++(\w++)")
-_FIRST_ROW = re.compile(rf"(?:^| )[0-9]++ ++[0-9]++ ++{_TIME}$")
-_TIMES = re.compile(rf"(?:^| ){_TIME} ++{_TIME} ++{_TIME}$")
-_LIKE_A_ROW = re.compile(r"\s{20}.*[0-9] [num]?s\b|.*\S {3,}+[0-9]++ {3,}+[0-9]")
+_HEAD = Regex(r"benchmark name ++(samples) ++iterations ++(\w++)")
+_FIRST_ROW = Regex(rf"(?:^| )[0-9]++ ++[0-9]++ ++{_TIME}$")
+_TIMES = Regex(rf"(?:^| ){_TIME} ++{_TIME} ++{_TIME}$")
+_LIKE_A_ROW = Regex(r"\s{20}.*[0-9] [num]?s\b|.*\S {3,}+[0-9]++ {3,}+[0-9]")
 
 
 @dataclass(slots=True)
@@ -29,14 +30,11 @@ class _Table:
     deviation_due: bool = False
 
 
-def read(text: str, out: Results) -> None:
+def read(log: Log, out: Results) -> None:
     """The mean of each benchmark."""
-    if catch2_xml.START.search(text):
-        catch2_xml.read(text, out)
-        return
     found: list[Benchmark] = []
     table, path, boxed, heading = None, list[str](), list[str](), list[str]()
-    for raw in out.lines(text, strip=False):
+    for raw in log.lines(strip=False):
         line = raw.rstrip()
         if head := _HEAD.match(line):
             # Without analysis there is one line for each benchmark, and the headings stand to the right.
@@ -44,47 +42,47 @@ def read(text: str, out: Results) -> None:
             table = _Table(path, head.start(1) - (2 if analysed else 7), analysed)
         elif len(line) > 40 and not line.strip("-="):
             if table:
-                out.check_not_waiting(table.waiting, "Catch2")
+                log.check_not_waiting(table.waiting, "Catch2")
                 table.above.clear()
             heading, boxed = boxed, []
         elif len(line) > 40 and not line.strip("."):
             table, path = None, _path(heading)
         elif line.startswith("due to a fatal error condition"):
             name = table.waiting.name if table and table.waiting else " / ".join(path) or "Catch2"
-            found.append(Benchmark(path, name, out.line, error=CRASH))
+            found.append(Benchmark(path, name, log.line, error=CRASH))
             table = None
         elif not is_logging(line) or _FIRST_ROW.search(line):
             boxed.append(line)
-            if table and (benchmark := _read_row(raw, table, out)):
+            if table and (benchmark := _read_row(raw, table, log)):
                 found.append(benchmark)
     if table:
-        out.check_not_waiting(table.waiting, "Catch2")
+        log.check_not_waiting(table.waiting, "Catch2")
     add(found, out)
-    _check_ending(text, table, out)
+    _check_ending(log, table, out)
 
 
-def _read_row(raw: str, table: _Table, out: Results) -> Benchmark | None:
+def _read_row(raw: str, table: _Table, log: Log) -> Benchmark | None:
     line = raw.rstrip()
     if "Benchmark failed (" in line:
         last, _, error = line.partition("Benchmark failed (")
         name = table.waiting.name if table.waiting else _name(last, raw, table)
         table.waiting = None
-        return Benchmark(table.path, name, out.line, error=error.removesuffix(")") or "failed")
+        return Benchmark(table.path, name, log.line, error=error.removesuffix(")") or "failed")
     if times := _TIMES.search(line):
         waiting, due = table.waiting, table.deviation_due
         table.waiting, table.deviation_due = None, bool(waiting)
         table.above.clear()
         if waiting:
             name = f"{waiting.name} {line[: times.start()].strip()}".strip()
-            return Benchmark(table.path, name, out.line, number(times[1]), _unit(times[2]))
+            return Benchmark(table.path, name, log.line, number(times[1]), _unit(times[2]))
         if not due:
             raise unreadable(line, "Catch2")
     elif row := _FIRST_ROW.search(line):
-        out.check_not_waiting(table.waiting, "Catch2")
+        log.check_not_waiting(table.waiting, "Catch2")
         name = _name(line[: row.start()], raw, table)
         if not table.analysed:
-            return Benchmark(table.path, name, out.line, number(row[1]), _unit(row[2]))
-        table.waiting = Waiting(name, out.line, line)
+            return Benchmark(table.path, name, log.line, number(row[1]), _unit(row[2]))
+        table.waiting = Waiting(name, log.line, line)
     elif _LIKE_A_ROW.match(line):
         raise unreadable(line, "Catch2")
     elif line:
@@ -126,13 +124,13 @@ def _path(heading: list[str]) -> list[str]:
     return [case, *(line.strip() for line in heading[:20] if line.startswith(" "))]
 
 
-def _check_ending(text: str, table: _Table | None, out: Results) -> None:
-    summary = re.search(r"(?m)^(?:All tests passed|test cases: ).*", text)
+def _check_ending(log: Log, table: _Table | None, out: Results) -> None:
+    summary = re.search(r"(?m)^(?:All tests passed|test cases: ).*", log.text)
     if out.failed:
         return
     if summary and "failed" in summary[0].replace("failed as expected", ""):
         out.warn(f"Catch2 reports failures, so some benchmarks may not have run: {summary[0]}")
     elif not summary and (not table or table.deviation_due or table.above):
-        raise out.ends_early(text, "inside a test case")
+        raise log.ends_early("inside a test case")
     elif not summary:
         out.warn("Catch2's closing summary is missing, so the output may be cut off")

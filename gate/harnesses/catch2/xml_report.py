@@ -1,38 +1,40 @@
 """Catch2's XML reporter."""
 
-import re
 from xml.parsers import expat
 
-from gate.harnesses.catch2_benchmark import CRASH, Benchmark, add
+from gate.harnesses.catch2.benchmark import CRASH, Benchmark, add
 from gate.model import GateError
 from gate.model.errors import quote
 from gate.parsing.documents import MAX_DEPTH, TOO_DEEP
+from gate.parsing.log import Log
 from gate.parsing.numerals import number
+from gate.parsing.regexes import Regex
 from gate.parsing.results import Results
 
-START = re.compile(r"<(Catch2TestRun|Catch)[\s>]")
+_START = Regex(r"<(Catch2TestRun|Catch)[\s>]")
 
 
-def read(text: str, out: Results) -> None:
+def read(log: Log, out: Results) -> None:
     """Parsing starts at the root element. No DTD before it is seen, so no entity can be defined or expanded."""
     found: list[Benchmark] = []
-    position, line = 0, 0
-    while start := START.search(text, position):
+    text, position, line = log.text, 0, 0
+    while start := _START.search(text, position):
         line += text.count("\n", position, start.start())
         position = text.find(closing := f"</{start[1]}>", start.start())
         position = len(text) if position < 0 else position + len(closing)
-        found += _parse(text[start.start() : position], line, out)
+        found += _parse(text[start.start() : position], line, log, out)
         line += text.count("\n", start.start(), position)
+    log.line = None
     add(found, out)
 
 
-def _parse(document: str, lines_before: int, out: Results) -> list[Benchmark]:
+def _parse(document: str, lines_before: int, log: Log, out: Results) -> list[Benchmark]:
     parser = expat.ParserCreate()
     found: list[Benchmark] = []
     stack: list[tuple[str, str]] = []
 
     def enter(tag: str, attributes: dict[str, str]) -> None:
-        out.line = lines_before + parser.CurrentLineNumber
+        log.line = lines_before + parser.CurrentLineNumber
         if len(stack) >= MAX_DEPTH:
             raise GateError(TOO_DEEP)
         inside = bool(stack) and stack[-1][0] == "BenchmarkResults"
@@ -40,11 +42,11 @@ def _parse(document: str, lines_before: int, out: Results) -> list[Benchmark]:
         if tag in ("BenchmarkResults", "FatalErrorCondition"):
             path = [name for kind, name in stack if kind in ("TestCase", "Section")]
             if tag == "BenchmarkResults":
-                found.append(Benchmark(path, stack[-1][1], out.line))
+                found.append(Benchmark(path, stack[-1][1], log.line))
             elif inside:
                 found[-1].error = CRASH
             else:
-                found.append(Benchmark([], " / ".join(path) or "Catch2", out.line, error=CRASH))
+                found.append(Benchmark([], " / ".join(path) or "Catch2", log.line, error=CRASH))
         elif inside and tag == "mean":
             found[-1].value = number(attributes.get("value", ""))
         elif inside and tag == "failed":
@@ -57,7 +59,7 @@ def _parse(document: str, lines_before: int, out: Results) -> list[Benchmark]:
     try:
         parser.Parse(document, True)
     except expat.ExpatError as error:
-        out.line = lines_before + error.lineno
+        log.line = lines_before + error.lineno
         cause = expat.ErrorString(error.code)
         raise GateError(f"the XML is cut off or damaged ({cause}); have Catch2 write it to a file with --out") from None
     return found

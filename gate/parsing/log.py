@@ -1,0 +1,79 @@
+"""A text as a reader walks it, and errors that name the line."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import NamedTuple
+
+from gate.model import GateError
+from gate.model.errors import located, quote
+from gate.model.reading import Reading
+
+MAX_LINES = 5_000_000
+MAX_LINE = 4000
+"""No result line is longer. Longer lines are never matched, which also bounds what a regex can cost."""
+
+_NO_SETTINGS = Reading()
+
+
+class Waiting(NamedTuple):
+    """A benchmark whose name has been printed, and whose numbers have not come yet."""
+
+    name: str
+    at: int | None
+    line: str
+
+
+class Log:
+    """A text, and the settings that it is read with."""
+
+    def __init__(self, text: str, reading: Reading = _NO_SETTINGS) -> None:
+        self.text = text
+        self.reading = reading
+        self.line: int | None = None
+        """The number of the line being read."""
+
+    def lines(self, is_result: Callable[[str], object] | None = None, *, strip: bool = True) -> Iterator[str]:
+        """Each line. An overlong one is refused if it may be a result, else passed over."""
+        if self.text.count("\n") > MAX_LINES:
+            raise GateError(f"it has more lines than the limit of {MAX_LINES:,}; save the results apart from the log")
+        for number, ended in enumerate(io.StringIO(self.text), 1):
+            self.line = number
+            line = ended.removesuffix("\n")
+            if len(line) <= MAX_LINE:
+                yield line.rstrip() if strip else line
+            elif is_result and is_result(line):
+                raise GateError(f"it is longer than the limit of {MAX_LINE:,} characters; shorten the name")
+        self.line = None
+
+    @contextmanager
+    def locating(self) -> Iterator[None]:
+        """Put the line being read in front of an error."""
+        try:
+            yield
+        except GateError as error:
+            raise GateError(f"line {self.line}: {error}" if self.line else str(error)) from None
+
+    def check_not_waiting(self, waiting: Waiting | None, harness: str) -> None:
+        """Refuse a result whose numbers never came."""
+        if waiting:
+            self.line = waiting.at
+            raise unreadable(waiting.line, harness)
+
+    def ends_early(self, where: str) -> GateError:
+        """The error for output that is cut off, placed at its last line."""
+        self.line = self.text.rstrip().count("\n") + 1
+        return GateError(f"the output ends {where}; check that the harness finished")
+
+
+def at_line(number: int | None) -> AbstractContextManager[None]:
+    """Put a line in front of an error about something that was read earlier."""
+    return located(f"line {number}") if number else nullcontext()
+
+
+def unreadable(line: str, harness: str) -> GateError:
+    """The error for a line that looks like a result and is not one."""
+    return GateError(
+        f"{quote(line.strip())} looks like a result of {harness} and cannot be read; "
+        "check that the output is whole, and that nothing else printed into it"
+    )
