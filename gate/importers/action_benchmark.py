@@ -24,12 +24,14 @@ def fits(text: str) -> bool:
 def runs(text: str, source: str) -> Iterator[Run]:
     """A run for each entry. The action records no machine, and names a suite even where there is only one."""
     with located(source):
-        suites, empty = list(_history(text)["entries"].items()), True
+        history = _history(text)
+        repository = fields.text_if_any(history.get("repoUrl").raw)
+        suites, empty = list(history["entries"].items()), True
         for suite, entries in suites:
             name = fields.optional_text(suite, "a suite's name") if len(suites) > 1 else None
             for run in filter(None, map(_run, entries)):
                 empty = False
-                yield replace(run, suite=name)
+                yield replace(run, suite=name, repository=repository)
         if empty:
             raise GateError("its 'entries' hold no results; check that it is the right file")
 

@@ -63,6 +63,8 @@ class Case:
     """What its harness calls it when asked to run it alone, where that is not its name."""
     version: str | None = None
     """The harness's hash of the benchmark's code. Values of different versions are not comparable."""
+    full_name: str | None = None
+    """Its name with all that could tell it from a twin, where that says more. It does not depend on the other cases."""
     former_names: tuple[str, ...] = ()
     """Other names that stored runs may know it by, likeliest first. One counts only if no other case claims it."""
 
@@ -110,7 +112,8 @@ class Case:
             base=_side(data, "base", scale),
             params=params,
             printed=_printed(data["printed"]) if data.get("printed") and scale == 1 else None,
-            version=_version(data.get("version")),
+            version=fields.text_if_any(data.get("version")),
+            full_name=fields.text_if_any(data.get("full_name")),
             former_names=_former_names(data.get("former_names")),
         )
 
@@ -126,6 +129,7 @@ class Case:
             printed=self.printed
             and fields.filled(value=self.printed.value, relative_speed=self.printed.relative_speed),
             version=self.version,
+            full_name=self.full_name,
             former_names=list(self.former_names),
         )
 
@@ -156,11 +160,6 @@ def _side(data: Mapping[str, Any], key: str, scale: float) -> Side | None:
                 raise GateError(f"its unit {quote(side['unit'])} is not of the case's kind; use the case's unit")
             scale *= to_case
         return Side(*_measurement(side, scale), fields.optional_text(side.get("name"), "'name'"))
-
-
-def _version(data: object) -> str | None:
-    """The first release let foreign keys stand, so a `version` that is not text is passed over."""
-    return fields.optional_text(data, "'version'") if isinstance(data, str) else None
 
 
 def _former_names(data: object) -> tuple[str, ...]:

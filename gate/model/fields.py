@@ -43,6 +43,11 @@ def optional_text(value: object, what: str) -> str | None:
     return None if value is None else text(value, what) or None
 
 
+def text_if_any(value: object) -> str | None:
+    """For a key that only describes a result, and that a user's file may hold with another meaning."""
+    return optional_text(value[:MAX_NAME], "it") if isinstance(value, str) else None
+
+
 def number(value: object, what: str) -> float:
     """A measurement: finite and not negative."""
     if type(value) is float and 0 < value < MAX_VALUE:

@@ -5,10 +5,12 @@ from typing import Literal, NamedTuple
 from gate.model.units import Direction
 
 Statistic = Literal["median", "mean", "min"]
+PLACEHOLDER = r"\{(\w+)\}"
+"""How a pattern's name refers to a group."""
 
 
 class LinePattern(NamedTuple):
-    """One kind of result line of a home-made harness. A group that a line fills outweighs the field of its name."""
+    """One kind of result line of a home-made harness. A field outweighs the group of its name."""
 
     match: str
     name: str | None = None

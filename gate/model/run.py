@@ -44,6 +44,8 @@ class Run:
     """The interpreter or compiler, such as "CPython 3.12.1", where the results name it."""
     former_machine: str | None = None
     """What an earlier release called this machine. Runs that are stored under that name keep serving."""
+    repository: str | None = None
+    """The web address of the repository, where an imported history names it. It is untrusted."""
 
     @cached_property
     def record(self) -> Record:
@@ -68,8 +70,6 @@ class Run:
         if not cases:
             cause = "every benchmark was skipped" if skipped else "there is no benchmark in it"
             raise GateError(f"{cause}; check that the harness ran and measured something")
-        # The first release let foreign keys stand, so a `toolchain` that is not text is passed over.
-        toolchain = data.get("toolchain")
         return cls(
             cases,
             suite=fields.optional_text(data.get("suite"), "'suite'"),
@@ -79,8 +79,9 @@ class Run:
             skipped=skipped,
             warnings=_texts(data, "warnings"),
             log=tuple(_log_line(line) for line in fields.sequence(data.get("log"), "'log'")),
-            toolchain=fields.optional_text(toolchain, "'toolchain'") if isinstance(toolchain, str) else None,
-            former_machine=fields.optional_text(data.get("former_machine"), "'former_machine'"),
+            toolchain=fields.text_if_any(data.get("toolchain")),
+            former_machine=fields.text_if_any(data.get("former_machine")),
+            repository=fields.text_if_any(data.get("repository")),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -90,6 +91,7 @@ class Run:
             machine=self.machine,
             former_machine=self.former_machine,
             toolchain=self.toolchain,
+            repository=self.repository,
             commit=self.commit,
             time=fields.stamp(self.time),
             cases=[case.to_dict() for case in self.cases],

@@ -83,6 +83,20 @@ def factor(source: str, target: str) -> float | None:
     return tidy(a.scale / b.scale) if a.kind == b.kind else None
 
 
+def reciprocal(source: str, target: str) -> float | None:
+    """What to divide by a value in `source` to have it in `target`, for the time and the rate of one operation."""
+    a, b = parse(source), parse(target)
+    return tidy(1 / (a.scale * b.scale)) if {a.kind, b.kind} == {"time", "ops/s"} else None
+
+
+def convert(value: float, source: str, target: str) -> float | None:
+    """A value in another unit; None where they do not convert, or where a zero has no inverse."""
+    if (scale := factor(source, target)) is not None:
+        return value * scale
+    dividend = reciprocal(source, target)
+    return tidy(dividend / value) if dividend and value else None
+
+
 @lru_cache(maxsize=1024)
 def spelling(text: str) -> tuple[str, float]:
     """The unit as results.json spells it, and the factor to it. A time becomes s, ms, µs or ns."""
