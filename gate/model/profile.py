@@ -1,0 +1,38 @@
+"""Where a slower case spends its added time. Shares are of the base's whole time for one operation."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    """A function that gained time of its own."""
+
+    function: str
+    file: str | None
+    """From the repository's root; None for code outside it."""
+    line: int | None
+    change: float
+    touched: bool = False
+    """The change edited its lines."""
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """One box of a differential flame graph. Its shares include its callees, which follow it one deeper."""
+
+    function: str
+    depth: int
+    base: float
+    head: float
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """What profiling one case on both sides showed."""
+
+    functions: tuple[Function, ...] = ()
+    """Most added time first."""
+    frames: tuple[Frame, ...] = ()
+    """Depth first."""
+    note: str | None = None
+    """Why no function is named: the profiler failed, or the difference is within its noise."""
