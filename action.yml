@@ -10,14 +10,24 @@ inputs:
   run:
     description: The command that runs the benchmarks. With it, the gate measures again before it blocks.
   retries:
-    description: How many more times `run` may be measured.
-    default: "2"
+    description: How often `run` may be started again. Left out, as often as the way of measuring needs.
   timeout:
     description: The seconds that one attempt of `run` may take.
   against:
     description: "`base`, or any ref: `run` measures it too, in turns with the change."
   setup:
-    description: The command that builds each of the two trees of `against`.
+    description: The command that builds each tree that is measured.
+  max-time:
+    description: The seconds that all measuring against the base may take.
+  method:
+    description: "`lockstep`, `together` or `alternating`. Left out, the best one that is safe."
+  profile:
+    description: Whether to name the functions that made the blocking cases slower.
+    default: "false"
+  pass-env:
+    description: The names of withheld variables that `run` and `setup` may see all the same.
+  working-directory:
+    description: The project's folder, where commands start and relative paths count from.
   thresholds:
     description: The file of limits and settings. Left out, thresholds.yaml if there is one.
   format:
@@ -34,9 +44,18 @@ inputs:
     default: "false"
   report:
     description: A folder for the HTML report, written whenever a branch's run is recorded.
+  alert:
+    description: Where a confirmed slowdown of a recorded branch is reported, `pull-request` or `issue`.
+  bisect:
+    description: Whether an alert searches for the commit that caused the slowdown.
+    default: "false"
   mode:
-    description: "`auto`, `check`, `record`, `ci-failed` or `publish`."
+    description: "`auto`, `check`, `record`, `ci-failed`, `publish` or `bisect`."
     default: auto
+  good:
+    description: "For `mode: bisect`, a ref that is fast."
+  bad:
+    description: "For `mode: bisect`, a later ref that is slow. Left out, the commit that is checked out."
   advisory:
     description: Whether to comment only, and never block.
     default: "false"
@@ -54,7 +73,7 @@ inputs:
     description: The label that accepts an intended slowdown.
     default: accept-slowdown
   comment:
-    description: "`edit` keeps one comment for each suite; `new` posts one for each run."
+    description: "`edit` keeps one comment for each suite; `new` posts one for each run; `problems` is silent on a clean pass."
     default: edit
   notice:
     description: The comment that says that the label came off. `{job}` and `{label}` are filled in.
@@ -94,12 +113,22 @@ runs:
       env:
         SPEED_GATE_PYTHON: ${{ steps.setup.outputs.python }}
         SPEED_GATE_JOB_STATUS: ${{ job.status }}
+        SPEED_GATE_MATRIX: ${{ toJSON(matrix) }}
         INPUT_RESULTS: ${{ inputs.results }}
         INPUT_RUN: ${{ inputs.run }}
         INPUT_RETRIES: ${{ inputs.retries }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_AGAINST: ${{ inputs.against }}
         INPUT_SETUP: ${{ inputs.setup }}
+        INPUT_MAX_TIME: ${{ inputs.max-time }}
+        INPUT_METHOD: ${{ inputs.method }}
+        INPUT_PROFILE: ${{ inputs.profile }}
+        INPUT_PASS_ENV: ${{ inputs.pass-env }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        INPUT_ALERT: ${{ inputs.alert }}
+        INPUT_BISECT: ${{ inputs.bisect }}
+        INPUT_GOOD: ${{ inputs.good }}
+        INPUT_BAD: ${{ inputs.bad }}
         INPUT_THRESHOLDS: ${{ inputs.thresholds }}
         INPUT_FORMAT: ${{ inputs.format }}
         INPUT_SUITE: ${{ inputs.suite }}

@@ -1,4 +1,4 @@
-"""The step's `with:` values. The fields of `Inputs` are action.yml's inputs, and a test holds the two together."""
+"""The step's `with:` values. The fields of `StepInputs` are action.yml's inputs, and a test holds the two together."""
 
 import json
 import re
@@ -9,20 +9,26 @@ from typing import Any
 from gate.history import DEFAULT
 from gate.model import GateError
 from gate.model.errors import nearest, quote
+from gate.model.rounds import METHODS, Method
 
-MODES = ("auto", "check", "record", "ci-failed", "publish")
+MODES = ("auto", "check", "record", "ci-failed", "publish", "bisect")
 
 
 @dataclass(frozen=True)
-class Inputs:
+class StepInputs:
     """An empty input has its default, since that is what an unset expression gives."""
 
     results: tuple[str, ...] = ()
     run: str | None = None
-    retries: int = 2
+    retries: int | None = None
     timeout: float | None = None
     against: str | None = None
     setup: str | None = None
+    max_time: float | None = None
+    method: Method | None = None
+    profile: bool = False
+    pass_env: tuple[str, ...] = ()
+    working_directory: str | None = None
     thresholds: str | None = None
     format: str | None = None
     suite: str | None = None
@@ -30,7 +36,11 @@ class Inputs:
     history: str = DEFAULT
     record_pull_requests: bool = False
     report: str | None = None
+    alert: str | None = None
+    bisect: bool = False
     mode: str = "auto"
+    good: str | None = None
+    bad: str | None = None
     advisory: bool = False
     skip: bool = False
     shard: str | None = None
@@ -43,31 +53,45 @@ class Inputs:
     token: str = field(default="", repr=False)
 
 
-def read(env: Mapping[str, str]) -> tuple[Inputs, list[str]]:
+def read(env: Mapping[str, str]) -> tuple[StepInputs, list[str]]:
     """The inputs, and what is wrong with them. A wrong one makes the run broken, which needs the others to say so."""
     values: dict[str, Any] = {}
     mistakes = []
-    for name in (spec.name for spec in fields(Inputs)):
+    for name in (spec.name for spec in fields(StepInputs)):
         if text := env.get(f"INPUT_{name.upper()}", "").strip():
             try:
                 values[name] = _PARSERS.get(name, str)(text)
             except GateError as error:
                 mistakes.append(f"the input '{name.replace('_', '-')}' is {quote(text)}; {error}")
-    inputs = Inputs(**values)
+    inputs = StepInputs(**values)
     return inputs, mistakes or _clashes(inputs)
 
 
-def _clashes(inputs: Inputs) -> list[str]:
+def _clashes(inputs: StepInputs) -> list[str]:
     if inputs.mode in ("ci-failed", "publish") or inputs.skip:
         return []
-    rules = {
-        "there is nothing to judge; set the input 'results' or 'run'": not (inputs.results or inputs.run),
-        "the input 'against' needs 'run', the command that measures both sides": inputs.against and not inputs.run,
-        "the input 'setup' needs 'against'; build in an earlier step instead": inputs.setup and not inputs.against,
-        "the input 'shards' only gathers; move 'run' and 'shard' to the matrix's job": inputs.shards
-        and (inputs.run or inputs.shard),
-    }
-    return [message for message, broken in rules.items() if broken]
+    bisecting = inputs.mode == "bisect"
+    two_trees = inputs.against or inputs.alert or bisecting
+    rules = [
+        (bisecting and not (inputs.run and inputs.good), "'mode: bisect' needs the inputs 'run' and 'good'"),
+        (not (inputs.results or inputs.run), "there is nothing to judge; set the input 'results' or 'run'"),
+        (inputs.against and not inputs.run, "the input 'against' needs 'run', the command that measures both sides"),
+        (
+            inputs.setup and not (inputs.run and two_trees),
+            "the input 'setup' needs 'against', or 'alert' with 'run'; build in an earlier step instead",
+        ),
+        (
+            inputs.shards and (inputs.run or inputs.shard),
+            "the input 'shards' only gathers; move 'run' and 'shard' to the matrix's job",
+        ),
+        (inputs.shard and inputs.alert, "a shard judges nothing; move 'alert' to the job that sets 'shards'"),
+        (
+            inputs.bisect and not bisecting and not (inputs.alert and inputs.run),
+            "the input 'bisect' needs 'alert' and 'run'; to search on demand, set 'mode: bisect'",
+        ),
+        ((inputs.good or inputs.bad) and not bisecting, "the inputs 'good' and 'bad' need 'mode: bisect'"),
+    ]
+    return [message for broken, message in rules if broken]
 
 
 def _one_of(*choices: str) -> Callable[[str], str]:
@@ -100,6 +124,13 @@ def _lines(text: str) -> tuple[str, ...]:
     return tuple(line.strip() for line in text.splitlines() if line.strip())
 
 
+def _variables(text: str) -> tuple[str, ...]:
+    names = tuple(text.replace(",", " ").split())
+    if not all(name.isidentifier() for name in names):
+        raise GateError("write the variables' names alone, with commas between them")
+    return names
+
+
 def _names(text: str) -> tuple[str, ...]:
     """A JSON list is what a matrix that an earlier job made already has."""
     if text.startswith("["):
@@ -118,10 +149,16 @@ _PARSERS: Mapping[str, Callable[[str], Any]] = {
     "results": _lines,
     "retries": _retries,
     "timeout": _seconds,
+    "max_time": _seconds,
+    "method": _one_of(*METHODS),
+    "profile": _flag,
+    "pass_env": _variables,
     "record_pull_requests": _flag,
+    "alert": _one_of("pull-request", "issue"),
+    "bisect": _flag,
     "mode": _one_of(*MODES),
     "advisory": _flag,
     "skip": _flag,
     "shards": _names,
-    "comment": _one_of("edit", "new"),
+    "comment": _one_of("edit", "new", "problems"),
 }

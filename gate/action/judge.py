@@ -33,6 +33,9 @@ def judge(step: Step, project: Project, gathered: Sequence[Run] = ()) -> tuple[l
         timeout=inputs.timeout,
         against=_base(step, project, commit) if inputs.against == "base" else inputs.against,
         setup=inputs.setup,
+        max_time=inputs.max_time,
+        method=inputs.method,
+        profile=inputs.profile,
         env=step.harness_environment(),
     )
     with commands_stopped():

@@ -30,7 +30,7 @@ def test_every_input_is_mapped_and_read():
     """A real runner gives a composite action's steps no input unless it is mapped. act does, and so hides a gap."""
     mapped = {key: value for key, value in STEPS[-1]["env"].items() if key.startswith("INPUT_")}
     assert mapped == {variable(name): f"${{{{ inputs.{name} }}}}" for name in ACTION["inputs"]}
-    assert set(mapped) == {variable(field.name) for field in fields(inputs.Inputs)}
+    assert set(mapped) == {variable(field.name) for field in fields(inputs.StepInputs)}
 
 
 def test_the_defaults_are_those_of_the_code():
