@@ -3,12 +3,14 @@
 import os
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from gate.git.urls import without_credentials
 from gate.model import GateError
 
 TIMEOUT = 300
+OLDEST = (2, 34)
 SHA = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # A hook that calls us has these set, and they would point a scratch repository at the user's own.
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
@@ -21,9 +23,12 @@ class GitError(GateError):
 class Git:
     """git in one folder. Settings go by environment, so that a token is in no file and no process list."""
 
-    def __init__(self, folder: Path, config: Sequence[tuple[str, str]] = ()) -> None:
+    def __init__(
+        self, folder: Path, config: Sequence[tuple[str, str]] = (), env: Mapping[str, str] | None = None
+    ) -> None:
         self.folder = folder
         self._env = {key: value for key, value in os.environ.items() if key not in _LOCATING}
+        self._env |= env or {}
         given = int(self._env.get("GIT_CONFIG_COUNT") or 0)
         for index, (key, value) in enumerate(config, given):
             self._env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
@@ -39,7 +44,7 @@ class Git:
             raise GitError(f"git {args[0]} did not answer within {TIMEOUT} seconds") from None
         if done.returncode:
             said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())
-            raise GitError(re.sub(r"://[^/@\s]*@", "://", said)[:1000] or f"git {args[0]} failed")
+            raise GitError(without_credentials(said)[:1000] or f"git {args[0]} failed")
         return done.stdout
 
     def text(self, *args: str) -> str:
@@ -52,6 +57,12 @@ class Git:
             return self.text(*args)
         except GitError:
             return None
+
+    def require_version(self) -> None:
+        """Refuse a git that is too old: it would ignore our settings, and the failure would blame the token."""
+        said = self.text("--version")
+        if tuple(map(int, re.findall(r"\d+", said)[:2])) < OLDEST:
+            raise GateError(f"{said} is too old; install git {OLDEST[0]}.{OLDEST[1]} or newer")
 
     def commit(self, name: str) -> str | None:
         """The full id of a commit that is here."""

@@ -1,44 +1,55 @@
 """The user's checkout, and how it reaches its remote."""
 
 import os
-import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Self, TypeVar
 
 from gate.git.command import Git, GitError
+from gate.git.ownership import trusting
+from gate.git.urls import web_url
 from gate.model import GateError
 
 T = TypeVar("T")
 _CARRIED = r"^(http\.|credential\.|url\.|remote\.|ssh\.|core\.sshcommand$|extensions\.objectformat$)"
 _PAUSES = (0.5, 2.0)
+_FINAL = ("does not appear to be a git repository", "not our ref", "couldn't find remote ref")
 
 
 class Repository:
     """`git` works in the checkout; `network` is what any other repository needs to reach the same remote."""
 
-    def __init__(self, root: Path, trust: list[tuple[str, str]], fallback: Mapping[str, str]) -> None:
+    def __init__(self, root: Path, fallback: Mapping[str, str]) -> None:
         self.root = root
-        self.git = Git(root, trust)
-        self._trust = trust
+        self._trust = trusting(root)
+        self.git = Git(root, env=self._trust)
         self._fallback = fallback
 
     @classmethod
     def find(cls, folder: Path, fallback: Mapping[str, str] | None = None) -> Self | None:
         """The repository around a folder. `fallback` holds credentials for a checkout that stores none."""
-        # In a container job the workspace belongs to another user, and checkout's own exception has lapsed.
-        trust = [("safe.directory", workspace)] if (workspace := os.environ.get("GITHUB_WORKSPACE")) else []
+        git = Git(folder, env=trusting(folder))
         try:
-            up = Git(folder, trust).text("rev-parse", "--show-cdup")
+            up = git.text("rev-parse", "--show-cdup")
         except FileNotFoundError:
             return None
         except GitError as error:
             if "not a git repository" in str(error):
                 return None
             raise GateError(f"{folder}: git cannot open this repository: {error}") from None
-        return cls((folder / up).resolve(), trust, fallback or {})
+        git.require_version()
+        return cls((folder / up).resolve(), fallback or {})
+
+    def submodule(self, path: str) -> "Repository | None":
+        """The repository that is checked out at `path`, if one is."""
+        return Repository(self.root / path, self._fallback) if (self.root / path / ".git").exists() else None
+
+    @cached_property
+    def git_dir(self) -> Path:
+        """The .git folder, which all worktrees share."""
+        return (self.root / self.git.text("rev-parse", "--git-common-dir")).resolve()
 
     @cached_property
     def _settings(self) -> list[tuple[str, str]]:
@@ -47,7 +58,9 @@ class Repository:
 
     def setting(self, key: str) -> str | None:
         """One of the repository's own settings about its remotes."""
-        return dict(self._settings).get(key)
+        values = [value for name, value in self._settings if name == key]
+        # Of several URLs git fetches from the first; of any other setting the last counts.
+        return values[0 if key.endswith("url") else -1] if values else None
 
     @cached_property
     def remote(self) -> str | None:
@@ -66,11 +79,7 @@ class Repository:
     @property
     def web_url(self) -> str | None:
         """The repository's page on its forge, without any credentials."""
-        url = (self.setting(f"remote.{self.remote}.url") or "").removesuffix("/").removesuffix(".git")
-        if found := re.fullmatch(r"(https?://)(?:[^/]*@)?([^@]+)", url):
-            return found[1] + found[2]
-        found = re.fullmatch(r"(?:ssh://)?[^@/]+@([^:/]+)(?::\d+/|[:/])(.+)", url)
-        return f"https://{found[1]}/{found[2]}" if found else None
+        return web_url(self.setting(f"remote.{self.remote}.url") or "")
 
     @cached_property
     def _credentials(self) -> list[tuple[str, str]]:
@@ -81,7 +90,11 @@ class Repository:
     @cached_property
     def online(self) -> Git:
         """git in the checkout, able to reach the remote."""
-        return Git(self.root, [*self._trust, *self._credentials])
+        return self.online_in(self.root)
+
+    def online_in(self, worktree: Path, config: Sequence[tuple[str, str]] = ()) -> Git:
+        """The same in another of its worktrees."""
+        return Git(worktree, [*self._credentials, *config], self._trust)
 
     @cached_property
     def network(self) -> list[tuple[str, str]]:
@@ -105,13 +118,16 @@ class Repository:
         return frozenset(listing.read_text().split()) if listing.exists() else frozenset()
 
 
-def patiently(call: Callable[[], T]) -> T:
+def with_retries(call: Callable[[], T]) -> T:
     """Try a call to the remote up to three times, since a dropped connection should not fail a pull request."""
     for pause in _PAUSES:
         try:
             return call()
         except GitError as error:
-            if any(final in str(error) for final in ("does not appear to be a git repository", "not our ref")):
+            if any(final in str(error) for final in _FINAL):
                 raise
             time.sleep(pause)
     return call()
+
+
+patiently = with_retries

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gate.git.command import Git
-from gate.git.repository import Repository, patiently
+from gate.git.repository import Repository, with_retries
 
 _SETTINGS = (
     ("remote.origin.promisor", "true"),
@@ -32,7 +32,7 @@ class Scratch:
     def fetch(self, wanted: Sequence[str], *, depth: int | None = None, without: str = "blob:none") -> None:
         """Fetch refspecs or object ids, leaving out what the filter `without` names."""
         options = [f"--filter={without}", *([f"--depth={depth}"] if depth else [])]
-        patiently(lambda: self.git.run(*_FETCH, *options, "origin", stdin="\n".join([*wanted, ""]).encode()))
+        with_retries(lambda: self.git.run(*_FETCH, *options, "origin", stdin="\n".join([*wanted, ""]).encode()))
 
     def close(self) -> None:
         """Delete it."""
