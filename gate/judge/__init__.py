@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from gate.judge.excuses import accept, advise, ceilings
+from gate.judge.acceptance import accept, advise, ceilings, withdraw
+from gate.judge.context import Context
 from gate.model import Record, Run, Verdict
 from gate.thresholds import Thresholds
 
-__all__ = ["accept", "advise", "ceilings", "check"]
+__all__ = ["Context", "accept", "advise", "ceilings", "check", "withdraw"]
 
 
 def check(
@@ -15,6 +16,7 @@ def check(
     thresholds: Thresholds | None = None,
     *,
     partial: bool = False,
+    context: Context | None = None,
 ) -> Verdict:
     """Judge a run, or several attempts, shards and machines, against limits and earlier runs (oldest first).
 
@@ -22,7 +24,6 @@ def check(
     """
     from gate.judge.suite import judge  # numpy and scipy load only for a program that judges
 
-    thresholds = thresholds or Thresholds()
+    runs = [run] if isinstance(run, Run) else list(run)
     records = [past.record if isinstance(past, Run) else past for past in history]
-    verdict = judge([run] if isinstance(run, Run) else list(run), records, thresholds, partial)
-    return advise(verdict) if thresholds.advisory else verdict
+    return judge(runs, records, thresholds or Thresholds(), context or Context(), partial=partial)

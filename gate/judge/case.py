@@ -10,17 +10,26 @@ from gate.judge import limits
 from gate.judge.evidence import Finding, Subject
 from gate.model import CaseVerdict, Drift, Key, LimitCheck, Status, units
 from gate.model.errors import quote
-from gate.model.group import Group
+from gate.model.rounds import Comparison
+from gate.model.scope import ScopeRuns
 from gate.thresholds import Rule
 
 _SPARK_RUNS = 15
 
 
-def conclude(subject: Subject, finding: Finding | None, past: Past, group: Group) -> CaseVerdict:
+def conclude(
+    subject: Subject,
+    finding: Finding | None,
+    past: Past,
+    scope: ScopeRuns,
+    *,
+    comparison: Comparison | None = None,
+    branch: str | None = None,
+) -> CaseVerdict:
     """Limits and evidence together. There is no finding for a metric whose direction nothing decides."""
     first, rule, higher = subject.attempts[0], subject.rule, subject.better == "higher"
     values = tuple([case.value or 0.0 for case in subject.attempts])
-    checks = _hold_limits(subject, past)
+    checks = _hold_limits(subject, past, branch)
     judged = finding if finding and finding.judged else None
     value, change = (judged.value, judged.change) if judged else ((max if higher else min)(values), math.nan)
     if len(values) == 1 and judged and judged.against == "history":
@@ -39,8 +48,8 @@ def conclude(subject: Subject, finding: Finding | None, past: Past, group: Group
         unit=first.unit,
         baseline=_finite(judged.baseline) if judged else None,
         change=_finite(change),
-        suite=group.suite,
-        machine=group.machine,
+        suite=scope.suite,
+        machine=scope.machine,
         better=subject.better,
         attempts=values,
         against=judged.against if judged else None,
@@ -58,13 +67,27 @@ def conclude(subject: Subject, finding: Finding | None, past: Past, group: Group
         recent=() if earlier is None else tuple(earlier[np.isfinite(earlier)][-_SPARK_RUNS:].tolist()),
         advisory=not rule.gates,
         note=None if judged else _why_unjudged(subject, past),
+        interval=_interval(comparison.interval if comparison else None),
+        rounds=len(comparison.rounds) if comparison else None,
+        method=comparison.method if comparison else None,
+        seconds_needed=_finite(comparison.seconds_needed or math.nan) if comparison else None,
+        min_amount=subject.min_amount or None,
     )
 
 
-def unmeasured(key: Key, status: Status, rule: Rule, group: Group, note: str) -> CaseVerdict:
-    """A case that had to be measured and has no value. It breaks the run unless its rule does not gate."""
+def unmeasured(
+    key: Key, status: Status, rule: Rule, scope: ScopeRuns, note: str, *, unit: str = "", blocks: bool = True
+) -> CaseVerdict:
+    """A case that had to be measured and has no value. With `blocks` it breaks the run, if its rule gates."""
     return CaseVerdict(
-        *key, status, rule.gates, suite=group.suite, machine=group.machine, advisory=not rule.gates, note=note
+        *key,
+        status,
+        blocks and rule.gates,
+        unit=unit,
+        suite=scope.suite,
+        machine=scope.machine,
+        advisory=not rule.gates,
+        note=note,
     )
 
 
@@ -72,7 +95,11 @@ def _finite(number: float) -> float | None:
     return units.tidy(number) if math.isfinite(number) else None
 
 
-def _hold_limits(subject: Subject, past: Past) -> tuple[LimitCheck, ...]:
+def _interval(ends: tuple[float, float] | None) -> tuple[float, float] | None:
+    return (units.tidy(ends[0]), units.tidy(ends[1])) if ends and all(map(math.isfinite, ends)) else None
+
+
+def _hold_limits(subject: Subject, past: Past, branch: str | None) -> tuple[LimitCheck, ...]:
     return tuple(
         limits.hold(
             limit,
@@ -81,6 +108,7 @@ def _hold_limits(subject: Subject, past: Past) -> tuple[LimitCheck, ...]:
             soft=subject.rule.soft_limits,
             past=past.values[:, subject.column],
             references=None if past.references is None else past.references[:, subject.column],
+            branch=branch,
         )
         for limit in subject.rule.limits
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from gate.model.rounds import CaseId, Comparison
 
@@ -12,11 +13,26 @@ class Context:
 
     commit: str | None = None
     """What the verdict is about, as people know it."""
+    command: str | None = None
+    """The command line that gives this verdict again."""
     warnings: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()
     """Why the run is broken, whatever its cases say."""
-    command: str | None = None
-    """The command line that gives this verdict again."""
+    advisory: bool = False
+    """No case blocks, whatever thresholds.yaml says."""
+    accepted: Mapping[str, float] = field(default_factory=dict)
+    """The ceilings of the slowdowns that were accepted earlier."""
+    now: datetime | None = None
+    """For the baseline's age, where the runs have no time."""
+
+    base_branch: str | None = None
+    base_commits: tuple[str, ...] = ()
+    """The commits that the change builds on, newest first."""
+    loosened: tuple[str, ...] = ()
+    """What the change loosens in thresholds.yaml."""
+    edited_benchmarks: tuple[str, ...] = ()
+    """The files that the change edits and that hold benchmarks."""
+
     base_commit: str | None = None
     """The commit that was measured beside the head, or should have been."""
     base_failure: str | None = None
@@ -24,3 +40,4 @@ class Context:
     shared_dependencies: tuple[str, ...] = ()
     """The dependency files that the change edits, though both sides ran on one installation."""
     comparisons: Mapping[CaseId, Comparison] = field(default_factory=dict)
+    """The cases that were measured in rounds. No other statistical test applies to them."""

@@ -21,6 +21,8 @@ class Subject:
     rule: Rule
     better: Direction | None
     column: int
+    min_amount: float = 0.0
+    """`min_change` where it is an amount, in the case's unit."""
 
     @property
     def paired(self) -> bool:

@@ -36,7 +36,14 @@ def _printed_value(case: Case, key: str, bound: float) -> float:
 
 
 def hold(
-    limit: Limit, attempts: Sequence[Case], *, higher: bool, soft: bool, past: Table, references: Table | None
+    limit: Limit,
+    attempts: Sequence[Case],
+    *,
+    higher: bool,
+    soft: bool,
+    past: Table,
+    references: Table | None,
+    branch: str | None,
 ) -> LimitCheck:
     """Hold the best attempt against one limit. `past` and `references` are the case's earlier values."""
     name = label(*attempts[0].key)
@@ -58,7 +65,7 @@ def hold(
     recent = past[np.isfinite(past)][-RECENT:]
     missed = sum(not any(within(limit.key, bound, x) for x in (v, units.significant(v))) for v in recent.tolist())
     forgiven = soft and abs(best - bound) <= _SOFT_DEVIATIONS * usual_noise(recent)
-    return replace(check, base_missed=missed, base_runs=len(recent), soft=forgiven)
+    return replace(check, base_missed=missed, base_runs=len(recent), base_branch=branch, soft=forgiven)
 
 
 def within(key: str, bound: float, value: float) -> bool:

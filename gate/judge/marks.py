@@ -5,20 +5,20 @@ from collections.abc import Mapping
 
 from gate.judge.limits import within
 from gate.model import CaseVerdict, Key, LogLine, MarkedLine
-from gate.model.group import Group
+from gate.model.scope import ScopeRuns
 
 
-def marked_logs(group: Group, verdicts: Mapping[Key, CaseVerdict]) -> tuple[tuple[MarkedLine, ...], ...]:
+def marked_logs(scope: ScopeRuns, verdicts: Mapping[Key, CaseVerdict]) -> tuple[tuple[MarkedLine, ...], ...]:
     """One log for each file. A limit marks each attempt by its own number, whichever attempt counted."""
-    if not all(run.log for run in group.runs):
+    if not all(run.log for run in scope.runs):
         return ()
     seen: Counter[Key] = Counter()
     logs = []
-    for run in group.runs:
+    for run in scope.runs:
         lines = []
         for line in run.log:
             key = line.name or "", line.metric
-            hidden = key in group.attempts and key not in verdicts
+            hidden = key in scope.attempts and key not in verdicts
             if not hidden:
                 lines.append(MarkedLine(line.text, _mark(line, verdicts.get(key), seen[key])))
         logs.append(tuple(lines))

@@ -1,78 +1,93 @@
-"""The verdict on a whole run: each suite and machine apart, within one budget of false alarms."""
+"""The verdict on a whole run: each scope apart, within one budget of false alarms."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
-from gate import stats
-from gate.baseline.table import Past, Wanted
-from gate.judge import absent
-from gate.judge.case import conclude, unmeasured
-from gate.judge.evidence import Subject, findings
-from gate.judge.marks import marked_logs
-from gate.model import Baseline, CaseVerdict, GateError, Key, Part, Record, Run, Verdict
-from gate.model.group import Group
+from gate.judge import absent, remarks
+from gate.judge.acceptance import accept_case, as_advice
+from gate.judge.context import Context
+from gate.judge.scope import judge_scope
+from gate.model import CaseVerdict, GateError, Record, Run, Verdict
+from gate.model.codec import MAX_TEXT
+from gate.model.rounds import CaseId
+from gate.model.scope import ScopeRuns
 from gate.thresholds import Thresholds
 
 
-def judge(runs: Sequence[Run], history: Sequence[Record], thresholds: Thresholds, partial: bool) -> Verdict:
+def judge(
+    runs: Sequence[Run], history: Sequence[Record], thresholds: Thresholds, context: Context, *, partial: bool
+) -> Verdict:
     """See `gate.check`."""
-    groups = Group.all(runs)
-    if not any(group.attempts for group in groups):
+    scopes = ScopeRuns.all(runs)
+    if not any(scope.attempts for scope in scopes):
         raise GateError("there are no results to check; give at least one run with a case in it")
-    judged = [_judge_group(group, history, thresholds, thresholds.false_alarms / len(groups)) for group in groups]
-    required, unused = absent.audit_entries(groups, thresholds)
-    cases = {(c.suite, c.machine, c.name, c.metric): c for _, found in judged for c in found}
-    for case in required:
-        cases[case.suite, case.machine, case.name, case.metric] = replace(case, blocks=case.blocks and not partial)
-    warnings = [text for run in runs for text in run.warnings] + ([] if partial else unused)
-    if not cases:
-        warnings.append("Every case is ignored, so nothing was judged.")
+    budgets = _budgets(scopes, thresholds, context)
+    judged = [judge_scope(s, history, thresholds, context, budget) for s, budget in zip(scopes, budgets, strict=True)]
+    summaries = tuple(scope.summary for scope in judged)
+
+    required, unused_entries = absent.audit_entries(scopes, thresholds, partial=partial)
+    found = [case for scope in judged for case in scope.cases]
+    # A case that the baseline has and that a limit requires is listed once, as required.
+    cases = list({(c.suite, c.machine, c.name, c.metric): c for c in (*found, *required)}.values())
+
+    problems = [*context.problems, *(_strict_problems(cases, context, partial=partial) if thresholds.strict else ())]
+    warnings = [
+        *remarks.on_the_change(context),
+        *context.warnings,
+        *(text for run in runs for text in run.warnings),
+        *(() if partial else unused_entries),
+        *(() if cases else ["Every case is ignored, so nothing was judged."]),
+        *(text for scope in judged for text in scope.warnings),
+        *remarks.on_stale_baselines(summaries, runs, context),
+    ]
+
+    advisory = thresholds.advisory or context.advisory
+    if context.accepted:
+        cases = [accept_case(case, context.accepted) for case in cases]
+    if advisory:
+        cases = [as_advice(case) for case in cases]
     return Verdict(
-        tuple(cases.values()),
-        tuple(part for part, _ in judged),
-        commit=next((run.commit for run in runs if run.commit), None),
-        warnings=tuple(dict.fromkeys(warnings)),
+        tuple(cases),
+        summaries,
+        commit=context.commit or next((run.commit for run in runs if run.commit), None),
+        problems=tuple(problems),
+        warnings=tuple(dict.fromkeys(text[:MAX_TEXT] for text in warnings)),
+        loosened=context.loosened,
+        advisory=advisory,
         thresholds_file=thresholds.source,
+        partial=partial,
+        command=context.command if len(context.command or "") <= MAX_TEXT else None,
+        base_commit=context.base_commit,
+        base_failure=context.base_failure and context.base_failure[:MAX_TEXT],
+        shared_dependencies=context.shared_dependencies,
     )
 
 
-def _judge_group(
-    group: Group, history: Sequence[Record], thresholds: Thresholds, budget: float
-) -> tuple[Part, list[CaseVerdict]]:
-    subjects: list[Subject] = []
-    verdicts: dict[Key, CaseVerdict] = {}
-    for key, attempts in group.attempts.items():
-        rule = thresholds.rule(*key, group.suite, group.machine)
-        if rule.ignore:
-            continue
-        if error := next((case.error for case in attempts if case.error), None):
-            verdicts[key] = unmeasured(key, "failed", rule, group, error)
-        else:
-            subjects.append(Subject(attempts, rule, rule.direction(attempts[0]), len(subjects)))
-    of_suite = [record for record in history if record.suite == group.suite]
-    # A run that names no machine, such as an imported one, serves every machine.
-    own = [record for record in of_suite if record.machine in (group.machine, None)]
-    wanted = [Wanted(*s.attempts[0].key, s.attempts[0].unit, s.rule.renamed_from) for s in subjects]
-    past = Past.of(own, wanted, most=stats.WINDOW)
-    found = findings(subjects, past, budget)
-    for subject in subjects:
-        verdicts[subject.attempts[0].key] = conclude(subject, found.get(subject.column), past, group)
-    part = Part(
-        group.suite,
-        group.machine,
-        attempts=max(map(len, group.attempts.values()), default=0),
-        baseline=_baseline(past, [record for record in of_suite if record.machine != group.machine]),
-        skipped=tuple(dict.fromkeys(name for run in group.runs for name in run.skipped)),
-        logs=marked_logs(group, verdicts),
-    )
-    in_order = [verdicts[key] for key in group.attempts if key in verdicts]
-    return part, [*in_order, *absent.dropped(past.unclaimed, group, thresholds)]
+def _budgets(scopes: Sequence[ScopeRuns], thresholds: Thresholds, context: Context) -> list[float]:
+    """Every gating case has an equal share of `false_alarms`. Those compared in rounds have spent theirs."""
+    gating = [
+        [key for key in scope.attempts if thresholds.rule(*key, scope.suite, scope.machine).gates] for scope in scopes
+    ]
+    total = sum(map(len, gating))
+    left = [
+        sum(CaseId(scope.suite, *key) not in context.comparisons for key in keys)
+        for scope, keys in zip(scopes, gating, strict=True)
+    ]
+    # A scope with no gating case left still tests those that only advise, which spend nothing.
+    return [thresholds.false_alarms * (count / total if count else 1) for count in left]
 
 
-def _baseline(past: Past, elsewhere: Sequence[Record]) -> Baseline:
-    thin = len(past.rows) < stats.MIN_RUNS
-    others = tuple(dict.fromkeys(record.machine for record in elsewhere if record.machine)) if thin else ()
-    if not past.rows:
-        return Baseline(other_machines=others)
-    first, last = past.rows[0], past.rows[-1]
-    return Baseline(len(past.rows), first.commit, last.commit, first.time, last.time, others)
+def _strict_problems(cases: Sequence[CaseVerdict], context: Context, *, partial: bool) -> Iterator[str]:
+    if context.base_failure is not None:
+        yield "The base could not be measured, and 'strict' is set. Mend the base's build, or its 'setup'."
+    missing = [case for case in cases if case.status == "missing" and not case.advisory and not case.blocks]
+    if missing and not partial:
+        yield (
+            f"The results lack {remarks.some([case.label for case in missing])}, and 'strict' is set. "
+            "Give a case that is gone on purpose 'ignore: true'."
+        )
+    gating = [case for case in cases if not case.advisory]
+    if not any(case.checked for case in gating or cases):
+        yield (
+            "Nothing was checked, and 'strict' is set. "
+            "Record a baseline, set limits, or measure the base with 'against: base'."
+        )

@@ -5,7 +5,18 @@ from gate.model.errors import GateError
 from gate.model.record import Column, Record
 from gate.model.run import LogLine, Run
 from gate.model.units import Direction
-from gate.model.verdict import Baseline, CaseVerdict, Drift, LimitCheck, MarkedLine, Outcome, Part, Status, Verdict
+from gate.model.verdict import (
+    Baseline,
+    CaseVerdict,
+    Doubt,
+    Drift,
+    LimitCheck,
+    MarkedLine,
+    Outcome,
+    ScopeSummary,
+    Status,
+    Verdict,
+)
 
 __all__ = [
     "Baseline",
@@ -13,6 +24,7 @@ __all__ = [
     "CaseVerdict",
     "Column",
     "Direction",
+    "Doubt",
     "Drift",
     "GateError",
     "Key",
@@ -20,10 +32,10 @@ __all__ = [
     "LogLine",
     "MarkedLine",
     "Outcome",
-    "Part",
     "Printed",
     "Record",
     "Run",
+    "ScopeSummary",
     "Side",
     "Status",
     "Verdict",

@@ -12,7 +12,7 @@ from gate.model.errors import GateError, quote
 
 T = TypeVar("T")
 _PLAIN = (str, float, bool, int, NoneType)
-_MAX_TEXT = 20_000
+MAX_TEXT = 20_000
 _hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
@@ -45,11 +45,14 @@ def _value(hint: Any, value: object, place: str) -> Any:
     if origin in (Union, UnionType):
         return None if value is None else _value(options[0], value, place)
     if origin is tuple:
-        return tuple(_value(options[0], v, f"{place}[{i}]") for i, v in enumerate(checked.sequence(value, place)))
+        items = checked.sequence(value, place)
+        if ... not in options and len(items) != len(options):
+            raise GateError(f"{place} must hold {len(options)} values, not {len(items)}")
+        return tuple(_value(options[0], item, f"{place}[{index}]") for index, item in enumerate(items))
     if isinstance(hint, type) and is_dataclass(hint):
         return load(hint, value, place)
     if hint is str:
-        return checked.text(value, place, _MAX_TEXT)
+        return checked.text(value, place, MAX_TEXT)
     if hint is datetime:
         return checked.moment(value, place)
     if origin is Literal:

@@ -8,10 +8,13 @@ from typing import Any, Literal, Self
 from gate.model import codec
 from gate.model.case import label
 from gate.model.errors import GateError
+from gate.model.rounds import Method
 from gate.model.units import Direction
 
 Outcome = Literal["pass", "regression", "broken"]
 Status = Literal["ok", "faster", "suspect", "slower", "over-limit", "new", "missing", "failed"]
+Doubt = Literal["base-failed", "unchecked", "missing", "suspect", "not-comparable", "shared-dependencies"]
+"""A reason why a pass does not show that the change is harmless."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +90,14 @@ class CaseVerdict:
     accepted: bool = False
     note: str | None = None
     """The harness's error, or why the case was not judged as usual."""
+    interval: tuple[float, float] | None = None
+    """Of `change`, at 95%, where the base was measured."""
+    rounds: int | None = None
+    method: Method | None = None
+    seconds_needed: float | None = None
+    """For a suspect: about how much more measuring would settle it."""
+    min_amount: float | None = None
+    """`min_change` where it is an amount, in the case's unit."""
 
     @property
     def label(self) -> str:
@@ -97,6 +108,16 @@ class CaseVerdict:
     def broken(self) -> bool:
         """Whether it has no measurement to judge."""
         return self.status in ("failed", "missing")
+
+    @property
+    def checked(self) -> bool:
+        """Whether it was held against anything: a limit, a baseline or the base."""
+        return bool(self.against or self.limits)
+
+    @property
+    def passed(self) -> bool:
+        """Whether nothing speaks against it."""
+        return self.status in ("ok", "faster", "new")
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,10 +139,12 @@ class Baseline:
     last_time: datetime | None = None
     other_machines: tuple[str, ...] = ()
     """Machines that have a history of this suite, where this one has too little."""
+    unrecorded: int = 0
+    """How many commits of the base came after the last run."""
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class ScopeSummary:
     """One suite on one machine."""
 
     suite: str | None = None
@@ -138,7 +161,7 @@ class Verdict:
     """The whole result. A comment can be rendered from this alone."""
 
     cases: tuple[CaseVerdict, ...] = ()
-    parts: tuple[Part, ...] = ()
+    parts: tuple[ScopeSummary, ...] = ()
     commit: str | None = None
     problems: tuple[str, ...] = ()
     """Why the run is broken, beyond its cases: unreadable results, a missing shard."""
@@ -148,6 +171,15 @@ class Verdict:
     advisory: bool = False
     """The whole suite only comments: no case blocks."""
     thresholds_file: str | None = None
+    partial: bool = False
+    """The results were meant to lack some cases."""
+    command: str | None = None
+    """The command line that gives this verdict again."""
+    base_commit: str | None = None
+    """The commit that was measured beside the head, or should have been."""
+    base_failure: str | None = None
+    shared_dependencies: tuple[str, ...] = ()
+    """The dependency files that the change edits, though both sides ran on one installation."""
 
     @property
     def outcome(self) -> Outcome:
@@ -161,9 +193,59 @@ class Verdict:
         """0 for a pass, 1 for a regression, 2 for a broken run."""
         return ("pass", "regression", "broken").index(self.outcome)
 
+    @property
+    def expected(self) -> list[CaseVerdict]:
+        """The cases that gate, less those that partial results were meant to lack."""
+        return [case for case in self.cases if not case.advisory and not (self.partial and case.status == "missing")]
+
+    @property
+    def unchecked(self) -> int:
+        """How many gating cases nothing held."""
+        return sum(not case.advisory and not case.checked for case in self.cases)
+
+    @property
+    def unrecorded(self) -> int:
+        """How many commits of the base have no run, so that their slowdowns would be laid on this change."""
+        return max((scope.baseline.unrecorded for scope in self.parts), default=0)
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """Why a pass gets no tick, the gravest reason first."""
+        cases = self.expected
+        found: dict[Doubt, bool] = {
+            "base-failed": self.base_failure is not None,
+            "missing": any(case.status == "missing" for case in cases),
+            "not-comparable": any(case.status == "new" and case.note for case in cases),
+            "unchecked": bool(self.uncompared_scopes) or not any(case.checked for case in self.cases),
+            "suspect": any(case.status == "suspect" for case in cases),
+            "shared-dependencies": bool(self.shared_dependencies),
+        }
+        return tuple(doubt for doubt, holds in found.items() if holds)
+
+    @property
+    def uncompared_scopes(self) -> list[ScopeSummary]:
+        """The scopes in which no case was compared, unless limits held them all or no other machine has a history."""
+        cases = self.expected
+        compared = {(case.suite, case.machine) for case in cases if case.against}
+        lacking = {(case.suite, case.machine) for case in cases if not case.checked}
+        return [
+            scope
+            for scope in self.parts
+            if (scope.suite, scope.machine) not in compared
+            and ((scope.suite, scope.machine) in lacking or (cases and scope.baseline.other_machines))
+        ]
+
+    @property
+    def clean(self) -> bool:
+        """A pass with a tick, in which nothing was accepted, loosened or let off as advisory."""
+        let_off = any(
+            case.accepted or (case.advisory and case.metric is None and not case.passed) for case in self.cases
+        )
+        return self.outcome == "pass" and not (self.doubts or self.loosened or let_off)
+
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return {"outcome": self.outcome, **codec.dump(self)}
+        return {"outcome": self.outcome, "unchecked": self.unchecked, **codec.dump(self)}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:

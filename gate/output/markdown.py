@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote as url_quote
 
-from gate.model import CaseVerdict, MarkedLine, Part, Verdict
+from gate.model import CaseVerdict, MarkedLine, ScopeSummary, Verdict
 from gate.output import words
 from gate.output.columns import NUMERIC, columns
 
@@ -138,7 +138,7 @@ def _item(case: CaseVerdict, verdict: Verdict, accept_label: str) -> str:
     return "<br>".join([f"{words.mark(case)} {_title(case, verdict)}", *sentences])
 
 
-def _stats(page: _Page, parts: list[tuple[Part, list[CaseVerdict]]]) -> None:
+def _stats(page: _Page, parts: list[tuple[ScopeSummary, list[CaseVerdict]]]) -> None:
     page.add("<details>\n<summary>Speed stats:</summary>\n", always=True)
     left_out = 0
     for part, cases in parts:
@@ -151,7 +151,7 @@ def _stats(page: _Page, parts: list[tuple[Part, list[CaseVerdict]]]) -> None:
     page.add("</details>", always=True)
 
 
-def _logs(part: Part) -> Iterable[str]:
+def _logs(part: ScopeSummary) -> Iterable[str]:
     for number, log in enumerate(part.logs, 1):
         if len(part.logs) > 1:
             yield f"{'Attempt' if len(part.logs) == part.attempts else 'Log'} {number}:\n"

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
-from gate.model import CaseVerdict, LimitCheck, Part, Verdict
+from gate.model import CaseVerdict, LimitCheck, ScopeSummary, Verdict
 from gate.model.errors import quote
 from gate.output.numbers import number, quantity, share, sparkline
 
@@ -184,7 +184,7 @@ def advice(case: CaseVerdict, verdict: Verdict, accept_label: str | None) -> str
     return "Make it faster or, if this is intended, accept it on the pull request: the baseline follows a merge."
 
 
-def baseline(part: Part, cases: list[CaseVerdict]) -> Iterator[str]:
+def baseline(part: ScopeSummary, cases: list[CaseVerdict]) -> Iterator[str]:
     """Which runs the part was held against, how small a slowdown they can show, and what is lacking."""
     past = part.baseline
     if any(case.against == "base" for case in cases):
@@ -217,18 +217,18 @@ def baseline(part: Part, cases: list[CaseVerdict]) -> Iterator[str]:
         yield f"Skipped by the harness: {', '.join(map(quote, part.skipped[:3]))}{more}."
 
 
-def where(subject: Part | CaseVerdict) -> str:
+def where(subject: ScopeSummary | CaseVerdict) -> str:
     """The suite and the machine."""
     return " on ".join(name for name in (subject.suite, subject.machine) if name)
 
 
-def by_part(verdict: Verdict) -> list[tuple[Part, list[CaseVerdict]]]:
+def by_part(verdict: Verdict) -> list[tuple[ScopeSummary, list[CaseVerdict]]]:
     """Each part with its cases."""
     cases: dict[tuple[str | None, str | None], list[CaseVerdict]] = {}
     for case in verdict.cases:
         cases.setdefault((case.suite, case.machine), []).append(case)
     parts = {(part.suite, part.machine): part for part in verdict.parts}
-    return [(parts.get(key) or Part(*key), cases.get(key, [])) for key in {**parts, **cases}]
+    return [(parts.get(key) or ScopeSummary(*key), cases.get(key, [])) for key in {**parts, **cases}]
 
 
 def _run(commit: str | None, time: datetime | None) -> str:

@@ -17,7 +17,11 @@ def loosened(old: Thresholds, new: Thresholds, runs: Sequence[Run]) -> tuple[str
     # The smaller the budget, the higher the bar, and the more slowdowns pass.
     if new.false_alarms < old.false_alarms:
         suite_wide.append(f"false_alarms went from {old.false_alarms * 100:g}% to {new.false_alarms * 100:g}%")
-    suite_wide += [f"{key} changed" for key in ("pattern", "own") if getattr(old, key) != getattr(new, key)]
+    suite_wide += [
+        f"{key} changed"
+        for key in ("pattern", "patterns", "queries", "own", "statistic")
+        if getattr(old, key) != getattr(new, key)
+    ]
     subjects: dict[_Subject, Direction | None] = {}
     for run in runs:
         subjects |= {(*case.key, run.suite, run.machine): case.direction for case in run.cases}

@@ -7,23 +7,23 @@ from typing import get_args
 from gate.model.errors import quote
 from gate.model.reading import PLACEHOLDER, LinePattern, Query, Statistic
 from gate.thresholds.tree import Node
-from gate.thresholds.values import Reader, _direction, _text, read_keys
+from gate.thresholds.values import Reader, read_direction, read_keys, read_text
 
 
 def _statistic(key: str, node: Node) -> str:
-    if (text := _text(key, node)) not in get_args(Statistic):
+    if (text := read_text(key, node)) not in get_args(Statistic):
         raise node.error(f"'{key}' is {quote(text)}; write median, mean or min")
     return text
 
 
 def _count(key: str, node: Node) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}", text := _text(key, node).strip()):
+    if not re.fullmatch(r"[0-9]{1,9}", text := read_text(key, node).strip()):
         raise node.error(f"'{key}' is {quote(text)}; write how many matches of each case are warm-up, like 2")
     return int(text)
 
 
 def _regex(key: str, node: Node) -> str:
-    text = _text(key, node)
+    text = read_text(key, node)
     try:
         re.compile(text)
     except (re.error, RecursionError, OverflowError) as error:
@@ -45,7 +45,7 @@ def _pattern(key: str, node: Node) -> str:
 def _jmespath(key: str, node: Node) -> str:
     import jmespath
 
-    text = _text(key, node)
+    text = read_text(key, node)
     try:
         jmespath.compile(text)
     except (jmespath.exceptions.JMESPathError, RecursionError) as error:
@@ -57,10 +57,10 @@ def _jmespath(key: str, node: Node) -> str:
 def _template(key: str, node: Node) -> str:
     if isinstance(node.value, dict):
         raise node.error(f"'{key}' begins with a brace, which YAML takes for a mapping; put it in single quotes")
-    return _text(key, node)
+    return read_text(key, node)
 
 
-_CASE_KEYS: dict[str, Reader] = {"name": _template, "metric": _template, "unit": _template, "better": _direction}
+_CASE_KEYS: dict[str, Reader] = {"name": _template, "metric": _template, "unit": _template, "better": read_direction}
 _PATTERN_KEYS = _CASE_KEYS | {"match": _regex, "under": _regex, "skip": _count}
 _QUERY_KEYS = _CASE_KEYS | {"query": _jmespath}
 
@@ -108,6 +108,6 @@ READING_KEYS: dict[str, Reader] = {
     "pattern": _pattern,
     "patterns": _patterns,
     "queries": _queries,
-    "own": _text,
+    "own": read_text,
     "statistic": _statistic,
 }

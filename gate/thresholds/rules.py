@@ -1,8 +1,9 @@
 """Entries of thresholds.yaml, and the rule that they add up to for one case."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Self
 
 from gate.model import Case, Direction, GateError, label, units
 from gate.model.errors import quote
@@ -10,6 +11,31 @@ from gate.thresholds.tree import place
 
 LimitKey = Literal["max", "min", "min_relative_speed"]
 LIMIT_KEYS: tuple[LimitKey, ...] = ("max", "min", "min_relative_speed")
+DEFAULT_MIN_CHANGE = 0.03
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    """A `min_change` such as 0.5ms, and where it was written."""
+
+    size: float
+    unit: str
+    place: str = field(compare=False)
+
+    def __str__(self) -> str:
+        return f"{self.size:.12g} {self.unit}"
+
+    def within(self, unit: str) -> float | None:
+        """The size in another unit; None if that is of another kind."""
+        factor = units.factor(self.unit, unit)
+        return None if factor is None else units.tidy(self.size * factor)
+
+
+class MinChange(NamedTuple):
+    """The key `min_change` as it was written."""
+
+    share: float | None
+    amount: Amount | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +73,7 @@ class Rule:
     """All that thresholds.yaml says about one case."""
 
     min_change: float
+    """As a share; 0 where an amount replaces it."""
     max_drift: float | None = None
     soft_limits: bool = False
     advisory: bool = False
@@ -57,11 +84,37 @@ class Rule:
     min_change_entry: str | None = None
     asked: bool = True
     """False for a secondary metric that no entry addresses: it is only shown."""
+    min_amount: Amount | None = None
 
     @property
     def gates(self) -> bool:
         """Whether the case may block."""
         return self.asked and not self.advisory and not self.ignore
+
+    def for_case(self, case: Case) -> Self:
+        """The rule without an amount that the whole file sets and that is not of this case's kind."""
+        if self.min_amount is None or self.min_amount.within(case.unit) is not None:
+            return self
+        if self.min_change_entry is not None:
+            raise GateError(
+                f"{self.min_amount.place}: 'min_change: {self.min_amount}' does not fit {quote(label(*case.key))}, "
+                f"which is measured in {quote(case.unit) if case.unit else 'no unit'}; write a share like 3%, or an "
+                "amount in the case's unit"
+            )
+        return replace(self, min_change=self.min_change or DEFAULT_MIN_CHANGE, min_amount=None)
+
+    def amount_in(self, unit: str) -> float:
+        """`min_change` as an amount in this unit; 0 if it is only a share."""
+        return (self.min_amount and self.min_amount.within(unit)) or 0.0
+
+    def min_share(self, case: Case, base: float) -> float:
+        """The least extra cost that matters where the base measures `base`. It can be infinite."""
+        rule = self.for_case(case)
+        if not (amount := rule.amount_in(case.unit)):
+            return rule.min_change
+        # Where higher is better, extra cost is what is lost, as a share of what is left.
+        whole = base - amount if (self.better or case.direction) == "higher" else base
+        return max(rule.min_change, amount / whole if whole > 0 else math.inf)
 
     def direction(self, case: Case) -> Direction | None:
         """Which way is better. Only a case that is not judged may leave that open."""

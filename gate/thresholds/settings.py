@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
+from gate.model.reading import LinePattern, Query, Reading, Statistic
 from gate.thresholds import tree
-from gate.thresholds.rules import LIMIT_KEYS, Entry, Rule, matches, old_name
+from gate.thresholds.reading import READING_KEYS
+from gate.thresholds.rules import DEFAULT_MIN_CHANGE, LIMIT_KEYS, Amount, Entry, Rule, matches, old_name
 from gate.thresholds.values import TOP_KEYS, read_entries, read_keys
 
 # What an entry says of a benchmark holds for its secondary metrics too; limits and directions do not.
@@ -18,7 +20,7 @@ class Thresholds:
     """Shares are fractions here: 2% is 0.02."""
 
     false_alarms: float = 0.02
-    min_change: float = 0.03
+    min_change: float = DEFAULT_MIN_CHANGE
     max_drift: float | None = None
     soft_limits: bool = False
     advisory: bool = False
@@ -27,6 +29,11 @@ class Thresholds:
     entries: tuple[Entry, ...] = ()
     source: str | None = None
     written: tree.Node | None = field(default=None, repr=False, compare=False)
+    min_amount: Amount | None = None
+    strict: bool = False
+    patterns: tuple[LinePattern, ...] = ()
+    queries: tuple[Query, ...] = ()
+    statistic: Statistic | None = None
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any] | None) -> Self:
@@ -40,9 +47,15 @@ class Thresholds:
 
     @classmethod
     def _from_tree(cls, root: tree.Node, source: str | None) -> Self:
-        values = read_keys("the file", root, TOP_KEYS)
+        values = read_keys("the file", root, TOP_KEYS | READING_KEYS)
         entries = tuple(read_entries(values.pop("cases", {})))
         return cls(**values, entries=entries, source=source, written=root)
+
+    @property
+    def reading(self) -> Reading:
+        """What the file says about how results are read."""
+        first = (LinePattern(self.pattern),) if self.pattern else ()
+        return Reading((*first, *self.patterns), self.queries, self.own, self.statistic)
 
     def entries_for(self, name: str, suite: str | None, machine: str | None) -> list[Entry]:
         """The entries that match a benchmark, whichever of its metrics they address, in the file's order."""
@@ -61,6 +74,7 @@ class Thresholds:
     def _combine(self, name: str, metric: str | None, entries: list[Entry]) -> Rule:
         values: dict[str, Any] = {
             "min_change": self.min_change,
+            "min_amount": self.min_amount,
             "max_drift": self.max_drift,
             "soft_limits": self.soft_limits,
             "asked": metric is None,

@@ -5,29 +5,46 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from gate.model.errors import nearest, quote
-from gate.thresholds.rules import LIMIT_KEYS, Entry, Limit
-from gate.thresholds.tree import Node
+from gate.thresholds.rules import LIMIT_KEYS, Amount, Entry, Limit, MinChange
+from gate.thresholds.tree import Node, place
 
 Reader = Callable[[str, Node], Any]
 
 _NUMBER = r"(?:[0-9]{1,30}(?:_[0-9]{3}){0,9}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?"
+_QUANTITY = rf"({_NUMBER})\s*([^\s0-9.,+-].{{0,100}})?"
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def _text(key: str, node: Node) -> str:
+def read_text(key: str, node: Node) -> str:
     if not isinstance(node.value, str) or not node.value.strip():
         raise node.error(f"'{key}' needs one value after the colon")
     return node.value
 
 
 def _share(key: str, node: Node) -> float:
-    text = _text(key, node).strip()
+    text = read_text(key, node).strip()
     if not (found := re.fullmatch(rf"({_NUMBER})\s*(%?)", text)):
         raise node.error(f"'{key}' is {quote(text)}; write a share like 3% or 2.5%")
     amount = float(found[1])
     if not found[2]:
         raise node.error(f"'{key}: {text}' is ambiguous; write {amount:g}% or {amount * 100:g}%, with the % sign")
     return amount / 100
+
+
+def _min_change(key: str, node: Node) -> MinChange:
+    """A share, an amount, or a list of one of each."""
+    shares, amounts = [], []
+    for item in node.value if isinstance(node.value, list) else [node]:
+        found = re.fullmatch(_QUANTITY, read_text(key, item).strip())
+        if found and found[2] and not found[2].startswith("%"):
+            amounts.append(Amount(float(found[1]), found[2], place(item.source, item.line)))
+        elif found:
+            shares.append(_share(key, item))
+        else:
+            raise item.error(f"'{key}' is {quote(item.value)}; write a share like 3% or an amount like 0.5ms")
+    if len(shares) > 1 or len(amounts) > 1 or not (shares or amounts):
+        raise node.error(f"'{key}' takes a share, an amount or one of each, like [3%, 0.5ms]")
+    return MinChange(shares[0] if shares else None, amounts[0] if amounts else None)
 
 
 def _budget(key: str, node: Node) -> float:
@@ -37,43 +54,32 @@ def _budget(key: str, node: Node) -> float:
 
 
 def _flag(key: str, node: Node) -> bool:
-    if (text := _text(key, node)).lower() not in _TRUTH:
+    if (text := read_text(key, node)).lower() not in _TRUTH:
         raise node.error(f"'{key}' is {quote(text)}; write true or false")
     return _TRUTH[text.lower()]
 
 
-def _direction(key: str, node: Node) -> str:
-    if (text := _text(key, node)) not in ("lower", "higher"):
+def read_direction(key: str, node: Node) -> str:
+    if (text := read_text(key, node)) not in ("lower", "higher"):
         raise node.error(f"'{key}' is {quote(text)}; write lower or higher")
     return text
 
 
 def _names(key: str, node: Node) -> tuple[str, ...]:
-    return tuple(_text(key, item) for item in (node.value if isinstance(node.value, list) else [node]))
+    return tuple(read_text(key, item) for item in (node.value if isinstance(node.value, list) else [node]))
 
 
 def _quantity(key: str, node: Node) -> tuple[float, str]:
-    text = _text(key, node).strip()
-    if not (found := re.fullmatch(rf"({_NUMBER})\s*([^\s0-9.,+-].{{0,100}})?", text)):
+    text = read_text(key, node).strip()
+    if not (found := re.fullmatch(_QUANTITY, text)):
         raise node.error(f"'{key}' is {quote(text)}; write a number with no sign or comma and its unit, like 129.5ms")
     return float(found[1]), found[2] or ""
 
 
 def _ratio(key: str, node: Node) -> tuple[float, str]:
-    if not (found := re.fullmatch(rf"({_NUMBER})\s*[x×]?", _text(key, node).strip())):
+    if not (found := re.fullmatch(rf"({_NUMBER})\s*[x×]?", read_text(key, node).strip())):
         raise node.error(f"'{key}' is {quote(node.value)}; write how many times faster than the reference, like 1.05")
     return float(found[1]), ""
-
-
-def _pattern(key: str, node: Node) -> str:
-    text = _text(key, node)
-    try:
-        groups = re.compile(text).groupindex
-    except (re.error, RecursionError, OverflowError) as error:
-        raise node.error(f"'{key}' is not a regular expression ({error}); put it in single quotes") from None
-    if lacking := [group for group in ("name", "value") if group not in groups]:
-        raise node.error(f"'{key}' has no group called {lacking[0]}; add (?P<{lacking[0]}>…)")
-    return text
 
 
 def _mapping(key: str, node: Node) -> dict[str, Node]:
@@ -82,16 +88,21 @@ def _mapping(key: str, node: Node) -> dict[str, Node]:
     return node.value or {}
 
 
-_EVERYWHERE: dict[str, Reader] = {"min_change": _share, "max_drift": _share, "soft_limits": _flag, "advisory": _flag}
-TOP_KEYS = _EVERYWHERE | {"false_alarms": _budget, "pattern": _pattern, "own": _text, "cases": _mapping}
+_EVERYWHERE: dict[str, Reader] = {
+    "min_change": _min_change,
+    "max_drift": _share,
+    "soft_limits": _flag,
+    "advisory": _flag,
+}
+TOP_KEYS = _EVERYWHERE | {"false_alarms": _budget, "strict": _flag, "cases": _mapping}
 METRIC_KEYS = _EVERYWHERE | {
     "max": _quantity,
     "min": _quantity,
     "min_relative_speed": _ratio,
     "ignore": _flag,
-    "better": _direction,
+    "better": read_direction,
 }
-ENTRY_KEYS = METRIC_KEYS | {"renamed_from": _names, "suite": _text, "machine": _text, "metrics": _mapping}
+ENTRY_KEYS = METRIC_KEYS | {"renamed_from": _names, "suite": read_text, "machine": read_text, "metrics": _mapping}
 
 
 def read_keys(what: str, node: Node, readers: Mapping[str, Reader]) -> dict[str, Any]:
@@ -100,10 +111,12 @@ def read_keys(what: str, node: Node, readers: Mapping[str, Reader]) -> dict[str,
     for key, item in _mapping(what, node).items():
         if key not in readers:
             hint = f"the nearest valid key is {nearest(key, readers)!r}"
-            if readers is TOP_KEYS and (key in ENTRY_KEYS or (isinstance(item.value, dict) and len(key) > 6)):
+            if "cases" in readers and (key in ENTRY_KEYS or (isinstance(item.value, dict) and len(key) > 6)):
                 hint += ", and a case's settings belong under 'cases:'"
             raise item.error(f"unknown key {quote(key)}; {hint}")
         values[key] = readers[key](key, item)
+    if written := values.get("min_change"):
+        values |= {"min_change": written.share or 0.0, "min_amount": written.amount}
     return values
 
 

@@ -1,0 +1,70 @@
+"""Ways in which a case keeps its status and does not block: it was accepted, or the suite is advisory.
+
+A label can be put on after a verdict was saved, so each of them also applies to a finished Verdict.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import replace
+
+from gate.model import CaseVerdict, Verdict, units
+
+# How much worse than the accepted value a case may measure when nothing is known of its noise.
+_UNKNOWN_NOISE = 0.10
+# Both measurements are noisy, so their difference gets three standard deviations of √2 each.
+_DEVIATIONS = 4.2
+
+
+def advise(verdict: Verdict) -> Verdict:
+    """The verdict of a suite on trial: it says the same, and no case blocks."""
+    return replace(verdict, cases=tuple(map(as_advice, verdict.cases)), advisory=True)
+
+
+def as_advice(case: CaseVerdict) -> CaseVerdict:
+    """The case as an advisory suite shows it."""
+    return replace(case, blocks=False, advisory=True) if case.blocks else case
+
+
+def ceilings(verdict: Verdict) -> dict[str, float]:
+    """What accepting this verdict would accept, to be handed to `accept` on a later push."""
+    return {_key(case): _cost(case) for case in verdict.cases if (case.blocks or case.accepted) and not case.broken}
+
+
+def accept(verdict: Verdict, ceilings: Mapping[str, float] | None) -> Verdict:
+    """Accept intended slowdowns: all of them, or those that are not clearly past their ceiling."""
+    return replace(verdict, cases=tuple(accept_case(case, ceilings) for case in verdict.cases))
+
+
+def accept_case(case: CaseVerdict, ceilings: Mapping[str, float] | None) -> CaseVerdict:
+    """See `accept`."""
+    if not case.blocks or case.broken:
+        return case
+    if ceilings is None or _under(case, ceilings.get(_key(case))):
+        return replace(case, blocks=False, accepted=True)
+    why = "It is clearly slower than what was accepted" if _key(case) in ceilings else "It was not accepted"
+    return replace(case, note=f"{why} earlier: take the label off and put it on again to accept this too.")
+
+
+def withdraw(verdict: Verdict) -> Verdict:
+    """The verdict as it was before anything was accepted."""
+    cases = tuple(replace(case, blocks=True, accepted=False) if case.accepted else case for case in verdict.cases)
+    return replace(verdict, cases=cases)
+
+
+def _key(case: CaseVerdict) -> str:
+    # Without the machine: hosted runners change CPU from push to push.
+    return hashlib.sha256(repr((case.suite, case.name, case.metric, case.against)).encode()).hexdigest()[:10]
+
+
+def _cost(case: CaseVerdict) -> float:
+    """Cost relative to the baseline where there is one, which carries over to another runner; else the cost itself."""
+    if case.change is not None:
+        return 1 + case.change
+    value = (case.value or 0.0) * units.parse(case.unit).scale
+    return 1 / max(value, 1e-100) if case.better == "higher" else value
+
+
+def _under(case: CaseVerdict, ceiling: float | None) -> bool:
+    noise = _UNKNOWN_NOISE if case.spread is None else _DEVIATIONS * case.spread
+    margin = max(min(noise, case.detectable or noise), case.min_change or 0.0)
+    return ceiling is not None and _cost(case) <= ceiling * (1 + margin)

@@ -1,0 +1,94 @@
+"""The verdict on one suite on one machine."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gate import stats
+from gate.baseline.table import Past, Wanted
+from gate.judge import absent
+from gate.judge.case import conclude, unmeasured
+from gate.judge.compared import compared_findings
+from gate.judge.context import Context
+from gate.judge.evidence import Subject, findings
+from gate.judge.marks import marked_logs
+from gate.model import Baseline, CaseVerdict, Key, Record, ScopeSummary
+from gate.model.rounds import CaseId
+from gate.model.scope import ScopeRuns
+from gate.thresholds import Thresholds
+
+
+class JudgedScope(NamedTuple):
+    """What one scope adds to the verdict."""
+
+    summary: ScopeSummary
+    cases: list[CaseVerdict]
+    warnings: list[str]
+
+
+def judge_scope(
+    scope: ScopeRuns, history: Sequence[Record], thresholds: Thresholds, context: Context, budget: float
+) -> JudgedScope:
+    """`budget` is the chance of a false block that its cases may spend, those compared in rounds aside."""
+    subjects, verdicts = _subjects(scope, thresholds)
+    of_suite = [record for record in history if record.suite == scope.suite]
+    # A run that names no machine, such as an imported one, serves every machine.
+    own = [record for record in of_suite if record.machine in (scope.machine, None)]
+    wanted = [Wanted(*s.attempts[0].key, s.attempts[0].unit, s.rule.renamed_from) for s in subjects]
+    past = Past.of(own, wanted, most=stats.WINDOW)
+
+    comparisons = {
+        subject.column: comparison
+        for subject in subjects
+        if subject.better and (comparison := context.comparisons.get(CaseId(scope.suite, *subject.attempts[0].key)))
+    }
+    found = findings([s for s in subjects if s.column not in comparisons], past, budget)
+    found |= compared_findings([s for s in subjects if s.column in comparisons], comparisons, past, budget)
+    for subject in subjects:
+        verdicts[subject.attempts[0].key] = conclude(
+            subject,
+            found.get(subject.column),
+            past,
+            scope,
+            comparison=comparisons.get(subject.column),
+            branch=context.base_branch,
+        )
+
+    summary = ScopeSummary(
+        scope.suite,
+        scope.machine,
+        attempts=max(map(len, scope.attempts.values()), default=0),
+        baseline=_baseline(past, [record for record in of_suite if record.machine != scope.machine], context),
+        skipped=tuple(dict.fromkeys(name for run in scope.runs for name in run.skipped)),
+        logs=marked_logs(scope, verdicts),
+    )
+    cases = [verdicts[key] for key in scope.attempts if key in verdicts]
+    cases += absent.dropped(past.unclaimed, scope, thresholds)
+    return JudgedScope(summary, cases, [])
+
+
+def _subjects(scope: ScopeRuns, thresholds: Thresholds) -> tuple[list[Subject], dict[Key, CaseVerdict]]:
+    """The cases that have a value, and the verdicts on those that failed."""
+    subjects: list[Subject] = []
+    failed: dict[Key, CaseVerdict] = {}
+    for key, attempts in scope.attempts.items():
+        rule = thresholds.rule(*key, scope.suite, scope.machine)
+        if rule.ignore:
+            continue
+        if error := next((case.error for case in attempts if case.error), None):
+            failed[key] = unmeasured(key, "failed", rule, scope, error)
+            continue
+        first = attempts[0]
+        rule = rule.for_case(first)
+        subjects.append(Subject(attempts, rule, rule.direction(first), len(subjects), rule.amount_in(first.unit)))
+    return subjects, failed
+
+
+def _baseline(past: Past, elsewhere: Sequence[Record], context: Context) -> Baseline:
+    thin = len(past.rows) < stats.MIN_RUNS
+    others = tuple(dict.fromkeys(record.machine for record in elsewhere if record.machine)) if thin else ()
+    if not past.rows:
+        return Baseline(other_machines=others)
+    first, last = past.rows[0], past.rows[-1]
+    recorded = {row.commit for row in past.rows}
+    unrecorded = next((count for count, commit in enumerate(context.base_commits) if commit in recorded), 0)
+    return Baseline(len(past.rows), first.commit, last.commit, first.time, last.time, others, unrecorded)
