@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from gate.judge.case import unmeasured
 from gate.model import CaseVerdict, Column, Key, label
 from gate.model.errors import nearest, quote
+from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
 from gate.thresholds import Thresholds
 from gate.thresholds.rules import LIMIT_KEYS
@@ -48,16 +49,24 @@ def audit_entries(
     return list(missing.values()), warnings
 
 
-def dropped(columns: Sequence[Column], scope: ScopeRuns, thresholds: Thresholds) -> Iterator[CaseVerdict]:
-    """The cases of the baseline's last run that this one lacks. They are shown, and do not block."""
+def dropped(
+    columns: Sequence[Column], base_only: Sequence[CaseId], scope: ScopeRuns, thresholds: Thresholds
+) -> Iterator[CaseVerdict]:
+    """The cases that the base or the baseline's last run has, and this run lacks. They are shown, and do not block."""
+    units = {(column.name, column.metric): column.unit for column in columns}
+    sources = dict.fromkeys(units, "baseline")
+    sources |= {(case.name, case.metric): "base" for case in base_only if case.suite == scope.suite}
     failed = {name for (name, _), attempts in scope.attempts.items() if any(case.error for case in attempts)}
-    gone = {column.name for column in columns if column.metric is None}
-    for name, metric, unit, _ in columns:
-        explained = (name, metric) in scope.attempts or name in failed or (metric is not None and name in gone)
+    gone = {name for name, metric in sources if metric is None}
+    renamed = {old for key in scope.attempts for old in thresholds.rule(*key, scope.suite, scope.machine).renamed_from}
+    for key, source in sources.items():
+        name, metric = key
+        if key in scope.attempts or name in failed or name in renamed or (metric is not None and name in gone):
+            continue
         rule = thresholds.rule(name, metric, scope.suite, scope.machine)
-        if not explained and not rule.ignore:
-            note = f"It is in the baseline and {_fate(name, scope)}."
-            yield unmeasured((name, metric), "missing", rule, scope, note, unit=unit, blocks=False)
+        if not rule.ignore:
+            note = f"It is in the {source} and {_fate(name, scope)}."
+            yield unmeasured(key, "missing", rule, scope, note, unit=units.get(key, ""), blocks=False)
 
 
 def _fate(name: str, scope: ScopeRuns) -> str:

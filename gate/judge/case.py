@@ -7,29 +7,27 @@ import numpy as np
 from gate import stats
 from gate.baseline.table import Past
 from gate.judge import limits
+from gate.judge.context import Context
 from gate.judge.evidence import Finding, Subject
 from gate.model import CaseVerdict, Drift, Key, LimitCheck, Status, units
 from gate.model.errors import quote
-from gate.model.rounds import Comparison
+from gate.model.profile import Profile
+from gate.model.rounds import CaseId, Comparison, Method
 from gate.model.scope import ScopeRuns
 from gate.thresholds import Rule
 
 _SPARK_RUNS = 15
+_NO_CONTEXT = Context()
+_NO_PROFILE = Profile()
 
 
 def conclude(
-    subject: Subject,
-    finding: Finding | None,
-    past: Past,
-    scope: ScopeRuns,
-    *,
-    comparison: Comparison | None = None,
-    branch: str | None = None,
+    subject: Subject, finding: Finding | None, past: Past, scope: ScopeRuns, context: Context = _NO_CONTEXT
 ) -> CaseVerdict:
     """Limits and evidence together. There is no finding for a metric whose direction nothing decides."""
     first, rule, higher = subject.attempts[0], subject.rule, subject.better == "higher"
     values = tuple([case.value or 0.0 for case in subject.attempts])
-    checks = _hold_limits(subject, past, branch)
+    checks = _hold_limits(subject, past, context.base_branch)
     judged = finding if finding and finding.judged else None
     value, change = (judged.value, judged.change) if judged else ((max if higher else min)(values), math.nan)
     if len(values) == 1 and judged and judged.against == "history":
@@ -39,6 +37,10 @@ def conclude(
     speeds = [limits.relative_speed(case, higher) for case in subject.attempts] if first.reference else []
     changed = status not in ("ok", "new") or drift
     earlier = past.values[:, subject.column] if changed else None
+    case_id = CaseId(scope.suite, *first.key)
+    comparison = context.comparisons.get(case_id) if judged else None
+    method, rounds = _how_measured(subject, comparison, context) if judged else (None, None)
+    profile = context.profiles.get(case_id, _NO_PROFILE)
     return CaseVerdict(
         first.name,
         first.metric,
@@ -68,10 +70,13 @@ def conclude(
         advisory=not rule.gates,
         note=None if judged else _why_unjudged(subject, past),
         interval=_interval(comparison.interval if comparison else None),
-        rounds=len(comparison.rounds) if comparison else None,
-        method=comparison.method if comparison else None,
+        rounds=rounds,
+        method=method,
         seconds_needed=_finite(comparison.seconds_needed or math.nan) if comparison else None,
         min_amount=subject.min_amount or None,
+        profile=profile.functions,
+        profile_note=profile.note,
+        frames=profile.frames,
     )
 
 
@@ -93,6 +98,16 @@ def unmeasured(
 
 def _finite(number: float) -> float | None:
     return units.tidy(number) if math.isfinite(number) else None
+
+
+def _how_measured(
+    subject: Subject, comparison: Comparison | None, context: Context
+) -> tuple[Method | None, int | None]:
+    """The method and the number of rounds. Nobody knows how a base that came as a file was measured."""
+    if comparison:
+        return comparison.method, len(comparison.rounds)
+    pairs = sum(case.base is not None for case in subject.attempts)
+    return ("alternating" if pairs and context.base_commit else None), pairs or None
 
 
 def _interval(ends: tuple[float, float] | None) -> tuple[float, float] | None:

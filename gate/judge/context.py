@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from gate.model.profile import Profile
 from gate.model.rounds import CaseId, Comparison
 
 
@@ -41,3 +42,6 @@ class Context:
     """The dependency files that the change edits, though both sides ran on one installation."""
     comparisons: Mapping[CaseId, Comparison] = field(default_factory=dict)
     """The cases that were measured in rounds. No other statistical test applies to them."""
+    base_only: tuple[CaseId, ...] = ()
+    """The cases that the base measured and the head lacks."""
+    profiles: Mapping[CaseId, Profile] = field(default_factory=dict)

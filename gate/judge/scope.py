@@ -44,14 +44,7 @@ def judge_scope(
     found = findings([s for s in subjects if s.column not in comparisons], past, budget)
     found |= compared_findings([s for s in subjects if s.column in comparisons], comparisons, past, budget)
     for subject in subjects:
-        verdicts[subject.attempts[0].key] = conclude(
-            subject,
-            found.get(subject.column),
-            past,
-            scope,
-            comparison=comparisons.get(subject.column),
-            branch=context.base_branch,
-        )
+        verdicts[subject.attempts[0].key] = conclude(subject, found.get(subject.column), past, scope, context)
 
     summary = ScopeSummary(
         scope.suite,
@@ -62,7 +55,7 @@ def judge_scope(
         logs=marked_logs(scope, verdicts),
     )
     cases = [verdicts[key] for key in scope.attempts if key in verdicts]
-    cases += absent.dropped(past.unclaimed, scope, thresholds)
+    cases += absent.dropped(past.unclaimed, context.base_only, scope, thresholds)
     return JudgedScope(summary, cases, [])
 
 

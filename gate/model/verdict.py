@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from gate.model import codec
 from gate.model.case import label
 from gate.model.errors import GateError
+from gate.model.profile import Frame, Function
 from gate.model.rounds import Method
 from gate.model.units import Direction
 
@@ -98,6 +99,10 @@ class CaseVerdict:
     """For a suspect: about how much more measuring would settle it."""
     min_amount: float | None = None
     """`min_change` where it is an amount, in the case's unit."""
+    profile: tuple[Function, ...] = ()
+    """Most added time first."""
+    profile_note: str | None = None
+    frames: tuple[Frame, ...] = ()
 
     @property
     def label(self) -> str:

@@ -24,12 +24,17 @@ def quantity(value: float, unit: str, *, like: float | None = None, exact: bool 
     return f"{number(value * factor, exact=exact)} {shown}".rstrip()
 
 
+def percent(value: float) -> str:
+    """0.06 as 6.0, and -1.5 as -150."""
+    hundredths = value * 100
+    if abs(hundredths) >= 1e15:
+        return f"{hundredths:.3g}"
+    return f"{hundredths:z,.{0 if abs(hundredths) >= 100 else 1}f}"
+
+
 def share(value: float) -> str:
-    """0.244 as 24.4%."""
-    percent = abs(value) * 100
-    return (
-        f"{percent:.3g}%" if percent >= 1e15 else f"{percent:,.{0 if percent >= 100 else 1}f}".removesuffix(".0") + "%"
-    )
+    """0.244 as 24.4%, without its sign."""
+    return percent(abs(value)).removesuffix(".0") + "%"
 
 
 def signed(value: float) -> str:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from gate import GateError, Thresholds
 from gate.thresholds import loosened
+from gate.thresholds.reading import READING_KEYS
 from gate.thresholds.rules import matches
 from gate.thresholds.values import ENTRY_KEYS, METRIC_KEYS, TOP_KEYS
 from tests.support import ONEFLOW, ROOT, run
@@ -95,7 +96,7 @@ def test_any_text_gives_settings_or_a_message_with_the_file(pieces):
 
 def test_the_schema_has_the_keys_of_the_code():
     jsonschema.Draft202012Validator.check_schema(SCHEMA)
-    assert SCHEMA["properties"].keys() == TOP_KEYS.keys()
+    assert SCHEMA["properties"].keys() == (TOP_KEYS | READING_KEYS).keys()
     assert SCHEMA["$defs"]["entry"]["properties"].keys() == ENTRY_KEYS.keys()
     assert SCHEMA["$defs"]["metric"]["properties"].keys() == METRIC_KEYS.keys()
 
