@@ -1,1 +1,8 @@
-"""Which stored runs a run is held against, and their table. Pure."""
+"""Which stored runs a run is held against, and their table. Pure.
+
+`table` needs numpy, so it is imported by name where it is used.
+"""
+
+from gate.baseline.rule import Scope, StoredRun, group_shards, needs_imports, pick, runs_of, scopes, without_own_record
+
+__all__ = ["Scope", "StoredRun", "group_shards", "needs_imports", "pick", "runs_of", "scopes", "without_own_record"]

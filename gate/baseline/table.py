@@ -1,105 +1,221 @@
-"""Earlier runs as a table: a row for each run, a column for each case, in that case's present unit."""
+"""Stored runs as a table: a row for each run, a column for each case, in that case's present unit."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.model import Column, Key, Record, units
+from gate.baseline.rule import Scope, StoredRun, group_shards, pick, runs_of
+from gate.model import Case, Column, Direction, Key, Record, units
 
 Table = NDArray[np.float64]
-# Tools that we import from dropped the package from a Go benchmark's name.
-_GO_NAME = re.compile(r"\S+?[./](Benchmark.*)")
+_OPPOSITE: dict[Direction | None, Direction] = {"lower": "higher", "higher": "lower"}
 
 
-class Wanted(NamedTuple):
-    """A column to fill, and the names that its case had before."""
+class CaseColumn(NamedTuple):
+    """A case to fill a column for, and what the history may know it by."""
 
     name: str
     metric: str | None
     unit: str
     renamed_from: tuple[str, ...] = ()
+    """As thresholds.yaml says."""
+    former_names: tuple[str, ...] = ()
+    """As its reader guesses. One of these serves only if no other case lays claim to it."""
+    version: str | None = None
+    full_name: str | None = None
+
+    @classmethod
+    def of(cls, case: Case, renamed_from: tuple[str, ...] = ()) -> Self:
+        """The column of a measured case."""
+        return cls(case.name, case.metric, case.unit, renamed_from, case.former_names, case.version, case.full_name)
 
 
 @dataclass(frozen=True, slots=True)
-class Past:
+class RunTable:
     """NaN stands where a run lacks a case. `bases` and `references` are None if no run has any."""
 
-    rows: list[Record]
-    """A record of each row, for its commit and time."""
+    rows: list[StoredRun]
     values: Table
     bases: Table | None
     references: Table | None
     other_units: dict[int, str]
     """For a column whose history is in a unit of another kind, that unit."""
     unclaimed: list[Column]
-    """What the last run measured and nobody wanted."""
+    """What the last run measured and no column asked for."""
+    directions: dict[int, Direction | None] = field(default_factory=dict)
+    """For each column that has a history, which way was better in its newest run."""
+    restarted: frozenset[int] = frozenset()
+    """In a baseline, the columns that lost runs to a restart."""
+    other_versions: frozenset[int] = frozenset()
+    """In a baseline, the columns that lost runs because the benchmark's own code was another then."""
 
     @classmethod
-    def of(cls, records: Sequence[Record], wanted: Sequence[Wanted], most: int | None = None) -> Self:
-        """Line the last `most` runs up with the wanted columns. Shards that were recorded one by one share a row."""
-        runs = _runs(records)[-most if most else 0 :]
-        shape = len(runs), len(wanted)
+    def of(cls, records: Sequence[Record], columns: Sequence[CaseColumn], most: int | None = None) -> Self:
+        """Going: use `baseline_table` or `RunTable.of_runs`."""
+        return cls.of_runs(group_shards(records)[-most if most else 0 :], columns)
+
+    @classmethod
+    def of_runs(cls, runs: Sequence[StoredRun], columns: Sequence[CaseColumn]) -> Self:
+        """Line the runs up with the columns."""
+        shards = [(row, shard) for row, run in enumerate(runs) for shard in run.shards]
+        shape = len(runs), len(columns)
         values = np.full(shape, np.nan)
-        bases = np.full(shape, np.nan) if any(record.bases for record in records) else None
-        references = np.full(shape, np.nan) if any(record.references for record in records) else None
-        matcher = _Matcher(wanted)
-        for row, shards in enumerate(runs):
-            for record in shards:
-                source, target, factors = matcher.match(record.columns)
-                for table, numbers in (values, record.values), (bases, record.bases), (references, record.references):
-                    if table is not None and numbers:
-                        table[row, target] = np.asarray(numbers)[source] * factors
-        unclaimed = [c for record in (runs[-1] if runs else ()) for c in record.columns if c[:2] not in matcher.claims]
-        return cls([shards[0] for shards in runs], values, bases, references, matcher.other_units, unclaimed)
+        bases = np.full(shape, np.nan) if any(shard.bases for _, shard in shards) else None
+        references = np.full(shape, np.nan) if any(shard.references for _, shard in shards) else None
+        matcher = _Matcher(columns)
+        for row, shard in shards:
+            match = matcher.match(shard)
+            for table, numbers in (values, shard.values), (bases, shard.bases), (references, shard.references):
+                if table is not None and numbers:
+                    table[row, match.targets] = match.convert(numbers)
+        unclaimed = [column for run in runs[-1:] for shard in run.shards for column in matcher.match(shard).unclaimed]
+        return cls(list(runs), values, bases, references, matcher.other_units, unclaimed, matcher.directions())
 
 
-def _runs(records: Sequence[Record]) -> list[list[Record]]:
-    runs: list[list[Record]] = []
-    for record in records:
-        shards = runs[-1] if runs and record.commit and runs[-1][0].commit == record.commit else []
-        names = {column[:2] for column in record.columns} if shards else set()
-        if shards and all(names.isdisjoint(column[:2] for column in shard.columns) for shard in shards):
-            shards.append(record)
-        else:
-            runs.append([record])
-    return runs
+def baseline_table(records: Sequence[Record], scope: Scope, columns: Sequence[CaseColumn], window: int) -> RunTable:
+    """What a run of this scope is held against. `records` are the earlier ones, of any scopes, oldest first."""
+    table = RunTable.of_runs(pick(runs_of(scope, records), window), columns)
+    before_restart = _before_restart(table.rows, columns)
+    other_version = _other_version(table.rows, columns)
+    restarted, other_versions = (
+        frozenset(np.flatnonzero((hidden & np.isfinite(table.values)).any(axis=0)).tolist())
+        for hidden in (before_restart, other_version)
+    )
+    for numbers in table.values, table.bases, table.references:
+        if numbers is not None:
+            numbers[before_restart | other_version] = np.nan
+    return replace(table, restarted=restarted, other_versions=other_versions)
+
+
+def level_starts(runs: Sequence[StoredRun], columns: Sequence[CaseColumn]) -> NDArray[np.bool_]:
+    """True where a run is not comparable with the one before it, because of a restart or a new version of the case."""
+    starts = np.zeros((len(runs), len(columns)), dtype=bool)
+    for row in range(1, len(runs)):
+        for restart in runs[row - 1].later_restarts - runs[row].later_restarts:
+            starts[row] |= [restart.covers(*_names(column)) for column in columns]
+    newest: dict[str, str] = {}
+    for row, run in enumerate(runs):
+        versions = _versions(run)
+        if edited := {name for name, version in versions.items() if newest.get(name, version) != version}:
+            starts[row] |= [column.name in edited for column in columns]
+        newest |= versions
+    return starts
+
+
+def _before_restart(runs: Sequence[StoredRun], columns: Sequence[CaseColumn]) -> NDArray[np.bool_]:
+    hidden = np.zeros((len(runs), len(columns)), dtype=bool)
+    for restart in {restart for run in runs for restart in run.later_restarts}:
+        earlier = [restart in run.later_restarts for run in runs]
+        hidden |= np.outer(earlier, [restart.covers(*_names(column)) for column in columns])
+    return hidden
+
+
+def _other_version(runs: Sequence[StoredRun], columns: Sequence[CaseColumn]) -> NDArray[np.bool_]:
+    """A run that names no version is taken to have that of the next one that does."""
+    hidden = np.zeros((len(runs), len(columns)), dtype=bool)
+    versions = {column.name: column.version for column in columns if column.version}
+    for row in reversed(range(len(runs))) if versions else ():
+        versions |= _versions(runs[row])
+        hidden[row] = [bool(column.version) and versions[column.name] != column.version for column in columns]
+    return hidden
+
+
+def _versions(run: StoredRun) -> dict[str, str]:
+    return {name: version for shard in run.shards for name, version in shard.versions}
+
+
+def _names(column: CaseColumn) -> tuple[str, ...]:
+    return column.name, *column.renamed_from, *column.former_names
+
+
+class _Match(NamedTuple):
+    """Which of a record's numbers go to which of the table's columns."""
+
+    sources: NDArray[np.intp]
+    targets: NDArray[np.intp]
+    factors: Table
+    inverted: NDArray[np.intp]
+    """Where, among the sources, a rate becomes a time or a time a rate."""
+    directions: dict[int, Direction | None]
+    unclaimed: list[Column]
+
+    def convert(self, numbers: Sequence[float]) -> Table:
+        values = np.asarray(numbers)[self.sources]
+        if self.inverted.size:
+            values[self.inverted] = 1 / np.where(values[self.inverted] == 0, np.nan, values[self.inverted])
+        return values * self.factors
 
 
 class _Matcher:
-    """Matches each distinct list of columns once."""
+    """Finds the table's cases among a record's. Runs mostly share their list of cases, so each is matched once."""
 
-    def __init__(self, wanted: Sequence[Wanted]) -> None:
-        self.wanted = wanted
-        self.keys = [[(name, w.metric) for name in (w.name, *w.renamed_from)] for w in wanted]
-        bare: dict[Key, list[int]] = {}
-        for index, want in enumerate(wanted):
-            if "Benchmark" in want.name and (found := _GO_NAME.fullmatch(want.name)):
-                bare.setdefault((found[1], want.metric), []).append(index)
-        for key, claimants in bare.items():
-            if len(claimants) == 1:
-                self.keys[claimants[0]].append(key)
-        self.claims = {key for keys in self.keys for key in keys}
+    def __init__(self, columns: Sequence[CaseColumn]) -> None:
+        self._columns = columns
+        claims = Counter((name, column.metric) for column in columns for name in {*_names(column)})
+        self._keys: list[list[Key]] = []
+        for column in columns:
+            undisputed = [name for name in column.former_names if claims[name, column.metric] == 1]
+            self._keys.append([(name, column.metric) for name in (column.name, *column.renamed_from, *undisputed)])
+        self._by_full_name = {(c.full_name or c.name, c.metric): target for target, c in enumerate(columns)}
+        self._matches: dict[object, _Match] = {}
         self.other_units: dict[int, str] = {}
-        self.known: dict[int, tuple[NDArray[np.intp], NDArray[np.intp], Table]] = {}
 
-    def match(self, columns: tuple[Column, ...]) -> tuple[NDArray[np.intp], NDArray[np.intp], Table]:
-        if id(columns) not in self.known:
-            position = {column[:2]: index for index, column in enumerate(columns)}
-            source, target, factors = [], [], []
-            for index, keys in enumerate(self.keys):
-                for key in keys:
-                    if (at := position.get(key)) is None:
-                        continue
-                    if (factor := units.factor(columns[at].unit, self.wanted[index].unit)) is None:
-                        self.other_units[index] = columns[at].unit
-                        continue
-                    source.append(at)
-                    target.append(index)
-                    factors.append(factor)
-                    break
-            self.known[id(columns)] = np.array(source, np.intp), np.array(target, np.intp), np.array(factors)
-        return self.known[id(columns)]
+    def match(self, record: Record) -> _Match:
+        key = id(record.columns), record.full_names
+        # Taken out and put back, so that the matches stay in the order of their last use.
+        match = self._matches.pop(key, None) or self._find(record)
+        self._matches[key] = match
+        return match
+
+    def directions(self) -> dict[int, Direction | None]:
+        return {target: better for match in self._matches.values() for target, better in match.directions.items()}
+
+    def _candidates(self, record: Record) -> list[list[int]]:
+        """For each column, the positions in the record that may be its case, likeliest first."""
+        full_names = dict(record.full_names)
+        candidates: list[list[int]] = [[] for _ in self._columns]
+        free: dict[Key, int] = {}
+        for position, stored in enumerate(record.columns):
+            # A name depends on the case's neighbours and a full name does not, so an equal one settles it.
+            target = self._by_full_name.get((full_names.get(stored.name, stored.name), stored.metric))
+            if target is None:
+                free[stored.key] = position
+            else:
+                candidates[target].append(position)
+        for positions, keys in zip(candidates, self._keys, strict=True):
+            positions += [free[key] for key in keys if key in free]
+        return candidates
+
+    def _find(self, record: Record) -> _Match:
+        sources: list[int] = []
+        factors, inverted = [], []
+        directions: dict[int, Direction | None] = {}
+        candidates = self._candidates(record)
+        for target, positions in enumerate(candidates):
+            for position in positions:
+                stored, unit = record.columns[position], self._columns[target].unit
+                if (factor := units.factor(stored.unit, unit)) is not None:
+                    directions[target] = stored.better
+                elif (factor := units.reciprocal(stored.unit, unit)) is not None:
+                    directions[target] = _OPPOSITE.get(stored.better)
+                    inverted.append(len(sources))
+                else:
+                    self.other_units[target] = stored.unit
+                    continue
+                sources.append(position)
+                factors.append(factor)
+                break
+        claimed = {position for positions in candidates for position in positions}
+        unclaimed = [column for position, column in enumerate(record.columns) if position not in claimed]
+        targets = np.array(list(directions), np.intp)
+        return _Match(
+            np.array(sources, np.intp), targets, np.array(factors), np.array(inverted, np.intp), directions, unclaimed
+        )
+
+
+# Going, once nothing imports them.
+Past, Wanted = RunTable, CaseColumn

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gate.commands.project import Project
 from gate.model import GateError, Run
-from gate.model.group import Group
+from gate.model.scope import ScopeRuns
 
 
 def record(
@@ -13,8 +13,8 @@ def record(
 ) -> int:
     """Add one run for each suite and machine, and count those that were new. Failed cases are left out."""
     records, verified = [], set()
-    for group in Group.all(runs):
-        record = group.merged().record
+    for given in ScopeRuns.all(runs):
+        record = given.merged().record
         if not record.columns:
             raise GateError("every benchmark failed, so there is nothing to record; mend the harness first")
         name = commit or record.commit

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from gate.git import Git, Repository, Scratch
 from gate.git.command import GitError
-from gate.git.repository import patiently
+from gate.git.repository import with_retries
 from gate.history.layout import MARKER, identity
 from gate.model import GateError
 from gate.model.errors import quote
@@ -69,7 +69,7 @@ class Branch:
 
     def _remote_tip(self) -> str | None:
         remote = self.repository.remote or "origin"
-        lines = patiently(lambda: self.repository.online.text("ls-remote", "--heads", "--", remote, self.ref))
+        lines = with_retries(lambda: self.repository.online.text("ls-remote", "--heads", "--", remote, self.ref))
         return next((line.split()[0] for line in lines.splitlines() if line.endswith(f"\t{self.ref}")), None)
 
     def _fetch(self) -> str:

@@ -1,4 +1,4 @@
-"""A stored run: three lines of JSON, for the header, the cases and the numbers."""
+"""A stored run: lines of JSON for the header, the cases, the numbers and, if there are any, the cases' details."""
 
 import hashlib
 import json
@@ -14,10 +14,11 @@ from gate.model import Column, GateError, Record, fields
 FORMAT = 1
 MARKER_TEXT = json.dumps({"format": FORMAT, "written_by": "speed-gate"}).encode() + b"\n"
 _ROWS = ("values", "bases", "references")
+_NOTES = ("toolchain", "former_machine", "repository")
 
 
 class Damaged(Exception):
-    """The file is not a run as we write it."""
+    """The file is not as we write it."""
 
 
 def require_format(version: object, source: str) -> None:
@@ -31,12 +32,22 @@ def require_format(version: object, source: str) -> None:
 def encode(record: Record) -> bytes:
     """The file. The cases have a line to themselves, which git stores once and a reader parses once."""
     body = _body(record)
-    header = {"format": FORMAT, **_origin(record), "crc32": zlib.crc32(body)}
-    return _line(header) + b"\n" + body + b"\n"
+    notes = fields.filled(**{key: getattr(record, key) for key in _NOTES})
+    header = {"format": FORMAT, **_origin(record), **notes, "crc32": zlib.crc32(body)}
+    details = fields.filled(
+        versions=dict(record.versions), full_names=dict(record.full_names), former_names=dict(record.former_names)
+    )
+    if not details:
+        return b"\n".join([_line(header), body, b""])
+    details_line = _line(details)
+    return b"\n".join([_line({**header, "details_crc32": zlib.crc32(details_line)}), body, details_line, b""])
 
 
 def fingerprint(record: Record) -> str:
-    """The same for the same results, so that recording them twice adds one run."""
+    """The same for the same results, so that recording them twice adds one run.
+
+    It covers only what the first release stored, so a run has the same id in every release.
+    """
     return hashlib.sha256(_line(_origin(record)) + _body(record)).hexdigest()[:16]
 
 
@@ -49,18 +60,20 @@ def decode(data: bytes, source: str) -> Record:
     except (ValueError, TypeError, KeyError, RecursionError):
         raise Damaged("its first line is not a header") from None
     require_format(version, source)
-    if len(rest) < 2 or zlib.crc32(rest[1], zlib.crc32(b"\n", zlib.crc32(rest[0]))) != header.get("crc32"):
+    columns_line, numbers_line, details_line = [*rest, b"", b"", b""][:3]
+    body_is_whole = zlib.crc32(columns_line + b"\n" + numbers_line) == header.get("crc32")
+    if not body_is_whole or zlib.crc32(details_line) != header.get("details_crc32", 0):
         raise Damaged("it was cut short or changed")
     try:
-        columns, numbers = _columns(rest[0]), json.loads(rest[1])
+        columns, numbers = _columns(columns_line), json.loads(numbers_line)
         values, bases, references = (_row(numbers[key], len(columns)) if key in numbers else None for key in _ROWS)
-        suite, machine, commit = (fields.optional_text(header.get(k), k) for k in ("suite", "machine", "commit"))
-        time = fields.moment(header.get("time"), "time")
+        texts = {key: fields.optional_text(header.get(key), key) for key in ("suite", "machine", "commit", *_NOTES)}
+        rest_of_record = {**texts, **_details(details_line), "time": fields.moment(header.get("time"), "time")}
     except (ValueError, TypeError, OverflowError, RecursionError):
         raise Damaged("its lines are not those of a run") from None
     if values is None:
         raise Damaged("it holds no values")
-    return Record(columns, values, bases, references, suite, machine, commit, time)
+    return Record(columns, values, bases, references, **rest_of_record)
 
 
 def _origin(record: Record) -> dict[str, str | None]:
@@ -85,12 +98,26 @@ def _line(data: object) -> bytes:
 _column_line = lru_cache(maxsize=4)(_line)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _columns(line: bytes) -> tuple[Column, ...]:
     return tuple(
         Column(fields.text(name, "name"), fields.optional_text(metric, "metric"), fields.text(unit, "unit"), better)
         for name, metric, unit, better in json.loads(line)
     )
+
+
+@lru_cache(maxsize=64)
+def _details(line: bytes) -> dict[str, Any]:
+    details = fields.mapping(json.loads(line or b"{}"), "details")
+
+    def by_name(key: str) -> list[tuple[str, Any]]:
+        return list(fields.mapping(details.get(key, {}), key).items())
+
+    return {
+        "versions": tuple((name, str(version)) for name, version in by_name("versions")),
+        "full_names": tuple((name, str(full_name)) for name, full_name in by_name("full_names")),
+        "former_names": tuple((name, tuple(map(str, names))) for name, names in by_name("former_names")),
+    }
 
 
 def _row(numbers: list[Any], width: int) -> Sequence[float]:

@@ -15,7 +15,7 @@ _PATH = re.compile(
 )
 
 
-class Entry(NamedTuple):
+class RunFile(NamedTuple):
     """What a path says of its run. The fields are in the order in which runs sort."""
 
     time: str
@@ -32,13 +32,13 @@ class Entry(NamedTuple):
     """The pull request whose merge admitted it."""
 
 
-def parse(path: str) -> Entry | None:
-    """The entry at a path; None for any other file."""
+def parse(path: str) -> RunFile | None:
+    """The run at a path; None for any other file."""
     if not (found := _PATH.fullmatch(path)):
         return None
     waiting, suite, machine, time, unverified, commit, id_, merged = found.groups()
     pulls = int(waiting) if waiting else None, int(merged) if merged else None
-    return Entry(time, id_, path, suite, machine, commit, not unverified, *pulls)
+    return RunFile(time, id_, path, suite, machine, commit, not unverified, *pulls)
 
 
 def path_of(record: Record, id_: str, *, verified: bool, waiting: int | None = None, merged: int | None = None) -> str:
@@ -60,5 +60,5 @@ def slug(name: str | None) -> str:
 
 def identity(path: str) -> str:
     """Equal for two files that hold the same results, though they were recorded at different times."""
-    entry = parse(path)
-    return f"{entry.waiting}/{entry.id}" if entry else path
+    file = parse(path)
+    return f"{file.waiting}/{file.id}" if file else path

@@ -1,6 +1,7 @@
 """The history: runs go in once, and come out chosen and in order."""
 
 import json
+import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -8,15 +9,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from gate import baseline
+from gate.baseline import Scope
 from gate.git import Lineage, Repository
-from gate.history import baseline, encoding, layout
+from gate.history import encoding, layout
+from gate.history.ancestry import Ancestry
 from gate.history.branch import Branch
 from gate.history.files import Files, Folder
-from gate.history.layout import MARKER, Entry, slug
+from gate.history.layout import MARKER, RunFile, slug
 from gate.model import GateError, Record
 
 DEFAULT = "git:speed-history"
 _BATCH = 250
+_MAX_SHARDS = 256
 
 
 class Store:
@@ -54,12 +59,14 @@ class Store:
     def _paths(self) -> list[str]:
         paths = self._files.paths() if self._files else []
         if paths and MARKER not in paths and not any(map(layout.parse, paths)):
-            self._warnings.append(f"{self.name} holds other files and no history; `gate import` brings results in.")
+            self._warnings.append(
+                f"{self.name} holds other files and no history; `speed-gate import` brings results in."
+            )
         return paths
 
     @cached_property
-    def _entries(self) -> list[Entry]:
-        entries: dict[tuple[int | None, str], Entry] = {}
+    def _entries(self) -> list[RunFile]:
+        entries: dict[tuple[int | None, str], RunFile] = {}
         for path in self._paths:
             if entry := layout.parse(path):
                 entries.setdefault((entry.waiting, entry.id), entry)
@@ -67,19 +74,40 @@ class Store:
                 self._warnings.append(f"{self.name}: {path} is not named like a run, and was left out.")
         return list(entries.values())
 
-    def baseline(self, suite: str | None, machine: str | None, lineage: Lineage | None, most: int) -> list[Record]:
-        """The runs to judge against, oldest first."""
-        folder = slug(suite)
-        of_suite = [entry for entry in self._entries if entry.suite == folder and not entry.waiting]
-        chosen, unrelated, guessed = baseline.choose(of_suite, machine, lineage, most)
-        if guessed:
+    def recent(self, scope: Scope, lineage: Lineage | None, window: int) -> list[Record]:
+        """The records among which `baseline.pick` finds a scope's baseline, oldest first. No other file is opened."""
+        suite, machines = slug(scope.suite), {slug(scope.machine), slug(scope.former_machine), slug(None)}
+        candidates = [e for e in self._entries if e.suite == suite and e.machine in machines and not e.waiting]
+        ancestry = Ancestry.near(lineage, candidates, window)
+        files = ancestry.in_order(candidates)
+        if lineage and ancestry.ages is None and any(file.verified for file in candidates):
             self._warnings.append(
                 "The clone is shallow and the remote would not give its ancestry, so the baseline is the newest runs "
                 "by time. Check out with `fetch-depth: 0`."
             )
-        if unrelated and not chosen:
-            self._warnings.append(f"The {unrelated} runs in {self.name} are all at commits that are not ancestors.")
+        if candidates and not files:
+            self._warnings.append(
+                f"The {len(candidates)} runs in {self.name} are all at commits that are not ancestors."
+            )
+        # One run more than the rule needs, since the newest may be the very run that is checked.
+        chosen = self._last_runs([file for file in files if file.machine != slug(None)], window + 1)
+        if baseline.needs_imports(baseline.group_shards(self._load(chosen))[:-1]):
+            needed = {*chosen, *self._last_runs(files, window + 1)}
+            chosen = [file for file in files if file in needed]
         return self._load(chosen)
+
+    def _last_runs(self, files: Sequence[RunFile], count: int) -> Sequence[RunFile]:
+        """The files of at least the last `count` runs. Only their contents tell which are shards of one."""
+        taken = count
+        while True:
+            start = max(len(files) - taken, 0)
+            earliest = max(start - _MAX_SHARDS, 0)
+            while start > earliest and files[start].commit and files[start].commit == files[start - 1].commit:
+                start -= 1
+            found = len(baseline.group_shards(self._load(files[start:])))
+            if found >= count or start == 0:
+                return files[start:]
+            taken = math.ceil((len(files) - start) * count / max(found, 1))
 
     def elsewhere(self, parts: Collection[tuple[str | None, str | None]]) -> list[Record]:
         """The last run of each other machine in these suites, which tells an unseen machine from a new project."""
@@ -91,10 +119,9 @@ class Store:
     def everything(self, lineage: Lineage | None) -> list[Record]:
         """Every run that could be in a baseline, oldest first."""
         entries = [entry for entry in self._entries if not entry.waiting]
-        commits = lineage.commits(1_000_000) if lineage and any(entry.commit for entry in entries) else None
-        related = baseline.in_order(entries, commits)
+        related = Ancestry.whole(lineage, entries).in_order(entries)
         # Seen from an unrelated checkout, the whole history is more use than none of it.
-        return self._load(related or baseline.in_order(entries, None))
+        return self._load(related or sorted(entries))
 
     def add(
         self, records: Iterable[Record], verified: set[str], *, push: bool = False, waiting: int | None = None
@@ -133,7 +160,7 @@ class Store:
             self._write(new, push)
         return len(new)
 
-    def _cases_of(self, entry: Entry) -> object:
+    def _cases_of(self, entry: RunFile) -> object:
         """Tells shards of one run, which all count, from re-runs, of which the last does."""
         return next((record.columns for record in self._load([entry])), None)
 
@@ -150,7 +177,7 @@ class Store:
         self._entries.extend(entry for path in records if path not in self._records and (entry := layout.parse(path)))
         self._records.update(records)
 
-    def _load(self, entries: Sequence[Entry]) -> list[Record]:
+    def _load(self, entries: Sequence[RunFile]) -> list[Record]:
         wanted = [entry.path for entry in entries if entry.path not in self._records]
         if not self._format_checked and MARKER in self._paths:
             wanted.insert(0, MARKER)

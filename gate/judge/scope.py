@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gate import stats
-from gate.baseline.table import Past, Wanted
+from gate.baseline import Scope
+from gate.baseline.table import CaseColumn, RunTable, baseline_table
 from gate.judge import absent
 from gate.judge.case import conclude, unmeasured
 from gate.judge.compared import compared_findings
@@ -31,10 +32,8 @@ def judge_scope(
     """`budget` is the chance of a false block that its cases may spend, those compared in rounds aside."""
     subjects, verdicts = _subjects(scope, thresholds)
     of_suite = [record for record in history if record.suite == scope.suite]
-    # A run that names no machine, such as an imported one, serves every machine.
-    own = [record for record in of_suite if record.machine in (scope.machine, None)]
-    wanted = [Wanted(*s.attempts[0].key, s.attempts[0].unit, s.rule.renamed_from) for s in subjects]
-    past = Past.of(own, wanted, most=stats.WINDOW)
+    columns = [CaseColumn.of(subject.attempts[0], subject.rule.renamed_from) for subject in subjects]
+    past = baseline_table(history, Scope.of(scope.runs), columns, stats.WINDOW)
 
     comparisons = {
         subject.column: comparison
@@ -76,7 +75,7 @@ def _subjects(scope: ScopeRuns, thresholds: Thresholds) -> tuple[list[Subject], 
     return subjects, failed
 
 
-def _baseline(past: Past, elsewhere: Sequence[Record], context: Context) -> Baseline:
+def _baseline(past: RunTable, elsewhere: Sequence[Record], context: Context) -> Baseline:
     thin = len(past.rows) < stats.MIN_RUNS
     others = tuple(dict.fromkeys(record.machine for record in elsewhere if record.machine)) if thin else ()
     if not past.rows:

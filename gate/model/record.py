@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple, Self
 
-from gate.model.case import Case, Side
+from gate.model.case import Case, Key, Side
 from gate.model.units import Direction
 
 
@@ -19,6 +19,23 @@ class Column(NamedTuple):
     metric: str | None
     unit: str
     better: Direction | None
+
+    @property
+    def key(self) -> Key:
+        """What identifies the case across runs."""
+        return self.name, self.metric
+
+
+class Restart(NamedTuple):
+    """A new level: runs before it are no baseline for runs after it."""
+
+    id: str
+    cases: frozenset[str] = frozenset()
+    """Their names; none means every case."""
+
+    def covers(self, *names: str) -> bool:
+        """Whether it restarts a case that has or had one of these names."""
+        return not self.cases or not self.cases.isdisjoint(names)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +55,15 @@ class Record:
     toolchain: str | None = None
     versions: tuple[tuple[str, str], ...] = ()
     """The name and `Case.version` of each case that has one."""
+    former_names: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """The name and `Case.former_names` of each case that has any."""
+    full_names: tuple[tuple[str, str], ...] = ()
+    """The name and `Case.full_name` of each case that has one."""
+    former_machine: str | None = None
+    repository: str | None = None
+    """The page of the repository that `commit` is in, where an imported history names it."""
+    later_restarts: frozenset[Restart] = frozenset()
+    """The restarts that came after this run. The history fills them in as it reads."""
 
     @classmethod
     def of(
@@ -49,6 +75,8 @@ class Record:
         commit: str | None,
         time: datetime | None,
         toolchain: str | None = None,
+        former_machine: str | None = None,
+        repository: str | None = None,
     ) -> Self:
         """The record of these cases, less those that failed."""
         measured = sorted((c for c in cases if c.value is not None), key=lambda c: (c.name, c.metric or ""))
@@ -63,6 +91,10 @@ class Record:
             time,
             toolchain,
             tuple({c.name: c.version for c in measured if c.version}.items()),
+            tuple({c.name: c.former_names for c in measured if c.former_names}.items()),
+            tuple({c.name: c.full_name for c in measured if c.full_name}.items()),
+            former_machine,
+            repository,
         )
 
 

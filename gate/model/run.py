@@ -57,6 +57,8 @@ class Run:
             commit=self.commit,
             time=self.time,
             toolchain=self.toolchain,
+            former_machine=self.former_machine,
+            repository=self.repository,
         )
 
     @classmethod

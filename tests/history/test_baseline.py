@@ -25,7 +25,7 @@ def land(value, count=1):
     return shas
 
 
-def judge(value=100, machine="M", **where):
+def judge(value=100.5, machine="M", **where):
     with Project(Options()) as session:
         return check(session, [run({"a": value}, machine=machine)], **where)
 

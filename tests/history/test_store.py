@@ -79,7 +79,7 @@ def test_a_check_opens_only_the_runs_that_it_needs(cli, origin, monkeypatch):
     opened, objects = [], Git.objects
     monkeypatch.setattr(Git, "objects", lambda self, ids: opened.extend(ids) or objects(self, ids))
     assert baseline_runs(cli) == 100
-    assert len(opened) == 101
+    assert len(opened) == 102, "the marker, the window, and one more in case the newest is the run itself"
 
 
 def test_outside_a_repository_the_default_history_is_empty_and_cannot_be_written(cli):
@@ -95,7 +95,7 @@ def test_a_damaged_run_is_named_left_out_and_never_overwritten(cli, damage):
     fill(cli, "--history", "kept", count=3)
     victim = min(Path("kept").rglob("*.jsonl"))
     victim.write_bytes(damaged := damage(victim.read_bytes()))
-    verdict = cli("check", "r.json", "--history", "kept", "--json").json
+    verdict = cli("check", write("r.json", {"a": 99}), "--history", "kept", "--json").json
     assert verdict["parts"][0]["baseline"]["runs"] == 2
     assert f"{victim.name} is damaged" in verdict["warnings"][0]
     fill(cli, "--history", "kept", count=3)
