@@ -124,6 +124,21 @@ class CaseVerdict:
         """Whether nothing speaks against it."""
         return self.status in ("ok", "faster", "new")
 
+    @property
+    def faulty(self) -> bool:
+        """Whether its status is one that can block."""
+        return self.broken or self.status in ("slower", "over-limit")
+
+    @property
+    def incomparable(self) -> bool:
+        """Whether it has a past that it cannot be held against. Its note says why."""
+        return self.status == "new" and self.note is not None
+
+    @property
+    def drifted(self) -> bool:
+        """Whether small slowdowns have added up to more than its `max_drift`."""
+        return self.drift is not None and self.drift.exceeded
+
 
 @dataclass(frozen=True, slots=True)
 class MarkedLine:
@@ -220,7 +235,7 @@ class Verdict:
         found: dict[Doubt, bool] = {
             "base-failed": self.base_failure is not None,
             "missing": any(case.status == "missing" for case in cases),
-            "not-comparable": any(case.status == "new" and case.note for case in cases),
+            "not-comparable": any(case.incomparable for case in cases),
             "unchecked": bool(self.uncompared_scopes) or not any(case.checked for case in self.cases),
             "suspect": any(case.status == "suspect" for case in cases),
             "shared-dependencies": bool(self.shared_dependencies),

@@ -1,42 +1,26 @@
 """The verdict as a pull request comment or a job summary."""
 
-import re
 from collections.abc import Iterable, Sequence
-from urllib.parse import quote as url_quote
+from dataclasses import dataclass
 
-from gate.model import CaseVerdict, MarkedLine, ScopeSummary, Verdict
-from gate.output import words
-from gate.output.columns import NUMERIC, columns
+from gate.model import CaseVerdict, Verdict
+from gate.output import clusters, figures, profile, reasons
+from gate.output.advice import advice
+from gate.output.clusters import Cluster
+from gate.output.details import add_details
+from gate.output.escaping import code, code_block, link, prose
+from gate.output.headline import headline, remedies
+from gate.output.marks import FAILED, WARNED, mark
+from gate.output.page import Page
+from gate.output.scopes import by_scope, footer, scope_name
 
-# Words that no renderer turns into markup, a link, a mention, an issue reference or an emoji.
-_HARMLESS = re.compile(r"(?!.*(?:www\.|gh-\d))[(']*[±+-]?(?:[^\W_]|[.,%/×≤≥▁-█'-])*[).,;:']*|[<>]", re.IGNORECASE)
-_TOKEN = re.compile(r"(?<![^\s(])'[^']*'(?![^\s.,;:)])|\S+?(?=[.,;:)]*(?:\s|$))")
-_LISTED = 25
+__all__ = ["case_list", "code", "comment", "prose"]
+
+_MANY, _FEW = 25, 10
+_MOST_SCOPES_NAMED = 4
+_MOST_LOG_LINES = 20
 # Room for the closing tags and the line that counts what was left out.
 _RESERVE = 600
-
-
-def code(text: str) -> str:
-    """Untrusted text as an inline code span, inside which nothing is markup and nobody is mentioned."""
-    text = words.clean(text, 300)
-    fence = "`" * (_longest_backticks(text) + 1)
-    return f"{fence} {text} {fence}" if "`" in text or text != text.strip() or not text else f"`{text}`"
-
-
-def prose(text: str) -> str:
-    """A sentence that holds untrusted parts: what is quoted, and any word that could be markup, becomes code."""
-
-    def safe(found: re.Match[str]) -> str:
-        word = found[0]
-        if len(word) > 2 and word[0] == word[-1] == "'":
-            return code(word[1:-1])
-        return word.replace("<", "&lt;").replace(">", "&gt;") if _HARMLESS.fullmatch(word) else code(word)
-
-    return _TOKEN.sub(safe, words.clean(text))
-
-
-def _longest_backticks(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0)
 
 
 def comment(
@@ -44,145 +28,119 @@ def comment(
     *,
     commit_url: str | None = None,
     run_url: str | None = None,
+    repository_url: str | None = None,
     accept_label: str = "accept-slowdown",
     notes: Sequence[str] = (),
     limit: int = 60_000,
+    pull_request: bool = True,
 ) -> str:
-    """At most `limit` bytes, with what blocks first. `notes` are trusted lines of Markdown."""
-    page = _Page(limit - _RESERVE)
-    page.add(f"### {words.headline(verdict)}\n")
-    page.add(_origin(verdict, commit_url, run_url) + "\n")
-    page.section(None, [f"{words.FAILED} {prose(problem)}" for problem in verdict.problems], _LISTED)
+    """At most `limit` bytes, with what blocks first. `notes` are trusted lines of Markdown.
+
+    Without `pull_request` it speaks of no merge and no label.
+    """
+    page = Page(limit - _RESERVE)
+    page.add(f"### {headline(verdict, pull_request=pull_request)}\n")
+    if origin := _origin(verdict, commit_url, run_url):
+        page.add(f"{origin}\n")
+    page.section(None, [_message(FAILED, problem) for problem in verdict.problems], _MANY)
     for note in notes:
         page.add(f"{note}\n")
 
-    def items(cases: Iterable[CaseVerdict]) -> list[str]:
-        return [_item(case, verdict, accept_label) for case in sorted(cases, key=_severity)]
-
+    items = _Items(verdict, repository_url, accept_label, pull_request)
     cases = verdict.cases
-    page.section(None, items(case for case in cases if case.blocks), len(cases), share=0.6)
-    page.section(f"Accepted by the label {code(accept_label)}", items(c for c in cases if c.accepted), _LISTED)
-    page.section("This change loosens the thresholds", [prose(change) for change in verdict.loosened], _LISTED)
-    odd = (c for c in cases if words.mark(c) == words.WARNED or (c.status == "new" and c.note))
-    page.section("Not blocking", items(case for case in odd if not case.accepted), 10)
-    page.section("Faster", items(case for case in cases if case.status == "faster"), 10)
-    creeping = sorted(
-        (c for c in cases if c.drift and not c.drift.exceeded), key=lambda c: -c.drift.total if c.drift else 0
-    )
-    page.section("Creep", [f"{_title(case, verdict)} {prose(words.creep(case))}" for case in creeping], 10)
-    page.section(None, [f"{words.WARNED} {prose(warning)}" for warning in verdict.warnings], 10)
-    parts = words.by_part(verdict)
-    for part, own in parts:
-        title = f"{code(words.where(part))}: " if len(parts) > 1 else ""
-        page.add(title + prose(" ".join(words.baseline(part, own))) + "\n")
+    page.section(None, items.of(case for case in cases if case.blocks), _MANY, share=0.6)
+    page.section(None, [_message(WARNED, warning) for warning in verdict.warnings], _FEW)
+    accepted = f"Accepted by the label {code(accept_label)}" if pull_request else "Accepted"
+    page.section(accepted, items.of(case for case in cases if case.accepted), _MANY)
+    page.section("This change loosens the thresholds", [prose(change) for change in verdict.loosened], _MANY)
+    page.section("Not blocking" if pull_request else "Worth a look", items.of(filter(_worth_a_look, cases)), _FEW)
+    for remedy in remedies(verdict):
+        page.add(f"{prose(remedy)}\n")
+    page.section("Faster", items.of(case for case in cases if case.status == "faster"), _FEW)
+    page.section("Drift", items.drifting(), _FEW)
+
+    scopes = by_scope(verdict)
+    for scope, own in scopes:
+        title = f"{code(scope_name(scope))}: " if len(scopes) > 1 else ""
+        page.add(f"{title}{prose(footer(scope, own, verdict.base_commit))}\n")
+    if verdict.command:
+        page.add("To get this verdict on your own machine:\n", code_block(verdict.command.splitlines()) + "\n")
     if cases:
-        _stats(page, parts)
+        add_details(page, scopes)
     return page.text()
 
 
-class _Page:
-    """Lines within a budget of bytes."""
+def case_list(
+    verdict: Verdict, cases: Iterable[CaseVerdict], *, repository_url: str | None = None, limit: int = 30_000
+) -> str:
+    """Only these cases of the verdict, with their profiles, for a text that is not about a pull request."""
+    page = Page(limit - _RESERVE)
+    page.section(None, _Items(verdict, repository_url, None, pull_request=False).of(cases), _MANY, share=1.0)
+    return page.text()
 
-    def __init__(self, room: int) -> None:
-        self.room = room
-        self.lines: list[str] = []
 
-    def fits(self, lines: Iterable[str]) -> bool:
-        return sum(len(line.encode()) + 1 for line in lines) <= self.room
+@dataclass(frozen=True)
+class _Items:
+    """Cases as the items of a list."""
 
-    def add(self, *lines: str, always: bool = False) -> bool:
-        if not always and not self.fits(lines):
-            return False
-        self.room -= sum(len(line.encode()) + 1 for line in lines)
-        self.lines += lines
-        return True
+    verdict: Verdict
+    repository_url: str | None
+    accept_label: str | None
+    pull_request: bool
 
-    def section(self, title: str | None, items: Sequence[str], most: int, share: float = 0.3) -> None:
-        """A list that takes at most a share of the room that is left, and counts what it leaves out."""
-        if not items or (title and not self.add(f"**{title}**\n")):
-            return
-        floor, shown = self.room * (1 - share), 0
-        while shown < min(most, len(items)) and self.room > floor and self.add(f"- {items[shown]}"):
-            shown += 1
-        if shown < len(items):
-            self.add(f"- … and {len(items) - shown:,} more")
-        self.add("", always=True)
+    def of(self, cases: Iterable[CaseVerdict]) -> list[str]:
+        items = []
+        given: set[str] = set()
+        for cluster in clusters.clusters(cases):
+            lines = self._lines(cluster)
+            # The same advice under every case would bury the numbers.
+            next_step = advice(cluster[0], self.verdict, self.accept_label, pull_request=self.pull_request)
+            if next_step not in given:
+                given.add(next_step)
+                lines.append(prose(next_step))
+            items.append("<br>".join(filter(None, lines)))
+        return items
 
-    def text(self) -> str:
-        return "\n".join(self.lines).rstrip() + "\n"
+    def drifting(self) -> list[str]:
+        totals = [(case.drift.total, case) for case in self.verdict.cases if case.drift and not case.drifted]
+        totals.sort(key=lambda pair: -pair[0])
+        return [f"{self._title(case)} {prose(reasons.drift(case))}" for _, case in totals]
+
+    def _lines(self, cluster: Cluster) -> list[str]:
+        first = cluster[0]
+        if len(cluster) == 1:
+            title, reason = self._title(first), reasons.reason(first)
+        else:
+            title, reason = prose(clusters.title(cluster)) + self._scope(first), clusters.reason(cluster)
+        if first.advisory and first.faulty:
+            reason += " This is advisory."
+        profiled = next((case for case in cluster if case.profile), first)
+        functions = profile.as_markdown(profiled.profile, profiled.profile_note, self.repository_url, self.verdict.commit)
+        if functions and len(cluster) > 1:
+            functions = f"{code(profiled.label)}: {functions}"
+        return [f"{mark(first)} {title}", prose(reason), functions]
+
+    def _title(self, case: CaseVerdict) -> str:
+        return f"{code(case.label)}{self._scope(case)} {figures.trend(case)}".rstrip()
+
+    def _scope(self, case: CaseVerdict) -> str:
+        return f" ({code(scope_name(case))})" if len(self.verdict.parts) > 1 else ""
+
+
+def _worth_a_look(case: CaseVerdict) -> bool:
+    return case.incomparable or not (case.passed or case.blocks or case.accepted)
 
 
 def _origin(verdict: Verdict, commit_url: str | None, run_url: str | None) -> str:
-    def link(text: str, url: str | None) -> str:
-        return f"[{text}]({url_quote(url, safe=':/?=&%#')})" if url else text
-
-    places = [code(words.where(part)) for part in verdict.parts[:4] if words.where(part)]
-    commit = [link(code(verdict.commit[:7]), commit_url)] if verdict.commit else []
-    facts = " · ".join([*commit, *places, *([link("see the run", run_url)] if run_url else [])])
-    return facts and f"Measured: {facts}"
+    facts = [link(code(verdict.commit[:7]), commit_url)] if verdict.commit else []
+    facts += [code(scope_name(scope)) for scope in verdict.parts[:_MOST_SCOPES_NAMED] if scope_name(scope)]
+    if run_url:
+        facts.append(link("see the run", run_url))
+    return f"Measured: {' · '.join(facts)}" if facts else ""
 
 
-def _severity(case: CaseVerdict) -> tuple[bool, bool, float]:
-    return not case.blocks, case.status == "missing" and not case.blocks, -abs(case.change or 1e9 * case.broken)
-
-
-def _title(case: CaseVerdict, verdict: Verdict) -> str:
-    place = f" ({code(words.where(case))})" if len(verdict.parts) > 1 else ""
-    return f"{code(case.label)}{place} {words.trend(case)}".rstrip()
-
-
-def _item(case: CaseVerdict, verdict: Verdict, accept_label: str) -> str:
-    advice = words.advice(case, verdict, f"'{accept_label}'") if case.blocks or case.accepted else ""
-    excuse = "It is advisory." if case.advisory and case.status in words.BAD else ""
-    sentences = (prose(text) for text in (f"{words.reason(case)} {excuse}".strip(), advice) if text)
-    return "<br>".join([f"{words.mark(case)} {_title(case, verdict)}", *sentences])
-
-
-def _stats(page: _Page, parts: list[tuple[ScopeSummary, list[CaseVerdict]]]) -> None:
-    page.add("<details>\n<summary>Speed stats:</summary>\n", always=True)
-    left_out = 0
-    for part, cases in parts:
-        if len(parts) > 1:
-            page.add(f"**{code(words.where(part))}**\n")
-        if not (part.logs and page.add(*_logs(part))):
-            left_out += _table(page, cases)
-    if left_out:
-        page.add(f"{words.count(left_out, 'more case')} did not fit here: see the job summary.\n", always=True)
-    page.add("</details>", always=True)
-
-
-def _logs(part: ScopeSummary) -> Iterable[str]:
-    for number, log in enumerate(part.logs, 1):
-        if len(part.logs) > 1:
-            yield f"{'Attempt' if len(part.logs) == part.attempts else 'Log'} {number}:\n"
-        text = "\n".join(map(_marked, log))
-        fence = "`" * max(3, _longest_backticks(text) + 1)
-        yield f"{fence}\n{text}\n{fence}\n"
-
-
-def _marked(line: MarkedLine) -> str:
-    return {None: "", True: f"{words.PASSED} ", False: f"{words.FAILED} "}[line.passed] + words.clean(line.text)
-
-
-def _table(page: _Page, cases: list[CaseVerdict]) -> int:
-    """Add as many rows as fit, and count the others."""
-    cells = columns(cases)
-    header = (
-        f"| | Case | {' | '.join(cells)} |",
-        f"|---|---|{'|'.join('--:' if h in NUMERIC else '---' for h in cells)}|",
-    )
-    rows = [
-        "| "
-        + " | ".join(cell.replace("|", r"\|") for cell in (words.mark(case), code(case.label), *map(prose, row)))
-        + " |"
-        for case, *row in zip(cases, *cells.values(), strict=True)
-    ]
-    if not page.fits([*header, *rows]):
-        ranked = sorted(zip(cases, rows, strict=True), key=lambda pair: (pair[0].status == "ok", _severity(pair[0])))
-        rows = [row for _, row in ranked]
-    shown = 0
-    if rows and page.add(*header):
-        while shown < len(rows) and page.add(rows[shown]):
-            shown += 1
-        page.add("", always=True)
-    return len(rows) - shown
+def _message(sign: str, text: str) -> str:
+    """A problem or a warning. Lines after the first are a program's output, and keep their shape."""
+    first, *output = text.strip().splitlines() or [""]
+    item = f"{sign} {prose(first)}"
+    return f"{item}\n{code_block(output[-_MOST_LOG_LINES:], indent='  ')}" if output else item

@@ -1,23 +1,41 @@
 """The verdict as a table for a terminal or a log."""
 
 import textwrap
-import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from gate.model import CaseVerdict, Verdict
-from gate.output import words
+from gate.output import clusters, profile, reasons
+from gate.output.advice import advice
+from gate.output.clusters import Cluster
 from gate.output.columns import NUMERIC, columns
+from gate.output.headline import headline, remedies
+from gate.output.marks import FAILED, WARNED, mark
+from gate.output.scopes import by_scope, footer, scope_name
+from gate.output.words import clean
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = "1", "2", "31", "32", "33"
-_MARK_COLOURS = {words.FAILED: _RED, words.WARNED: _YELLOW}
+_MARK_COLOURS = {FAILED: _RED, WARNED: _YELLOW}
 _WIDTH = 110
+_WIDEST_CELL = 100
+_LONGEST_PARAGRAPH = 10_000
+_INDENT = "   "
 
 
-def table(verdict: Verdict, *, colour: bool = False) -> str:
+class _Line(NamedTuple):
+    text: str
+    style: str = ""
+
+
+def table(verdict: Verdict, *, colour: bool = False, pull_request: bool = True) -> str:
     """The whole run, then what needs explaining, and the verdict last, where the eye rests."""
-    lines = [*_parts(verdict), *_explanations(verdict)]
-    headline = words.headline(verdict)
-    lines.append((headline, f"{_BOLD};{_MARK_COLOURS.get(headline.split()[0], _GREEN)}"))
+    last = headline(verdict, pull_request=pull_request)
+    lines = [
+        *_scopes(verdict),
+        *_explanations(verdict, pull_request),
+        *_messages(verdict),
+        _Line(str(last), f"{_BOLD};{_MARK_COLOURS.get(last.mark, _GREEN)}"),
+    ]
     return "\n".join(f"\x1b[{style}m{text}\x1b[0m" if colour and style and text else text for text, style in lines)
 
 
@@ -25,7 +43,7 @@ def aligned(cells: Mapping[str, Sequence[str]], right: Collection[str]) -> list[
     """Columns under their headings, as lines; the first is the headings'."""
     padded = []
     for heading, column in cells.items():
-        texts = [heading, *(words.clean(cell, 100) for cell in column)]
+        texts = [heading, *(clean(cell, _WIDEST_CELL) for cell in column)]
         widths = [_width(text) for text in texts]
         widest = max(widths)
         gaps = (" " * (widest - width) for width in widths)
@@ -34,44 +52,68 @@ def aligned(cells: Mapping[str, Sequence[str]], right: Collection[str]) -> list[
 
 
 def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    seen = (character for character in text if unicodedata.category(character) not in ("Mn", "Cf"))
-    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in seen)
+    from wcwidth import wcswidth  # Its tables take a while to load, and only a table needs them.
+
+    return wcswidth(text)
 
 
-def _parts(verdict: Verdict) -> Iterator[tuple[str, str]]:
-    for part, every in words.by_part(verdict):
-        if title := words.where(part):
-            yield words.clean(title), _BOLD
-        headings, *rows = aligned({"Case": [case.label for case in every], **columns(every)}, NUMERIC)
-        yield f"   {headings}", _DIM
-        for case, row in zip(every, rows, strict=True):
-            yield f"{words.mark(case)} {row}", _style(case)
-        yield from _wrapped(" ".join(words.baseline(part, every)), _DIM, "")
-        yield "", ""
+def _scopes(verdict: Verdict) -> Iterator[_Line]:
+    for scope, cases in by_scope(verdict):
+        if title := scope_name(scope):
+            yield _Line(clean(title), _BOLD)
+        headings, *rows = aligned({"Case": [case.label for case in cases], **columns(cases)}, NUMERIC)
+        yield _Line(_INDENT + headings, _DIM)
+        for case, row in zip(cases, rows, strict=True):
+            yield _Line(f"{mark(case)} {row}", _style(case))
+        yield from _wrapped(footer(scope, cases, verdict.base_commit), _DIM)
+        yield _Line("")
 
 
 def _style(case: CaseVerdict) -> str:
-    return _GREEN if case.status == "faster" else _MARK_COLOURS.get(words.mark(case), "")
+    return _GREEN if case.status == "faster" else _MARK_COLOURS.get(mark(case), "")
 
 
-def _explanations(verdict: Verdict) -> Iterator[tuple[str, str]]:
-    for case in sorted(verdict.cases, key=lambda case: not case.blocks):
-        routine = case.status in ("ok", "faster", "new") or (case.status == "missing" and not case.blocks)
-        if routine and not case.drift and not (case.status == "new" and case.note):
-            continue
-        place = f" ({words.where(case)})" if len(verdict.parts) > 1 else ""
-        yield f"{words.mark(case)} {words.clean(case.label + place)}", _style(case)
-        advice = words.advice(case, verdict, None) if case.blocks or case.accepted else ""
-        creep = "" if case.drift and case.drift.exceeded else words.creep(case)
-        yield from _wrapped(" ".join(filter(None, [words.reason(case), creep, advice])), "", "   ")
+def _explanations(verdict: Verdict, pull_request: bool) -> Iterator[_Line]:
+    # The table says enough of a case that passed or is merely absent.
+    noteworthy = [c for c in verdict.cases if c.blocks or c.incomparable or not (c.passed or c.status == "missing")]
+    drifting = [[case] for case in verdict.cases if case.drift and case.passed and not case.incomparable]
+    for cluster in (*clusters.clusters(noteworthy), *drifting):
+        yield from _explanation(cluster, verdict, pull_request)
+
+
+def _explanation(cluster: Cluster, verdict: Verdict, pull_request: bool) -> Iterator[_Line]:
+    first = cluster[0]
+    if len(cluster) == 1:
+        title, sentences = first.label, [reasons.reason(first), "" if first.drifted else reasons.drift(first)]
+    else:
+        title, sentences = clusters.title(cluster), [clusters.reason(cluster)]
+    if len(verdict.parts) > 1:
+        title += f" ({scope_name(first)})"
+    yield _Line(f"{mark(first)} {clean(title)}", _style(first))
+    sentences.append(advice(first, verdict, pull_request=pull_request))
+    yield from _wrapped(" ".join(filter(None, sentences)), indent=_INDENT)
+    profiled = next((case for case in cluster if case.profile), first)
+    for line in profile.as_text(profiled.profile, profiled.profile_note):
+        yield _Line(_INDENT + clean(line))
+
+
+def _messages(verdict: Verdict) -> Iterator[_Line]:
     for problem in verdict.problems:
-        yield f"{words.FAILED} {words.clean(problem)}", _RED
+        yield from _message(FAILED, problem)
     for text in (*(f"Loosened: {change}" for change in verdict.loosened), *verdict.warnings):
-        yield f"{words.WARNED} {words.clean(text)}", _YELLOW
+        yield from _message(WARNED, text)
+    for remedy in remedies(verdict):
+        yield from _wrapped(remedy)
 
 
-def _wrapped(text: str, style: str, indent: str) -> Iterator[tuple[str, str]]:
-    for line in textwrap.wrap(words.clean(text, 10_000), _WIDTH, break_long_words=False, break_on_hyphens=False):
-        yield indent + words.clean(line), style
+def _message(sign: str, text: str) -> Iterator[_Line]:
+    first, *output = text.strip().splitlines() or [""]
+    yield _Line(f"{sign} {clean(first)}", _MARK_COLOURS[sign])
+    for line in output:
+        yield _Line(_INDENT + clean(line), _DIM)
+
+
+def _wrapped(text: str, style: str = "", indent: str = "") -> Iterator[_Line]:
+    for line in textwrap.wrap(clean(text, _LONGEST_PARAGRAPH), _WIDTH, break_long_words=False, break_on_hyphens=False):
+        # Wrapping can bring a workflow command to the start of a line.
+        yield _Line(indent + clean(line), style)

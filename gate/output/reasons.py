@@ -1,0 +1,99 @@
+"""What a case measured and what that was held against, in sentences that every output shares."""
+
+import math
+from collections.abc import Iterator
+
+from gate.model import CaseVerdict, LimitCheck
+from gate.model.errors import quote
+from gate.output import figures
+from gate.output.change import change, with_interval
+from gate.output.figures import bounds, value
+from gate.output.numbers import number, share
+from gate.output.words import count
+
+_MINUTES_FROM = 120
+
+
+def reason(case: CaseVerdict) -> str:
+    """Why the case has its status."""
+    return " ".join(_sentences(case))
+
+
+def missed_limit(case: CaseVerdict, check: LimitCheck) -> str:
+    """A short phrase for a table: `4.7% over its limit of 129 ms`."""
+    limit = bounds(case, check)[1]
+    if check.key == "min_relative_speed":
+        limit += f"× the speed of {case.reference}"
+    distance = f"{share(check.value / check.limit - 1)} " if check.limit else ""
+    return f"{distance}{'over' if check.key == 'max' else 'under'} its limit of {limit}"
+
+
+def drift(case: CaseVerdict) -> str:
+    """How much small slowdowns added up to, and since when."""
+    if not (found := case.drift):
+        return ""
+    limit = f", past its max_drift of {share(found.limit or 0)}" if found.exceeded else ""
+    since = figures.run_name(found.since_commit, found.since_time)
+    return f"Small slowdowns add up to {share(found.total)} over {count(found.runs, 'run')}, since {since}{limit}."
+
+
+def _sentences(case: CaseVerdict) -> Iterator[str]:
+    if case.status == "failed":
+        yield f"It failed: {quote(case.note)}."
+        return
+    missed = [check for check in case.limits if not check.passed]
+    for check in missed:
+        yield from _missed(case, check)
+    if case.baseline is not None and (case.regressed or not (missed or case.drifted)):
+        yield _against(case, case.baseline)
+    if case.drifted:
+        yield f"It is {value(case, case.value)}. {drift(case)}"
+    if len(case.attempts) > 1:
+        yield f"Attempts: {figures.attempts(case)}."
+    if case.status == "suspect" and case.seconds_needed:
+        yield f"About {_duration(case.seconds_needed)} more of measuring would settle it: raise 'max-time'."
+    if case.note:
+        yield case.note
+
+
+def _missed(case: CaseVerdict, check: LimitCheck) -> Iterator[str]:
+    measured, limit = bounds(case, check)
+    if check.key == "min_relative_speed":
+        every = f" (attempts: {', '.join(map(number, check.attempts))})" if len(check.attempts) > 1 else ""
+        yield (
+            f"At {value(case, case.value)} it is {measured} times as fast as {case.reference}{every}, "
+            f"and the limit is at least {limit}."
+        )
+    else:
+        yield f"It is {measured}, and the limit is at {'most' if check.key == 'max' else 'least'} {limit}."
+    if check.base_missed:
+        branch = check.base_branch or "The base branch"
+        yield f"{branch} missed this limit in {check.base_missed} of its last {count(check.base_runs, 'run')}."
+    if check.soft:
+        yield "The miss is within its usual noise, which soft_limits forgives."
+
+
+def _against(case: CaseVerdict, baseline: float) -> str:
+    # A counter can move by less than four digits show.
+    exact = value(case, case.value) == value(case, baseline)
+    now, before = value(case, case.value, exact=exact), value(case, baseline, exact=exact)
+    whose = "the base commit's" if case.against == "base" else "the baseline of"
+    measurable = case.change is not None and case.value != 0
+    relation = f"{change(case.change or 0.0, case.unit, case.better)} than" if measurable else "against"
+    sentence = f"It is {now}, {relation} {whose} {before}"
+
+    facts = [] if case.status == "faster" else [f"min_change {figures.min_change(case)}"]
+    if case.interval and case.change is not None:
+        rounds = f" in {count(case.rounds, 'round')}" if case.rounds else ""
+        return f"{sentence}: {'; '.join([with_interval(case.change, case.interval) + rounds, *facts])}."
+    if case.against == "history":
+        facts.insert(0, count(case.runs, "run"))
+    if case.spread is not None:
+        facts.insert(0, f"usual spread ±{share(case.spread)}" if case.spread else "it never varies")
+    return f"{sentence} ({'; '.join(facts)})." if facts else f"{sentence}."
+
+
+def _duration(seconds: float) -> str:
+    if seconds < _MINUTES_FROM:
+        return count(math.ceil(seconds), "second")
+    return count(round(seconds / 60), "minute")
