@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from gate.action.step import Step
 from gate.github.runner import SUMMARY_BYTES, Level, add_summary, annotate
 from gate.model import Verdict
-from gate.output import markdown, terminal, words
+from gate.output import markdown, terminal
+from gate.output.reasons import reason
 
 # GitHub shows ten of a kind for a step, and fifty for a job.
 _MAX_ANNOTATIONS = 50
@@ -41,7 +42,7 @@ def _annotate(verdict: Verdict, level: Level) -> None:
     for case in blocking[:_MAX_ANNOTATIONS]:
         line = next((limit.line for limit in case.limits if not limit.passed), None)
         file = verdict.thresholds_file if line else None
-        annotate(level, f"{case.label}: {words.reason(case)}", file=file or "", line=line if file else None)
+        annotate(level, f"{case.label}: {reason(case)}", file=file or "", line=line if file else None)
     if len(blocking) > _MAX_ANNOTATIONS:
         annotate(level, f"{len(blocking) - _MAX_ANNOTATIONS:,} more cases block; the job's summary lists them.")
     for part in [part for part in verdict.parts if part.baseline.other_machines][:_MAX_ANNOTATIONS]:

@@ -7,12 +7,14 @@ import time
 from argparse import Namespace
 
 from gate.model import Verdict
-from gate.output import words
+from gate.output.advice import advice
+from gate.output.reasons import reason
+from gate.output.words import clean
 
 
 def note(text: str) -> None:
     """A line for the person, not for a pipe."""
-    print(f"speed-gate: {words.clean(text)}", file=sys.stderr, flush=True)
+    print(f"speed-gate: {clean(text)}", file=sys.stderr, flush=True)
 
 
 def print_json(data: object) -> None:
@@ -35,7 +37,7 @@ def print_verdict(verdict: Verdict, arguments: Namespace) -> int:
     if broken := [case for case in verdict.cases if case.blocks and case.broken]:
         more = f" ({len(broken) - 1:,} more like it.)" if len(broken) > 1 else ""
         sys.stdout.flush()
-        note(f"{broken[0].label}: {words.reason(broken[0])} {words.advice(broken[0], verdict, None)}{more}")
+        note(f"{broken[0].label}: {reason(broken[0])} {advice(broken[0], verdict)}{more}")
     return verdict.exit_code
 
 

@@ -115,7 +115,9 @@ class _Items:
         if first.advisory and first.faulty:
             reason += " This is advisory."
         profiled = next((case for case in cluster if case.profile), first)
-        functions = profile.as_markdown(profiled.profile, profiled.profile_note, self.repository_url, self.verdict.commit)
+        functions = profile.as_markdown(
+            profiled.profile, profiled.profile_note, self.repository_url, self.verdict.commit
+        )
         if functions and len(cluster) > 1:
             functions = f"{code(profiled.label)}: {functions}"
         return [f"{mark(first)} {title}", prose(reason), functions]

@@ -1,5 +1,6 @@
 """The verdict as a table for a terminal or a log."""
 
+import re
 import textwrap
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -20,6 +21,8 @@ _WIDTH = 110
 _WIDEST_CELL = 100
 _LONGEST_PARAGRAPH = 10_000
 _INDENT = "   "
+# Latin text and the signs that the table itself adds.
+_NARROW = re.compile("[ -\u02ff≤≥▁-█]*")
 
 
 class _Line(NamedTuple):
@@ -52,7 +55,9 @@ def aligned(cells: Mapping[str, Sequence[str]], right: Collection[str]) -> list[
 
 
 def _width(text: str) -> int:
-    from wcwidth import wcswidth  # Its tables take a while to load, and only a table needs them.
+    if _NARROW.fullmatch(text):
+        return len(text)
+    from wcwidth import wcswidth  # Loading its tables takes as long as a small check.
 
     return wcswidth(text)
 
