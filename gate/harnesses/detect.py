@@ -1,19 +1,64 @@
-"""Whose results a text holds."""
+"""Whose results a file holds, and in which forms."""
 
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from functools import partial
+from typing import Any, NamedTuple
 
-from gate.harnesses.protocol import Harness, JsonForm, TextForm
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Table, TextForm
+from gate.parsing.log import Log
+from gate.parsing.node import Node
+from gate.parsing.results import Results
 
 
-def json_form(document: Any, harnesses: Iterable[Harness], *, loose: bool) -> tuple[str, JsonForm] | None:
-    """The harness's name and the form of one JSON document, among the loose forms or among the others."""
-    for harness in harnesses:
-        for form in harness.forms:
-            if isinstance(form, JsonForm) and form.loose == loose and form.fits(document):
-                return harness.name, form
-    return None
+class Part(NamedTuple):
+    """One harness's results in a file, ready to be read."""
+
+    harness: str
+    read: Callable[[Results], None]
+    documents: Collection[int] = ()
+    """The positions of its JSON documents."""
+
+
+def json_parts(documents: Iterable[tuple[int, Any]], harnesses: Sequence[Harness], *, loose: bool) -> list[Part]:
+    """The parts among documents and their positions, in the loose forms or in the others."""
+    forms = [
+        (harness.name, form)
+        for harness in harnesses
+        for form in harness.forms
+        if isinstance(form, JsonForm) and form.loose == loose
+    ]
+    fitting: dict[tuple[str, JsonForm], dict[int, Any]] = {}
+    for position, document in documents:
+        if owner := next(((name, form) for name, form in forms if form.fits(document)), None):
+            fitting.setdefault(owner, {})[position] = document
+    return [json_part(name, form, own) for (name, form), own in fitting.items()]
+
+
+def json_part(harness: str, form: JsonForm, documents: dict[int, Any]) -> Part:
+    """These documents, by position, in this form."""
+
+    def read(out: Results) -> None:
+        for document in [list(documents.values())] if form.together else documents.values():
+            form.read(Node(document), out)
+
+    return Part(harness, read, documents.keys())
+
+
+def text_parts(log: Log, harnesses: Iterable[Harness]) -> list[Part]:
+    """A part for each harness whose lines stand in the log."""
+    forms = [(harness, text_form(log.text, harness)) for harness in harnesses]
+    return [text_part(harness.name, form.read, log) for harness, form in forms if form]
+
+
+def text_part(harness: str, read: Callable[[Log, Results], None], log: Log) -> Part:
+    """A log for this reader, whose errors get their line."""
+
+    def read_located(out: Results) -> None:
+        with log.locating():
+            read(log, out)
+
+    return Part(harness, read_located)
 
 
 def text_form(text: str, harness: Harness) -> TextForm | None:
@@ -26,10 +71,28 @@ def text_form(text: str, harness: Harness) -> TextForm | None:
     return None
 
 
-def advice(text: str, harnesses: Iterable[Harness]) -> str | None:
-    """What to do, where the text is a known harness's display for people."""
-    for harness in harnesses:
-        for sign, what in harness.advice.items():
-            if sign in text:
-                return f"it looks like {what}, and give that file"
-    return None
+def table_parts(log: Log, harnesses: Iterable[Harness]) -> list[Part]:
+    """A part for each CSV table with a harness's header or a plain one."""
+    from gate.harnesses import csv
+    from gate.parsing import tables
+
+    forms = [(harness.name, form) for harness in harnesses for form in harness.forms if isinstance(form, CsvForm)]
+    # The form that asks for the most columns is the surest.
+    forms.sort(key=lambda entry: -len(entry[1].columns))
+
+    def owner_of(columns: Set[str]) -> str | None:
+        plain = "csv" if csv.fits(columns) else None
+        return next((name for name, form in forms if form.columns <= columns), plain)
+
+    def read(table: Table, out: Results) -> None:
+        with log.locating():
+            if table.owner == "csv":
+                csv.read(table, out)
+            else:
+                next(form for _, form in forms if form.columns <= table.columns.keys()).read(table, out)
+                out.note_open_end(log.text)
+        if table.rows and table.passed_over and table.passed_over[0] < table.rows[-1].line:
+            out.warn(f"Line {table.passed_over[0]} is left out: it does not have a cell for each column of the table")
+
+    with log.locating():
+        return [Part(table.owner, partial(read, table)) for table in tables.find(log, owner_of)]

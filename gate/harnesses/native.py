@@ -1,16 +1,19 @@
 """results.json, the gate's own format."""
 
+from dataclasses import replace
 from typing import Any
 
 from gate.harnesses import bmf
 from gate.harnesses.protocol import Harness
 from gate.model import GateError, Run
 from gate.model.errors import quote
+from gate.model.reading import Statistic
 from gate.parsing.node import Repeated
 from gate.parsing.shapes import has
+from gate.parsing.statistic import Chooser
 
 
-def read(documents: list[Any]) -> Run:
+def read(documents: list[Any], statistic: Statistic | None) -> Run:
     """The one run that a file holds."""
     if len(documents) > 1:
         raise GateError(f"it holds {len(documents)} runs; save each in a file of its own")
@@ -20,7 +23,9 @@ def read(documents: list[Any]) -> Run:
         if isinstance(entry, Repeated):
             place = f"cases[{index}]: " if index >= 0 else ""
             raise GateError(f"{place}the key {quote(entry.key)} is given twice; remove one")
-    return Run.from_dict(data)
+    run, chooser = Run.from_dict(data), Chooser(statistic)
+    settled = tuple(chooser.settle(case, {}) for case in run.cases)
+    return replace(run, cases=settled, warnings=(*run.warnings, *chooser.warnings()), harness="native")
 
 
 def fits(document: Any) -> bool:

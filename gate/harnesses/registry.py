@@ -8,7 +8,18 @@ from gate.harnesses.protocol import Harness
 from gate.model import GateError
 from gate.model.errors import nearest, quote
 
-_SHARED = {"cargo", "command_line", "detect", "profiling", "protocol", "reading", "registry", "turns"}
+_SHARED = {
+    "advice",
+    "choice",
+    "cargo",
+    "command_line",
+    "detect",
+    "profiling",
+    "protocol",
+    "reading",
+    "registry",
+    "turns",
+}
 """The modules here that serve several harnesses and are none themselves."""
 
 

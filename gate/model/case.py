@@ -1,7 +1,7 @@
 """One benchmark's measurement in one run."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -134,10 +134,11 @@ class Case:
         )
 
 
-def median(values: tuple[float, ...] | list[float]) -> float:
-    """The middle value. The statistics module takes longer to import than a small check takes to run."""
-    ordered = sorted(values)
-    return (ordered[len(ordered) // 2] + ordered[~(len(ordered) // 2)]) / 2
+def median(values: Sequence[float]) -> float:
+    """The middle value. Its module is imported only here, since most small checks need no median."""
+    import statistics
+
+    return statistics.median(values)
 
 
 def _measurement(data: Mapping[str, Any], scale: float) -> tuple[float, tuple[float, ...]]:

@@ -40,6 +40,10 @@ class Run:
     log: tuple[LogLine, ...] = ()
     harness: str | None = field(default=None, compare=False)
     """The name of the harness that wrote it; None where several did."""
+    program: str | None = field(default=None, compare=False)
+    """The path of the benchmark's executable, where the results name it. It is untrusted."""
+    shard: str | None = None
+    """Which job of a matrix measured it, where the action knows."""
     toolchain: str | None = None
     """The interpreter or compiler, such as "CPython 3.12.1", where the results name it."""
     former_machine: str | None = None
@@ -83,6 +87,7 @@ class Run:
             log=tuple(_log_line(line) for line in fields.sequence(data.get("log"), "'log'")),
             toolchain=fields.text_if_any(data.get("toolchain")),
             former_machine=fields.text_if_any(data.get("former_machine")),
+            shard=fields.text_if_any(data.get("shard")),
             repository=fields.text_if_any(data.get("repository")),
         )
 
@@ -93,6 +98,7 @@ class Run:
             machine=self.machine,
             former_machine=self.former_machine,
             toolchain=self.toolchain,
+            shard=self.shard,
             repository=self.repository,
             commit=self.commit,
             time=fields.stamp(self.time),

@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import dataclass, field
 from typing import Any
 
 from gate.model import GateError
@@ -28,16 +27,16 @@ class _Uncounted(str):
         return 0
 
 
-@dataclass(slots=True)
 class Found:
     """The JSON documents of a text, and what was wrong with the first that broke off."""
 
-    documents: list[Any] = field(default_factory=list)
-    spans: list[tuple[int, int]] = field(default_factory=list)
-    """Where each document begins and ends."""
-    fault: str | None = None
-    lost_results: bool = False
-    """The broken document held results, so the others are not the whole run."""
+    def __init__(self) -> None:
+        self.documents: list[Any] = []
+        self.spans: list[tuple[int, int]] = []
+        """Where each document begins and ends."""
+        self.fault: str | None = None
+        self.lost_results = False
+        """The broken document held results, so the others are not the whole run."""
 
 
 def find(text: str) -> Found:

@@ -1,8 +1,9 @@
 """A text as a reader walks it, and errors that name the line."""
 
-import io
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cached_property
 from typing import NamedTuple
 
 from gate.model import GateError
@@ -33,13 +34,30 @@ class Log:
         self.line: int | None = None
         """The number of the line being read."""
 
+    @cached_property
+    def open_line(self) -> int | None:
+        """The number of the last line, if no newline ends it."""
+        return None if self.text.endswith("\n") else self.text.count("\n") + 1
+
+    def without_spans(self, spans: Iterable[tuple[int, int]]) -> "Log":
+        """The log with these stretches of its text taken out. Every line keeps its number."""
+        pieces, position = [], 0
+        for start, end in spans:
+            pieces += [self.text[position:start], "\n" * self.text.count("\n", start, end)]
+            position = end
+        return Log("".join([*pieces, self.text[position:]]), self.reading)
+
+    def without_lines(self, numbers: Collection[int]) -> "Log":
+        """The log with these lines left blank."""
+        kept = ["" if number in numbers else line for number, line in enumerate(self.text.split("\n"), 1)]
+        return Log("\n".join(kept), self.reading)
+
     def lines(self, is_result: Callable[[str], object] | None = None, *, strip: bool = True) -> Iterator[str]:
         """Each line. An overlong one is refused if it may be a result, else passed over."""
         if self.text.count("\n") > MAX_LINES:
             raise GateError(f"it has more lines than the limit of {MAX_LINES:,}; save the results apart from the log")
-        for number, ended in enumerate(io.StringIO(self.text), 1):
-            self.line = number
-            line = ended.removesuffix("\n")
+        for number, match in enumerate(re.finditer(r"(?m)^(?!\Z).*", self.text), 1):
+            self.line, line = number, match[0]
             if len(line) <= MAX_LINE:
                 yield line.rstrip() if strip else line
             elif is_result and is_result(line):
@@ -49,6 +67,7 @@ class Log:
     @contextmanager
     def locating(self) -> Iterator[None]:
         """Put the line being read in front of an error."""
+        self.line = None
         try:
             yield
         except GateError as error:

@@ -6,16 +6,19 @@ from typing import Literal
 
 from gate.model import GateError
 from gate.model.errors import quote
+from gate.parsing.regexes import Regex
 
 Mark = Literal[".", ","]
 
 NUMBER = r"[-+−]?(?:[0-9.][0-9.,_']*+(?:[eE][-+]?[0-9]++)?|(?i:nan|inf(?:inity)?))"
 """Wide on purpose: a line with NaN or a minus must match, so that it is refused and not passed over."""
 
+_MAX_DIGITS = 400
+"""More than any float has."""
 _GROUPING = " _'’\u00a0\u202f\u2009"
-_UNCLEAR = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_UNCLEAR = Regex(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _FORMS = {
-    mark: re.compile(
+    mark: Regex(
         rf"[-+]?(?:[0-9]*+|[1-9][0-9]{{0,2}}(?:[{other}{_GROUPING}][0-9]{{2,3}})*[{other}{_GROUPING}][0-9]{{3}})"
         rf"(?:[{mark}][0-9]*+)?(?:[eE][-+]?[0-9]++)?"
     )
@@ -34,7 +37,7 @@ def digits(text: str, mark: Mark | None = ".") -> str:
             f"write {text.replace(',', '')} or {text.replace(',', '.')}"
         )
     for decimal in ",." if mark == "," else ".,":
-        if len(text) < 400 and _FORMS[decimal].fullmatch(text) and re.match(r"[-+]?[.,]?[0-9]", text):
+        if len(text) < _MAX_DIGITS and _FORMS[decimal].fullmatch(text) and re.match(r"[-+]?[.,]?[0-9]", text):
             return re.sub(r"[^-+0-9eE.]", "", text if decimal == "." else text.replace(".", "").replace(",", "."))
     raise GateError(f"{quote(text)} is not a number; write it like 1234.5")
 
@@ -46,12 +49,18 @@ def number(text: str, mark: Mark | None = ".") -> float:
     return float(digits(text, mark))
 
 
+def is_unclear(text: str) -> bool:
+    """Whether the one mark in a number could stand for thousands as well as for decimals."""
+    return bool(_UNCLEAR.fullmatch(text))
+
+
 def decimal_mark(texts: Iterable[str]) -> Mark | None:
     """The decimal mark that a file's numbers prove, if they prove one."""
     proven: set[Mark] = set()
     for text in texts:
-        if len(text := text.strip()) < 400 and not _UNCLEAR.fullmatch(text):
-            point, comma = (bool(_FORMS[mark].fullmatch(text)) for mark in ".,")
+        text = text.strip()
+        if len(text) < _MAX_DIGITS and not is_unclear(text):
+            point, comma = bool(_FORMS["."].fullmatch(text)), bool(_FORMS[","].fullmatch(text))
             if point != comma:
                 proven.add("." if point else ",")
     return proven.pop() if len(proven) == 1 else None

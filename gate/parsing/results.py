@@ -9,32 +9,34 @@ from typing import Any
 from gate.model import Case, GateError, Key, LogLine, Run, Side, fields, label, units
 from gate.model.case import median
 from gate.model.errors import quote
+from gate.model.reading import Statistic
 from gate.model.run import MAX_CASES
+from gate.parsing.statistic import Chooser, Stated
 
 _MAX_WARNINGS = 20
+_MILLISECONDS_FROM = 1e11
+"""As seconds since 1970 this would be the year 5138, so a larger time stamp counts milliseconds."""
 
 
 class Results:
-    """Collects one file's measurements. A name that comes again is a repetition, and adds samples."""
+    """Collects one file's measurements into a Run. A name that comes again is a repetition, and adds samples."""
 
-    def __init__(self) -> None:
+    def __init__(self, statistic: Statistic | None = None) -> None:
+        self.harness = ""
+        """Whose results are being added. One log may hold several harnesses'."""
         self.machine: str | None = None
+        self.former_machine: str | None = None
+        self.toolchain: str | None = None
+        self.program: str | None = None
         self.commit: str | None = None
         self.time: datetime | None = None
         self.log: list[LogLine] = []
-        self.former_machine: str | None = None
-        self.toolchain: str | None = None
-        self.count = 0
-        """How many measurements and failures have been added."""
         self.skipped: dict[str, None] = {}
-        self._cases: dict[Key, list[Case]] = {}
+        self._statistic = statistic
+        self._cases: dict[Key, list[tuple[Case, Stated]]] = {}
         self._failures: dict[str, Case] = {}
+        self._harness_of: dict[str, str] = {}
         self._warnings: dict[str, None] = {}
-
-    def note_open_end(self, text: str) -> None:
-        """For a format with no end mark. A harness ends its last line, but an editor may not: this only warns."""
-        if not text.endswith("\n"):
-            self.warn("The file does not end with a newline, so it may be cut off")
 
     def add(
         self,
@@ -50,15 +52,15 @@ class Results:
         **more: Any,
     ) -> None:
         """A measurement, with the statistics that the harness states. `more` holds keys of a case in results.json."""
-        case = Case.from_dict({"name": name, "value": value, "unit": unit, "samples": samples, **more})
-        if handle not in (None, name):
+        case = Case.from_dict({"name": self._claim(name), "value": value, "unit": unit, "samples": samples, **more})
+        if handle:
             case = replace(case, handle=handle)
-        earlier = self._cases.setdefault(case.key, [])
-        if earlier and units.factor(case.unit, earlier[0].unit) is None:
-            both = f"{quote(earlier[0].unit)} and in {quote(case.unit)}"
+        repeats = self._cases.setdefault(case.key, [])
+        if repeats and units.factor(case.unit, repeats[0][0].unit) is None:
+            both = f"{quote(repeats[0][0].unit)} and in {quote(case.unit)}"
             raise GateError(f"{quote(label(*case.key))} is given in {both}; give each measurement its own name")
-        earlier.append(case)
-        self._check_count()
+        repeats.append((case, _stated(unit, {"median": median, "mean": mean, "min": best})))
+        check_count(len(self._cases) + len(self._failures))
 
     def secondary(self, name: str, metric: str, value: object, unit: str, **more: Any) -> None:
         """A further metric. Counters may be NaN or negative by design, so that is a warning, and the case is absent."""
@@ -69,9 +71,9 @@ class Results:
 
     def fail(self, name: str, error: str, params: Mapping[str, Any] | None = None) -> None:
         """A benchmark that failed. That outweighs any repetition of it that did not."""
-        case = Case.from_dict({"name": name, "error": error.strip() or "failed", "params": params})
+        case = Case.from_dict({"name": self._claim(name), "error": error.strip() or "failed", "params": params})
         self._failures.setdefault(case.name, case)
-        self._check_count()
+        check_count(len(self._cases) + len(self._failures))
 
     def skip(self, name: str) -> None:
         """A benchmark that the harness left out on purpose."""
@@ -81,6 +83,11 @@ class Results:
         """Something that the user should know."""
         if len(self._warnings) < _MAX_WARNINGS:
             self._warnings[message[: fields.MAX_NAME]] = None
+
+    def note_open_end(self, text: str) -> None:
+        """For a format with no end mark. A harness ends its last line, but an editor may not: this only warns."""
+        if not text.endswith("\n"):
+            self.warn("The file does not end with a newline, so it may be cut off")
 
     @property
     def failed(self) -> bool:
@@ -94,12 +101,23 @@ class Results:
 
     def has(self, name: str) -> bool:
         """Whether this benchmark has a main measurement already."""
-        return (name, None) in self._cases
+        return (self._own_name(name), None) in self._cases
 
     def on(self, model: str, count: str = "") -> None:
         """Name the machine by its processor, which outlasts a host name."""
         if model := " ".join(model.split())[:200]:
-            self.machine = f"{model}, {count} CPU{'s' * (count != '1')}" if count.isdecimal() else model
+            cpus = "1 CPU" if count == "1" else f"{count[:10]} CPUs"
+            self.machine = f"{model}, {cpus}" if count.isdecimal() else model
+
+    def under(self, system: str) -> None:
+        """Add the operating system to the machine's name, which the first release left out."""
+        if self.machine and system:
+            self.former_machine, self.machine = self.machine, f"{self.machine}, {system[:40]}"
+
+    def built_with(self, *words: str) -> None:
+        """Name the interpreter or compiler, if the last word, its version, is known."""
+        if words[-1]:
+            self.toolchain = " ".join(filter(None, words))[:200]
 
     def at(self, time: object) -> None:
         """Note when the run was made: ISO 8601, or seconds or milliseconds since 1970. Other forms are left out."""
@@ -107,31 +125,62 @@ class Results:
             if isinstance(time, str):
                 self.time = fields.moment(time.replace("/", "-"), "the time")
             elif isinstance(time, int | float):
-                self.time = datetime.fromtimestamp(time / 1000 if time > 1e11 else time, UTC)
+                self.time = datetime.fromtimestamp(time / 1000 if time > _MILLISECONDS_FROM else time, UTC)
 
     def run(self) -> Run:
         """All of it, checked."""
-        cases = {key: _merged(repeats) for key, repeats in self._cases.items() if key[0] not in self._failures}
+        chooser = Chooser(self._statistic)
+        measured = [_one_case(repeats, chooser) for key, repeats in self._cases.items() if key[0] not in self._failures]
         skipped = [name for name in self.skipped if not self.has(name) and name not in self._failures]
-        head = {"machine": self.machine, "commit": self.commit, "time": self.time, "warnings": list(self._warnings)}
-        run = Run.from_dict({"cases": [*cases.values(), *self._failures.values()], "skipped": skipped, **head})
-        return replace(run, log=tuple(self.log), toolchain=self.toolchain, former_machine=self.former_machine)
+        run = Run.from_dict(
+            {
+                "cases": [*measured, *self._failures.values()],
+                "skipped": skipped,
+                "warnings": [*self._warnings, *chooser.warnings()],
+                "machine": self.machine,
+                "former_machine": self.former_machine,
+                "toolchain": self.toolchain,
+                "commit": self.commit,
+                "time": self.time,
+            }
+        )
+        harness, *others = dict.fromkeys(self._harness_of.values())
+        return replace(run, log=tuple(self.log), program=self.program, harness=None if others else harness or None)
 
-    def _check_count(self) -> None:
-        self.count += 1
-        if len(self._cases) + len(self._failures) > MAX_CASES:
-            raise GateError(f"there are more cases than the limit of {MAX_CASES:,}; split them into suites")
+    def _own_name(self, name: str) -> str:
+        """Two harnesses that use one name do not measure one thing."""
+        return name if self._harness_of.get(name, self.harness) == self.harness else f"{name} ({self.harness})"
+
+    def _claim(self, name: str) -> str:
+        name = self._own_name(name)
+        self._harness_of[name] = self.harness
+        return name
+
+
+def check_count(cases: int) -> None:
+    """Refuse a file as soon as it is known to have too many cases."""
+    if cases > MAX_CASES:
+        raise GateError(f"there are more cases than the limit of {MAX_CASES:,}; split them into suites")
+
+
+def _stated(unit: str, given: Mapping[Statistic, float | None]) -> Stated:
+    _, scale = units.spelling(unit)
+    return {key: fields.number(value, f"the {key}") * scale for key, value in given.items() if value is not None}
+
+
+def _one_case(repeats: list[tuple[Case, Stated]], chooser: Chooser) -> Case:
+    settled = [chooser.settle(case, stated) for case, stated in repeats]
+    return settled[0] if len(settled) == 1 else chooser.settle(_merged(settled), {})
 
 
 def _merged(repeats: list[Case]) -> Case:
     first = repeats[0]
-    if len(repeats) == 1:
-        return first
     samples: list[float] = []
     references: list[float] = []
     for case in repeats:
         scale = units.factor(case.unit, first.unit) or 1.0
         samples += [value * scale for value in case.samples or (case.value or 0.0,)]
-        references += [case.reference.value * scale] if case.reference else []
-    side = first.reference and Side(median(references), tuple(references), first.reference.name)
-    return replace(first, value=median(samples), samples=tuple(samples), reference=side, printed=None)
+        if case.reference:
+            references.append(case.reference.value * scale)
+    reference = first.reference and Side(median(references), tuple(references), first.reference.name)
+    return replace(first, value=median(samples), samples=tuple(samples), reference=reference, printed=None)

@@ -1,30 +1,25 @@
 """From bytes, as shells and CI systems save them, to the text that the harness printed."""
 
-import codecs
+import io
 import re
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from gate.model import GateError
 
 MAX_BYTES = 256 * 2**20
 
-# UTF-32's mark begins with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# PowerShell decodes a program's UTF-8 with the console's code page before it saves it.
+_GARBLED_SIGNS = {"┬╡": "µ", "┬Á": "µ", "Âµ": "µ", "╬╝": "μ", "Î¼": "μ", "┬▒": "±", "Â±": "±"}
 # Buildkite wraps its timestamps in an escape of the second kind.
 _ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([A-Z0-9])|\x0f"
 _DATE = r"\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d "
 _CLOCK = rf"(?:{_DATE})?\d\d:\d\d:\d\d(?:[.,]\d{{1,9}})?(?:Z|[+-]\d\d:?\d\d)?"
 # Both begin with the newline, which `re` finds many times faster than the start of a line.
-_JOB_AND_STEP = r"\n[^\t\n]{1,200}+\t[^\t\n]{1,200}+\t(?=\d{4}-\d\d-\d\dT)"
+_JOB_AND_STEP = r"\n[^\t\n]{1,200}+\t[^\t\n]{1,200}+\t(?=\d{4}-\d\d-\d\dT[^\t\n ]++(?: |\n|\Z))"
 """What `gh run view --log` puts before the time."""
-_STAMP = rf"\n(?=[\d\[A-Z])(?:{_CLOCK}(?: \d\d[OE])?|\[{_CLOCK}\])(?:[ \t]|(?=\n)|\Z)"
+_STAMP = rf"\n(?=[\d\[A-Z])(?:{_CLOCK}(?: \d\d[OE])?|\[{_CLOCK}\])"
 """GitLab puts the stream's number after the time."""
 _LEVEL = r"(?:INFO|DEBUG|TRACE|WARN(?:ING)?|ERROR|NOTE)"
 _LOGGED = rf"\s*+(?:##\[|::\w|\++ |\[ *+(?i:{_LEVEL})\b|(?i:{_LEVEL}): |{_LEVEL} )"
@@ -36,7 +31,7 @@ def load(path: Path | None, source: str) -> bytes:
         if path is None:
             return sys.stdin.buffer.read(MAX_BYTES + 1)
         with path.open("rb") as file:
-            _within_limit(path.stat().st_size, source)
+            _check_size(path.stat().st_size, source)
             return file.read(MAX_BYTES + 1)
     except FileNotFoundError:
         raise GateError(f"{source}: there is no such file; check the path, and that the harness ran") from None
@@ -46,22 +41,22 @@ def load(path: Path | None, source: str) -> bytes:
 
 
 def decode(data: bytes, source: str) -> str:
-    """Text with plain newlines, from UTF-8, UTF-16 or UTF-32, gzipped or not."""
-    _within_limit(len(data), source)
+    """Text with plain newlines, from any documented encoding, gzipped or not."""
     if data.startswith(b"\x1f\x8b"):
         data = _gunzip(data, source)
-    encoding = _encoding(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        if encoding != "utf-8":
-            raise GateError(f"{source}: its {encoding.upper()} text is cut off or damaged; save it again") from None
-        # Byte by byte, so that one stray byte in a log does not change every name in it.
-        windows = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
-        text = data.decode("utf-8", "surrogateescape").translate(windows)
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("\ufeff", "")
+    _check_size(len(data), source)
+    text = data.decode("utf-8", "replace")
+    if not _is_utf_8(text):
+        # It takes a tenth of a small check to import.
+        from charset_normalizer import from_bytes
+
+        best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+        if best is None and "\0" in text:
+            raise GateError(f"{source}: its text is cut off or damaged; save it again, as UTF-8")
+        text = str(best or text)
+    # Windows adds a carriage return to a line that has one already.
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    return newlines.decode(text.replace("\r\r\n", "\n"), final=True).replace("\ufeff", "")
 
 
 def clean(text: str) -> str:
@@ -69,12 +64,10 @@ def clean(text: str) -> str:
     if "\x1b" in text:
         text = re.sub(_ESCAPES, "", text)
     if re.search(r":\d\d:\d\d", text):
-        text = re.sub(_JOB_AND_STEP, "\n", f"\n{text}") if "\t" in text else f"\n{text}"
-        text = re.sub(_STAMP, "\n", text)[1:]
-    # PowerShell decodes a program's UTF-8 with the console's code page before it saves it.
-    for page in () if text.isascii() else ("cp437", "cp850", "cp1252"):
-        with suppress(UnicodeError):
-            return text.encode(page).decode()
+        text = _without_stamps(f"\n{text}")[1:]
+    if not text.isascii():
+        for garbled, sign in _GARBLED_SIGNS.items():
+            text = text.replace(garbled, sign)
     return text
 
 
@@ -83,34 +76,39 @@ def is_logging(line: str) -> bool:
     return bool(re.match(_LOGGED, line))
 
 
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    even, odd = (data[start:200:2].count(0) for start in (0, 1))
-    if abs(even - odd) > len(data[:200]) / 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8"
+def _is_utf_8(text: str) -> bool:
+    """A few stray bytes in a log must not change every name in it."""
+    stray = text.count("\ufffd")
+    return "\0" not in text and (not stray or len(text) - len(text.encode("ascii", "ignore")) >= 2 * stray)
+
+
+def _without_stamps(text: str) -> str:
+    gap = r"[ \t]"
+    if "\t" in text:
+        text = re.sub(_JOB_AND_STEP, "\n", text)
+        gap = " " if _times_are_a_column(text) else gap
+    return re.sub(rf"{_STAMP}(?:{gap}|(?=\n)|\Z)", "\n", text)
+
+
+def _times_are_a_column(text: str) -> bool:
+    """Whether the first line that begins with a time and a tab stands under a header with as many tabs."""
+    if not (row := re.search(rf"{_STAMP}\t.*", text)):
+        return False
+    header = text[: row.start()].rstrip("\n").rpartition("\n")[2]
+    return header.count("\t") == row[0].count("\t")
 
 
 def _gunzip(data: bytes, source: str) -> bytes:
     import gzip
-    import io
     import zlib
 
     try:
-        # Measured before it is kept, so that a bomb costs no memory.
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-            size = 0
-            while chunk := file.read(2**20):
-                _within_limit(size := size + len(chunk), source)
-            file.seek(0)
-            return file.read()
+        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
     except (OSError, EOFError, zlib.error):
         raise GateError(f"{source}: the gzip data is cut off or damaged; compress it again") from None
 
 
-def _within_limit(size: int, source: str) -> None:
+def _check_size(size: int, source: str) -> None:
     if size > MAX_BYTES:
         raise GateError(
             f"{source}: it holds more than the limit of {MAX_BYTES >> 20} MiB; split it, or drop the samples"
