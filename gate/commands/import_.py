@@ -15,12 +15,12 @@ from gate.model.errors import located
 
 def imported(source: str, inputs: Inputs, repository: Repository | None) -> Iterator[Run]:
     """The runs in a file, a folder or `git:BRANCH[:PATH]`."""
-    pattern, own = inputs.thresholds.pattern, inputs.thresholds.own
+    reading = inputs.thresholds.reading
     runs: Iterable[Run]
     if source.startswith("git:"):
-        runs = importers.parse(_from_branch(source, repository), source, format=inputs.format, pattern=pattern, own=own)
+        runs = importers.parse(_from_branch(source, repository), source, format=inputs.format, reading=reading)
     else:
-        runs = importers.load(Path(source), format=inputs.format, pattern=pattern, own=own, note=note)
+        runs = importers.load(Path(source), format=inputs.format, reading=reading, note=note)
     if inputs.suite:
         runs = _of_suite(list(runs), inputs.suite, source)
     for run in runs:

@@ -32,7 +32,9 @@ def advice(log: Log, found: Found, format: str | None) -> str:
         return f"there is nothing of the format {format!r} in it; leave the format out to have it detected"
     if any(isinstance(document, dict) and "entries" in document for document in found.documents):
         return "it looks like github-action-benchmark's history, not one run; bring it in with `speed-gate import`"
-    problem = "no line matches `pattern`" if log.reading.patterns else "there is no known harness's result in it"
+    problem = (
+        "no line matches `pattern`" if log.reading.patterns else "there is no benchmark result of a known form in it"
+    )
     if found.documents and log.text.lstrip().startswith(("{", "[")):
         return _for_json(found.documents[-1])
     if setting := _for_lines(log) or _for_table(log):

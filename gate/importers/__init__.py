@@ -8,42 +8,40 @@ from gate import harnesses
 from gate.harnesses import NoResultsError
 from gate.importers import action_benchmark, comments
 from gate.model import GateError, Run
+from gate.model.reading import Reading
 from gate.parsing import text
 
 __all__ = ["load", "parse"]
 
 
-def parse(
-    data: bytes, source: str, *, format: str | None = None, pattern: str | None = None, own: str | None = None
-) -> Iterable[Run]:
+def parse(data: bytes, source: str, *, format: str | None = None, reading: Reading | None = None) -> Iterable[Run]:
     """The runs in github-action-benchmark's data.js, in saved `Speed stats:` comments, or in one results file."""
     content = text.decode(data, source)
     if action_benchmark.fits(content):
         return action_benchmark.runs(text.clean(content), source)
     if comments.fits(content):
-        return comments.runs(text.clean(content), source, own)
-    return [harnesses.parse(data, source, format=format, pattern=pattern, own=own)]
+        return comments.runs(text.clean(content), source, reading or Reading())
+    return [harnesses.parse(data, source, format=format, reading=reading)]
 
 
 def load(
     path: Path,
     *,
     format: str | None = None,
-    pattern: str | None = None,
-    own: str | None = None,
+    reading: Reading | None = None,
     note: Callable[[str], None],
 ) -> Iterator[Run]:
     """The runs in a file, or in every file below a folder. `note` is told of each file that holds no results."""
     if not path.is_dir():
-        yield from parse(text.load(path, str(path)), str(path), format=format, pattern=pattern, own=own)
+        yield from parse(text.load(path, str(path)), str(path), format=format, reading=reading)
         return
     found = False
     for file in _files(path):
         data = text.load(file, str(file))
         try:
-            runs = list(parse(data, str(file), format=format, pattern=pattern, own=own))
+            runs = list(parse(data, str(file), format=format, reading=reading))
         except GateError as error:
-            if not (_holds_nothing(data, pattern, own) if format else isinstance(error, NoResultsError)):
+            if not (_holds_nothing(data, reading) if format else isinstance(error, NoResultsError)):
                 raise
             note(f"{file} holds no results, and is passed over")
         else:
@@ -53,10 +51,10 @@ def load(
         raise GateError(f"{path}: no file in this folder holds results; check the path")
 
 
-def _holds_nothing(data: bytes, pattern: str | None, own: str | None) -> bool:
+def _holds_nothing(data: bytes, reading: Reading | None) -> bool:
     """A given format would call any other file damaged, so detection has the say on what to pass over."""
     try:
-        list(parse(data, "", pattern=pattern, own=own))
+        list(parse(data, "", reading=reading))
     except GateError as error:
         return isinstance(error, NoResultsError)
     return False

@@ -17,14 +17,14 @@ def fits(text: str) -> bool:
     return "Speed stats:" in text and bool(_HEADING.search(text))
 
 
-def runs(text: str, source: str, own: str | None) -> list[Run]:
+def runs(text: str, source: str, reading: Reading) -> list[Run]:
     """A run for each comment that has results, in the text's order. The bot posted empty ones for jobs that failed."""
     found, line = [], 1
     starts = [0, *(heading.start() for heading in _HEADING.finditer(text))]
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
         comment = text[start:end]
         if detect.text_form(comment, oneflow.HARNESS):
-            log, out = Log(comment, Reading(own=own)), Results()
+            log, out = Log(comment, reading), Results(reading.statistic)
             with located(f"{source}: in the comment that starts at line {line}"), log.locating():
                 oneflow.read(log, out)
                 if out.log:

@@ -48,6 +48,12 @@ def text_if_any(value: object) -> str | None:
     return optional_text(value[:MAX_NAME], "it") if isinstance(value, str) else None
 
 
+def check_given_name(name: str | None, what: str) -> None:
+    """Refuse a name from the command line that a history could not hold."""
+    if name is not None and text(name, what) != name:
+        raise GateError(f"{what} is {quote(name)}, which is not UTF-8 text; type it again")
+
+
 def number(value: object, what: str) -> float:
     """A measurement: finite and not negative."""
     if type(value) is float and 0 < value < MAX_VALUE:

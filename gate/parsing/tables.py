@@ -189,8 +189,8 @@ class _RowReader:
             return False
         if len(cells) >= self.width:
             return True
-        # A harness may leave its last columns off the row of an error.
-        return any(cell for key, cell in zip(self.keys[len(cells) - 1 :], cells[-1:], strict=False) if "error" in key)
+        # A harness may leave the columns after an error's message off its row.
+        return self.keys[len(cells) - 1] == "error_message" and bool(cells[-1])
 
     def _is_damaged(self, line: str, cells: list[str], row: Row) -> bool:
         """Whether a line with too few or too many cells was meant as a row."""

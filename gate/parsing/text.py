@@ -11,7 +11,7 @@ MAX_BYTES = 256 * 2**20
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 # PowerShell decodes a program's UTF-8 with the console's code page before it saves it.
-_GARBLED_SIGNS = {"┬╡": "µ", "┬Á": "µ", "Âµ": "µ", "╬╝": "μ", "Î¼": "μ", "┬▒": "±", "Â±": "±"}
+_GARBLED_SIGNS = {"µ": ("┬╡", "┬Á", "Âµ"), "μ": ("╬╝", "Î¼"), "±": ("┬▒", "Â±"), "·": ("┬╖", "┬À", "Â·")}
 # Buildkite wraps its timestamps in an escape of the second kind.
 _ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([A-Z0-9])|\x0f"
 _DATE = r"\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d "
@@ -66,8 +66,8 @@ def clean(text: str) -> str:
     if re.search(r":\d\d:\d\d", text):
         text = _without_stamps(f"\n{text}")[1:]
     if not text.isascii():
-        for garbled, sign in _GARBLED_SIGNS.items():
-            text = text.replace(garbled, sign)
+        for sign, spellings in _GARBLED_SIGNS.items():
+            text = re.sub("|".join(spellings), sign, text)
     return text
 
 

@@ -68,7 +68,7 @@ def test_a_file_is_detected_and_read(file, format, count, name, value, unit):
 
 
 def test_every_format_has_a_sample():
-    assert {row[1] for row in MAIN} | {"pattern"} == set(harnesses.FORMATS)
+    assert {row[1] for row in MAIN} | {"pattern", "query"} == set(harnesses.FORMATS)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from gate import harnesses, importers
 from gate.model import GateError, Run
+from gate.model.reading import LinePattern, Query, Reading
 from tests.readers.support import SAMPLES, sample
 from tests.readers.test_importers import HISTORY
 
@@ -33,6 +34,7 @@ ODD_VALUES = [
 ]
 ODD_TEXT = [*"\n\t ,;:\"'()[]{}<>/-.0\x00\x1b\xff²", "NaN", "1e999", "9" * 5000, "FAIL", "\n\n", " x ", "time:   ["]
 TEXTS = {name: sample(name) for name in SAMPLES} | {"history.json": json.dumps(HISTORY)}
+LOOSE = Reading((LinePattern(r"(?P<name>\w*)(?: (?P<value>\S+))?"),), (Query("*"), Query("[].*", name="a")))
 
 
 def check(data, **options):
@@ -85,7 +87,7 @@ def test_a_damaged_sample(file, rounds=60):
 @pytest.mark.parametrize("format", harnesses.FORMATS)
 def test_every_reader_given_every_other_format(format):
     for text in TEXTS.values():
-        check(text.encode(), format=format, pattern=r"(?P<name>\w*)(?: (?P<value>\S+))?")
+        check(text.encode(), format=format, reading=LOOSE)
 
 
 @given(
