@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
-from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Table
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Table, TextForm
 from gate.model import GateError
+from gate.parsing.log import Log
 from gate.parsing.names import told_apart, with_params
 from gate.parsing.node import Node
 from gate.parsing.results import Results
@@ -76,8 +77,22 @@ def _fits(document: Any) -> bool:
     return has(document, "HostEnvironmentInfo") or lists(document, "Benchmarks", "Statistics")
 
 
+def _read_table(log: Log, out: Results) -> None:
+    from gate.harnesses import benchmarkdotnet_table
+
+    benchmarkdotnet_table.read(log, out)
+
+
 HARNESS = Harness(
     "benchmarkdotnet",
-    forms=(JsonForm(_fits, read_json), CsvForm({"method", "mean"}, _read_csv)),
+    forms=(
+        JsonForm(_fits, read_json),
+        CsvForm({"method", "mean"}, _read_csv),
+        TextForm(
+            ("Method",),
+            r"^(?=[^\n]{0,500}?\bMethod *+\|)[^\n]{0,4000}?\| *+(?:Mean|Median)(?: \[\S++)? *+\|",
+            _read_table,
+        ),
+    ),
     advice={"BenchmarkDotNet v": "BenchmarkDotNet's log; run it with --exporters json"},
 )

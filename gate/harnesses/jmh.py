@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Table
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Table, TextForm
 from gate.model import GateError, units
+from gate.parsing.log import Log
 from gate.parsing.names import with_params
 from gate.parsing.node import Node
 from gate.parsing.results import Results
@@ -82,11 +83,22 @@ def _read_csv(table: Table, out: Results) -> None:
     read_rows([Node(entry) for entry in entries], out)
 
 
+def _read_table(log: Log, out: Results) -> None:
+    from gate.harnesses import jmh_table
+
+    jmh_table.read(log, out)
+
+
 HARNESS = Harness(
     "jmh",
     forms=(
         JsonForm(lambda document: has(first(document), "primaryMetric", "jmhVersion"), read_json),
         CsvForm({"benchmark", "mode", "score", "unit"}, _read_csv),
+        TextForm(
+            (" Mode ", "# Benchmark mode: "),
+            r"^(?:\[\w++\])? *+(?:Benchmark ++(?:\(\S++ ++)*+Mode |# Benchmark mode: )",
+            _read_table,
+        ),
     ),
     advice={"# JMH version": "JMH's log; run it with -rf json -rff FILE"},
 )

@@ -4,7 +4,8 @@ import shlex
 from pathlib import PureWindowsPath
 from typing import Any
 
-from gate.harnesses.protocol import Harness, JsonForm, Project, Recipe
+from gate.harnesses.protocol import Harness, JsonForm, Project, Recipe, TextForm
+from gate.parsing.log import Log
 from gate.parsing.names import numbered, told_apart
 from gate.parsing.node import Node
 from gate.parsing.results import Results
@@ -70,9 +71,18 @@ def _recipe(project: Project) -> Recipe:
     return Recipe(f"npx vitest bench --run {flags} {shlex.quote(project.results)}", setup="npm ci")
 
 
+def _read_table(log: Log, out: Results) -> None:
+    from gate.harnesses import vitest_table
+
+    vitest_table.read(log, out)
+
+
 HARNESS = Harness(
     "vitest",
-    forms=(JsonForm(_fits, read_json),),
+    forms=(
+        JsonForm(_fits, read_json),
+        TextForm((" p995 ",), r"^ *+name ++hz ++min ++max ++mean ", _read_table),
+    ),
     advice={"BENCH  Summary": "Vitest's table; run it with --outputJson FILE (since version 5, --reporter json)"},
     recipe=_recipe,
 )

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Table
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Table, TextForm
+from gate.parsing.log import Log
 from gate.parsing.node import Node
 from gate.parsing.results import Results
 from gate.parsing.shapes import has, lists
@@ -99,8 +100,18 @@ def _fits(document: Any) -> bool:
     return has(document, "context") and "benchmarks" in document and not has(document, "layout", "runtime")
 
 
+def _read_table(log: Log, out: Results) -> None:
+    from gate.harnesses.google_benchmark import table
+
+    table.read(log, out)
+
+
 HARNESS = Harness(
     "google-benchmark",
-    forms=(JsonForm(_fits, read_json), CsvForm({"name", "iterations", "real_time"}, _read_csv)),
+    forms=(
+        JsonForm(_fits, read_json),
+        CsvForm({"name", "iterations", "real_time"}, _read_csv),
+        TextForm((" Iterations",), r"^ *+Benchmark ++Time ++CPU ++Iterations\b", _read_table),
+    ),
     advice={"CPU Caches:": "Google Benchmark's table; run it with --benchmark_out=FILE"},
 )

@@ -4,8 +4,9 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
-from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Project, Recipe, Table
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Project, Recipe, Table, TextForm
 from gate.model.errors import quote
+from gate.parsing.log import Log
 from gate.parsing.names import told_apart, with_params
 from gate.parsing.node import Node
 from gate.parsing.results import Results
@@ -72,11 +73,25 @@ def _recipe(project: Project) -> Recipe:
     return Recipe(command, [{"run": "sudo apt-get update && sudo apt-get install --yes hyperfine"}])
 
 
+def _read_table(log: Log, out: Results) -> None:
+    from gate.harnesses.hyperfine import table
+
+    table.read(log, out)
+
+
+def _read_markdown(log: Log, out: Results) -> None:
+    from gate.harnesses.hyperfine import table
+
+    table.read_markdown(log, out)
+
+
 HARNESS = Harness(
     "hyperfine",
     forms=(
         JsonForm(lambda document: lists(document, "results", "command", "mean"), read_json),
         CsvForm({"command", "mean", "stddev"}, _read_csv),
+        TextForm(("Time (mean ", "Time (abs "), r"^ *+Time \((?:mean|abs) ", _read_table),
+        TextForm(("| Mean [",), r"^ *+\| *+Command *+\| Mean \[", _read_markdown),
     ),
     advice={"Time (mean ": "hyperfine's summary; run it with --export-json FILE"},
     recipe=_recipe,

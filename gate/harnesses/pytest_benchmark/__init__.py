@@ -4,8 +4,9 @@ import re
 import shlex
 from typing import Any
 
-from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Project, Recipe, Table
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Project, Recipe, Table, TextForm
 from gate.model.errors import quote
+from gate.parsing.log import Log
 from gate.parsing.node import Node
 from gate.parsing.results import Results
 from gate.parsing.shapes import has, lists
@@ -60,9 +61,19 @@ def _recipe(project: Project) -> Recipe:
     return Recipe(command, [python, {"run": install}])
 
 
+def _read_table(log: Log, out: Results) -> None:
+    from gate.harnesses.pytest_benchmark import table
+
+    table.read(log, out)
+
+
 HARNESS = Harness(
     "pytest-benchmark",
-    forms=(JsonForm(_fits, read_json), CsvForm({"name", "median", "rounds"}, _read_csv)),
+    forms=(
+        JsonForm(_fits, read_json),
+        CsvForm({"name", "median", "rounds"}, _read_csv),
+        TextForm(("Name (time in ",), r"^ *+Name \(time in \w++\) ", _read_table),
+    ),
     advice={"Name (time in ": "pytest-benchmark's table; run it with --benchmark-json FILE"},
     recipe=_recipe,
     project_file="pyproject.toml",

@@ -1,0 +1,95 @@
+"""Size Limit: its `--json`, or what it prints."""
+
+from typing import Any
+
+from gate.harnesses.protocol import Harness, JsonForm, Project, Recipe, TextForm
+from gate.model import GateError
+from gate.model.errors import quote
+from gate.parsing.console import duration, quantity
+from gate.parsing.log import Log, at_line
+from gate.parsing.names import numbered
+from gate.parsing.node import Node
+from gate.parsing.regexes import Regex
+from gate.parsing.results import Results
+from gate.parsing.shapes import first
+
+_KEYS = {"name", "passed", "size", "sizeLimit", "running", "loading"}
+_SIGN = (
+    r"^ *+(?:Size limit: ++[0-9.]++ \w++\n++ *+Size: |Size Limit can.t find files"
+    r"|Size: ++[0-9.]++ \w++ ++(?:brotlied|gzipped|with all dependencies|with given webpack))"
+)
+_ROW = Regex(r"(Size limit|Time limit|Size|Loading time|Running time|Total time): ++(.*)")
+_NOTICE = Regex(r"Package size |Total time limit |Size Limit can.t find files")
+_TIMES = {"Loading time": "loading", "Running time": "running"}
+_NO_FILES = "Size Limit found no files for it"
+
+
+def _read_json(document: Node, out: Results) -> None:
+    """A case for each check."""
+    checks = list(document)
+    for name, check in zip(numbered([check["name"].text() for check in checks]), checks, strict=True):
+        size = check["size"].number()
+        # A path that matches nothing has the size 0, which would pass for the best of results.
+        if not size:
+            out.fail(name, _NO_FILES)
+            continue
+        out.add(name, size, "B")
+        for metric in _TIMES.values():
+            out.secondary(name, metric, check.get(metric).raw, "s")
+        if check.get("passed").raw is False:
+            out.warn(f"{quote(name)} is over its limit in Size Limit's own settings")
+
+
+def _read_log(log: Log, out: Results) -> None:
+    """A check's name is the line above its rows. A lone check has none."""
+    checks: list[tuple[str, int | None, dict[str, str]]] = []
+    title = ""
+    in_check = False
+    for line in log.lines():
+        text = line.strip()
+        row = _ROW.match(text)
+        if not row and not _NOTICE.match(text):
+            # Between the notice of a limit and the rows stands the user's own message.
+            in_check = in_check and bool(text) and not checks[-1][2]
+            title = text if line.startswith(" ") else ""
+            continue
+        if not in_check:
+            checks.append((title or "bundle", log.line, {}))
+        in_check = "find files" not in text
+        title = ""
+        if row:
+            checks[-1][2][row[1]] = row[2]
+        elif not in_check:
+            checks[-1][2]["Size"] = "0 B"
+    for name, (_, line_number, rows) in zip(numbered([name for name, *_ in checks]), checks, strict=True):
+        with at_line(line_number):
+            _add_rows(name, rows, out)
+    out.note_open_end(log.text)
+
+
+def _add_rows(name: str, rows: dict[str, str], out: Results) -> None:
+    if "Size" not in rows:
+        raise GateError(f"{quote(name)} has no size; check that the output is whole")
+    if not (size := quantity(rows["Size"]).to("B")):
+        out.fail(name, _NO_FILES)
+        return
+    out.add(name, size, "B")
+    for label, metric in _TIMES.items():
+        if label in rows:
+            out.secondary(name, metric, duration(rows[label]).to("s"), "s")
+
+
+def _fits(document: Any) -> bool:
+    return {"name", "size"} <= first(document).keys() <= _KEYS
+
+
+def _recipe(project: Project) -> Recipe:
+    return Recipe(f"npx size-limit --json > {project.results}", setup="npm ci && npm run build --if-present")
+
+
+HARNESS = Harness(
+    "size-limit",
+    forms=(JsonForm(_fits, _read_json, loose=True), TextForm(("Size: ", "Size Limit"), _SIGN, _read_log)),
+    recipe=_recipe,
+    project_file=".size-limit.json",
+)
