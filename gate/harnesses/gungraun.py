@@ -11,6 +11,7 @@ from gate.parsing.numerals import number
 from gate.parsing.regexes import Regex
 from gate.parsing.results import Results
 from gate.parsing.shapes import first, has
+from gate.parsing.text import is_logging
 
 _SIGN = r"^ ++(?:Instructions: ++[0-9]++(?:\|| ?\(|\n ++L1 )|\w[\w +-]{0,30}+: ++[0-9.]++\|(?:N/A|[0-9.]++) ++\()"
 _BENCHMARK = Regex(r"\s*+(\w++(?:::\w++)++)(?: (\w++)(?=:|$)|(?= |$))")
@@ -66,38 +67,65 @@ def _better(metric: str) -> str:
     return "higher" if metric.endswith("l1_hit_rate") else "lower"
 
 
-def _read_log(log: Log, out: Results) -> None:
-    """Of `new|old`, the new count. Where processes or threads are listed, their total comes last and so stands."""
-    found: list[tuple[str, int | None, Metrics]] = []
-    tool = previous = ""
-    is_comparison = False
-    for line in log.lines(lambda line: "Instructions:" in line):
-        if benchmark := _BENCHMARK.match(line):
-            # The summary of regressions names benchmarks again, with a colon after them.
-            if not line.endswith(":"):
-                found.append((" ".join(filter(None, benchmark.groups())), log.line, {}))
-            tool, is_comparison = "callgrind", False
+class _Console:
+    """Collects the new count of each `new|old`. Where processes are listed, their total comes last and so stands."""
+
+    def __init__(self) -> None:
+        self.found: list[tuple[str, int | None, Metrics]] = []
+        self.tool = "callgrind"
+        self.section = ""
+        """The heading above the current counts: a process, their total, or a comparison with another benchmark."""
+        self.previous = ""
+
+    def read(self, line: str, line_number: int | None) -> None:
+        text = line.strip()
+        # The summary of regressions names benchmarks again, with a colon after them.
+        if (benchmark := _BENCHMARK.match(line)) and not line.endswith(":"):
+            self._begin(" ".join(filter(None, benchmark.groups())), line_number)
         elif heading := _TOOL.match(line):
-            tool = heading[1]
-        elif line.lstrip().startswith("Comparison with "):
-            is_comparison = True
+            self.tool, self.section = heading[1], ""
+        elif text.startswith(("## pid", "## Total", "Comparison with ", "Gungraun result:", "Iai-Callgrind result:")):
+            self.section = text
         elif (metric := _METRIC.match(line)) and metric[1] not in ("Baselines", "Command", "Details"):
-            if metric[1] == "Instructions" and _BARE_NAME.fullmatch(previous) and (not found or found[-1][2]):
-                found.append((previous.strip(), log.line, {}))
-                tool = "callgrind"
-            is_measurement = "|" in line or (found and (not found[-1][2] or _METRIC.match(previous)))
-            if is_measurement and not (found and metric[2]):
-                raise unreadable(line, "gungraun")
-            if is_measurement and metric[2] != "N/A" and not is_comparison:
-                found[-1][2][_metric(tool, metric[1])] = number(metric[2])
-        previous = line or previous
+            # iai names a benchmark without its path.
+            if metric[1] == "Instructions" and _BARE_NAME.fullmatch(self.previous) and not self.awaits_counts:
+                self._begin(self.previous, line_number)
+            self._note(metric[1], metric[2], line)
+        if text and not is_logging(line):
+            self.previous = text
+
+    @property
+    def awaits_counts(self) -> bool:
+        return bool(self.found) and not self.found[-1][2]
+
+    def _begin(self, name: str, line_number: int | None) -> None:
+        self.found.append((name, line_number, {}))
+        self.tool, self.section = "callgrind", ""
+
+    def _note(self, label: str, count: str, line: str) -> None:
+        follows_counts = self.found and _METRIC.match(f" {self.previous}")
+        if "|" not in line and not self.awaits_counts and not follows_counts:
+            return
+        if not self.found or not count:
+            raise unreadable(line, "gungraun")
+        if count != "N/A" and not self.section.startswith("Comparison"):
+            self.found[-1][2][_metric(self.tool, label)] = number(count)
+
+
+def _read_log(log: Log, out: Results) -> None:
+    console = _Console()
+    for line in log.lines(lambda line: "Instructions:" in line):
+        console.read(line, log.line)
     cargo.check_ending(log, out)
-    measured = [benchmark for benchmark in found if benchmark[2]]
-    for name, line_number, metrics in measured:
-        with at_line(line_number):
-            _add(name, metrics, out)
-    if found and not found[-1][2] and not out.has(found[-1][0]) and (out.failed or previous.startswith(found[-1][0])):
-        out.fail(found[-1][0], "it began and gave no result")
+    if console.section.startswith("## pid") or console.previous == "## Total":
+        out.warn("The output ends in one process's counts, with no total after them, so it may be cut off")
+    # A path with no counts under it is a line of logging, unless the run broke off there.
+    for name, line_number, metrics in console.found:
+        if metrics:
+            with at_line(line_number):
+                _add(name, metrics, out)
+    if console.awaits_counts and (out.failed or _BENCHMARK.match(console.previous)):
+        out.fail(console.found[-1][0], "it began and gave no result")
 
 
 def _read_json(document: Node, out: Results) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Project, Recipe, Table, TextForm
-from gate.parsing.console import Markdown, quantity, with_differences
+from gate.parsing.console import Markdown, in_unit, with_differences
 from gate.parsing.log import Log, at_line
 from gate.parsing.node import Node
 from gate.parsing.results import Results
@@ -81,7 +81,7 @@ def _read_markdown(log: Log, out: Results) -> None:
         tests.append({_KEYS.get(column, column): cell for column, cell in row.items()})
     for name, (line_number, cell) in zip(_names(tests), results, strict=True):
         with at_line(line_number):
-            mean = quantity(cell).value
+            mean = in_unit(cell, "tok/s").value
             out.add(name, mean, "tok/s", mean=mean)
     out.note_open_end(log.text)
 

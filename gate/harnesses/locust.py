@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Project, Recipe, Table, TextForm
 from gate.model.errors import quote
-from gate.parsing.console import note_rounding, quantity
+from gate.parsing.console import in_unit, note_rounding
 from gate.parsing.log import Log, at_line, unreadable
 from gate.parsing.node import Node
 from gate.parsing.numerals import number
@@ -115,7 +115,7 @@ def _read_log(log: Log, out: Results) -> None:
         with at_line(line_number):
             _add(name, statistics, out)
         if out.has(name):
-            note_rounding(name, quantity(f"{statistics['mean']:.0f} ms"), "run Locust with --csv", out)
+            note_rounding(name, in_unit(f"{statistics['mean']:.0f}", "ms"), "run Locust with --csv", out)
 
 
 def _times(rest: str, line: str) -> Statistics:

@@ -48,7 +48,7 @@ def _runs(document: Node) -> Iterator[tuple[str, Node]]:
 def _read_log(log: Log, out: Results) -> None:
     found: list[tuple[str, int | None, Quantity | str]] = []
     memory: dict[int, float] = {}
-    group = previous = ""
+    group = title = ""
     in_table = False
     for line in log.lines(lambda line: "/iter" in line):
         text = line.strip()
@@ -58,10 +58,11 @@ def _read_log(log: Log, out: Results) -> None:
         elif not in_table:
             continue
         elif text.startswith("|") and cells(text)[1:3] == ["avg", "min"]:
-            title = cells(text)[0]
-            group = title.removeprefix("• ") if title.startswith("• ") else ""
+            group = cells(text)[0].removeprefix("• ") if text.startswith("| • ") else ""
+        elif text.startswith("• "):
+            title = text.removeprefix("• ")
         elif text.startswith("-----"):
-            group = previous.removeprefix("• ") if previous.startswith("• ") else ""
+            group, title = title, ""
         elif "s/iter" in text:
             name, time = _result(text)
             found.append((nested(group, name), log.line, time))
@@ -70,7 +71,6 @@ def _read_log(log: Log, out: Results) -> None:
             found.append((nested(group, name), log.line, text[error.end() :].removesuffix(" |")))
         elif text.startswith(("(", "gc(")) and (heap := _HEAP.search(text)):
             memory[len(found) - 1] = binary_size(heap[1])
-        previous = text or previous
     out.note_open_end(log.text)
     for index, name in enumerate(numbered([name for name, *_ in found])):
         _, line_number, result = found[index]

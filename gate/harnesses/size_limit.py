@@ -44,22 +44,21 @@ def _read_log(log: Log, out: Results) -> None:
     """A check's name is the line above its rows. A lone check has none."""
     checks: list[tuple[str, int | None, dict[str, str]]] = []
     title = ""
-    in_check = False
     for line in log.lines():
         text = line.strip()
         row = _ROW.match(text)
+        # A check's size comes after its limits and the user's own message, and only its times follow.
+        has_ended = not checks or "Size" in checks[-1][2]
         if not row and not _NOTICE.match(text):
-            # Between the notice of a limit and the rows stands the user's own message.
-            in_check = in_check and bool(text) and not checks[-1][2]
-            title = text if line.startswith(" ") else ""
+            if has_ended and text and line.startswith("  "):
+                title = text
             continue
-        if not in_check:
+        if has_ended and not (checks and row and row[1].endswith(" time")):
             checks.append((title or "bundle", log.line, {}))
-        in_check = "find files" not in text
-        title = ""
+            title = ""
         if row:
             checks[-1][2][row[1]] = row[2]
-        elif not in_check:
+        elif "find files" in text:
             checks[-1][2]["Size"] = "0 B"
     for name, (_, line_number, rows) in zip(numbered([name for name, *_ in checks]), checks, strict=True):
         with at_line(line_number):

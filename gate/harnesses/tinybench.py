@@ -5,7 +5,7 @@ from typing import Any
 
 from gate.harnesses.protocol import Harness, JsonForm, Recipe, TextForm
 from gate.model import GateError
-from gate.parsing.console import quantity
+from gate.parsing.console import in_unit
 from gate.parsing.log import Log, at_line, unreadable
 from gate.parsing.names import numbered
 from gate.parsing.node import Node
@@ -54,7 +54,7 @@ def _add_row(name: str, row: Mapping[str, str], out: Results) -> None:
     for column, cell in row.items():
         if (heading := _TIME_COLUMN.fullmatch(column)) and cell not in ("", "NaN", "N/A"):
             statistic = "median" if (heading[1] or "").lower().startswith("med") else "mean"
-            times[statistic] = quantity(cell)._replace(unit=heading[2]).to("ns")
+            times[statistic] = in_unit(cell, heading[2]).to("ns")
     if row.get("Error", "N/A") not in ("", "N/A"):
         out.fail(name, row["Error"])
     elif times:

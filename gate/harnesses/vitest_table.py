@@ -15,6 +15,7 @@ _PROJECT = re.compile(r"^(?:\|[^|]++\| | \S++  )")
 _COUNT_AND_TIME = re.compile(r"(?: \([0-9]++(?: tests?[^()]*+)?\))?(?: [0-9]++ms)?$")
 _MARGIN = re.compile(rf"(?<= )±{NUMBER}% ++([0-9]++)")
 _FAILED = re.compile(r" *+FAIL  (.* > .*)")
+_ERROR = re.compile(r"\w++(?<=Error): ")
 _NO_COMPARISON = "NaNx faster than "
 _COLUMNS = ("hz", "min", "max", "mean", "p75", "p99", "p995", "p999")
 
@@ -35,9 +36,9 @@ def read(log: Log, out: Results) -> None:
     # A table may be printed twice, and the same digits make it the same result.
     rows: dict[_Row, int | None] = {}
     titles: list[tuple[int, str]] = []
-    failures: list[tuple[str, str]] = []
+    failures: dict[str, str] = {}
     in_table = False
-    previous = ""
+    failed = fastest = ""
     for line in log.lines(lambda line: "% " in line and "±" in line):
         if _HEADER.match(line):
             in_table = True
@@ -53,12 +54,16 @@ def read(log: Log, out: Results) -> None:
             titles.append((len(title[1]), _COUNT_AND_TIME.sub("", _PROJECT.sub("", title[3]))))
         elif in_table and re.search(r"^ *+· |  [0-9]++\.[0-9]{4}\b", line):
             raise unreadable(line, "Vitest")
-        elif line and (failed := _FAILED.match(previous)):
-            failures.append((_PROJECT.sub("", failed[1]), line))
-        elif line.lstrip().startswith(_NO_COMPARISON) and " - " in previous:
+        elif heading := _FAILED.match(line):
+            failed = _PROJECT.sub("", heading[1])
+            failures[failed] = ""
+        elif failed and _ERROR.match(line):
+            failures[failed] = failures[failed] or line
+        elif line.startswith("  ") and " - " in line and "x faster than " not in line:
+            fastest = line.rpartition(" - ")[2].removesuffix(" >")
+        elif fastest and line.lstrip().startswith(_NO_COMPARISON):
             # Versions 2 to 4 print no table for a group in which a benchmark throws.
-            failures.append((previous.strip().rpartition(" - ")[2], "a benchmark of this group has no result"))
-        previous = line or previous
+            failures[fastest] = "a benchmark of this group has no result"
     out.note_open_end(log.text)
     _add(rows, failures, out)
 
@@ -72,9 +77,9 @@ def _row(line: str, margin: re.Match[str], titles: list[tuple[int, str]]) -> _Ro
     return _Row(path, name, not head.startswith("· "), tuple(cells), margin[1])
 
 
-def _add(rows: dict[_Row, int | None], failures: list[tuple[str, str]], out: Results) -> None:
+def _add(rows: dict[_Row, int | None], errors: dict[str, str], out: Results) -> None:
     shown = {row.path for row in rows}
-    failures = [(path, error) for path, error in failures if path not in shown]
+    failures = [(path, error) for path, error in errors.items() if path not in shown]
     paths = [*(row.path for row in rows), *(path for path, _ in failures)]
     if any(row.in_test for row in rows):
         paths = _without_folders(paths)

@@ -46,6 +46,12 @@ def quantity(text: str, mark: Mark | None = ".") -> Quantity:
     return Quantity(number(match[1], mark), match[2], match[1])
 
 
+def in_unit(text: str, unit: str) -> Quantity:
+    """The number that a cell begins with, where its column has the unit: `41.2 ± 0.3`."""
+    digits = text.strip().partition(" ")[0].partition("±")[0]
+    return Quantity(number(digits), unit, digits)
+
+
 def duration(text: str, mark: Mark | None = ".") -> Quantity:
     """A quantity that must be a time. Here `m` is a minute."""
     time = quantity(text, mark)

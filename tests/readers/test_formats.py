@@ -8,7 +8,7 @@ import pytest
 
 from gate import harnesses
 from gate.model import GateError
-from tests.readers.support import FOLDER, find, mains, parse, sample
+from tests.readers.support import FOLDER, SAMPLES, find, mains, parse, sample
 
 JOIN = "test_text.py::test_join[10]"
 FILL = "example.com/shop/a.BenchmarkFill/size-64"
@@ -68,7 +68,7 @@ def test_a_file_is_detected_and_read(file, format, count, name, value, unit):
 
 
 def test_every_format_has_a_sample():
-    assert {row[1] for row in MAIN} | {"pattern", "query"} == set(harnesses.FORMATS)
+    assert {harnesses.read(FOLDER / file).harness for file in SAMPLES} | {"pattern", "query"} == set(harnesses.FORMATS)
 
 
 @pytest.mark.parametrize(
@@ -235,11 +235,11 @@ def test_an_unknown_format_gets_the_nearest_name():
 
 def test_a_table_meant_for_people_gets_the_flag_to_use():
     with pytest.raises(GateError, match="--benchmark-json"):
-        parse("Name (time in us)   Min   Max\ntest_join   1.0   2.0\n")
+        parse("Name (time in us)   Max\n-----\ntest_join   2.0\n-----\n")
 
 
 def test_the_manual_names_every_format():
-    page = (FOLDER.parents[2] / "docs" / "harnesses.md").read_text(encoding="utf-8")
+    page = "".join(path.read_text(encoding="utf-8") for path in (FOLDER.parents[2] / "docs").glob("*harnesses.md"))
     assert [format for format in harnesses.FORMATS if f"`{format}`" not in page] == []
 
 

@@ -44,7 +44,10 @@ WAYS = {
 @pytest.mark.parametrize("way", WAYS)
 def test_every_sample_reads_the_same_however_it_was_saved(way):
     for file in SAMPLES:
-        assert replace(parse(WAYS[way](sample(file))), warnings=()) == parse(sample(file)), file
+        if way == "windows-1252" and "?" in sample(file).replace("?", "").encode("cp1252", "replace").decode("cp1252"):
+            continue
+        saved, clean = parse(WAYS[way](sample(file))), parse(sample(file))
+        assert replace(saved, warnings=()) == replace(clean, warnings=()), file
 
 
 @pytest.mark.parametrize("file", [file for file in SAMPLES if file.endswith((".txt", ".csv", ".jsonl"))])

@@ -11,9 +11,9 @@ from gate.parsing.numerals import NUMBER, number
 from gate.parsing.results import Results
 
 _HEADER = re.compile(r" *+Benchmark ++Time ++CPU ++Iterations\b(.*)")
-_UNIT = r"(ns|us|ms|s|%)"
+_UNIT = r"([nuµμm]?s|%)"
 _TIMES = re.compile(rf"(?<= )({NUMBER}) {_UNIT} ++({NUMBER}) {_UNIT} ++([0-9]++)(?= |$)")
-_DAMAGED = re.compile(rf"(?<=  )(?:{NUMBER}) (?:[num]s|s)\b|^BM_\S++ ++[0-9.]++ ?[num]?$")
+_DAMAGED = re.compile(rf"(?<=  )(?:{NUMBER}) [num]?s\b|[0-9] [num]?s  ++[0-9]|^BM_\S++ ++[0-9.]++ ?[num]?$")
 _NO_RESULT = re.compile(r"(?<= )(ERROR OCCURRED|SKIPPED): '(.*)")
 _COUNTER = re.compile(rf"({NUMBER})([kMGTPEZYmunpfazy]?|[KMGTPEZY]i)B?(/s|s|%)?")
 _POWERS = {prefix: power for power, prefix in enumerate("yzafpnum kMGTPEZY", -8)} | {"": 0, "K": 1}

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from gate.model.errors import quote
-from gate.parsing.console import Markdown, Quantity, duration, note_rounding, quantity
+from gate.parsing.console import Markdown, Quantity, duration, in_unit, note_rounding
 from gate.parsing.log import Log, at_line, unreadable
 from gate.parsing.names import numbered
 from gate.parsing.results import Results
@@ -58,9 +58,9 @@ def read_markdown(log: Log, out: Results) -> None:
     for row in Markdown("hyperfine", lambda cells: "Command" in cells and bool(_unit(cells))).rows(log):
         unit = _unit(list(row))
         command = _Command(row["Command"].removeprefix("`").removesuffix("`"), log.line)
-        command.mean = quantity(row[f"Mean [{unit}]"])._replace(unit=unit)
+        command.mean = in_unit(row[f"Mean [{unit}]"], unit)
         if best := row.get(f"Min [{unit}]"):
-            command.best = quantity(best)._replace(unit=unit)
+            command.best = in_unit(best, unit)
         commands.append(command)
     _add(commands, out)
 

@@ -34,15 +34,19 @@ def read(log: Log, out: Results) -> None:
     """The median. The table has a test's own name. Under `pytest -v` the log has its whole id, as the JSON does."""
     rows: list[_Row] = []
     ids: dict[str, set[str]] = defaultdict(set)
-    group = unit = previous = ""
+    group = unit = ""
+    rules = 0
     columns: list[str] = []
     for line in map(str.strip, log.lines(_TIME.search)):
         if title := _TITLE.match(line):
             group = title[1] or ""
         elif header := _HEADER.match(line):
             unit, columns = header[1], re.sub(r"OPS \(\w*+/s\)", "OPS", header[2]).split()
+            rules = 0
         elif line.startswith("---"):
-            columns = columns if _HEADER.match(previous) else []
+            # One rule stands under the header, and the second ends the table.
+            rules += 1
+            columns = columns if rules < 2 else []
         elif columns and (row := _split(line, columns)):
             rows.append(_Row(row[0], group, unit, row[1], log.line))
         elif "::" in line and " PASSED" in line:
@@ -51,7 +55,6 @@ def read(log: Log, out: Results) -> None:
         elif failed := _FAILED.match(line):
             name, _, message = failed[1].partition(" - ")
             out.fail(name, message)
-        previous = line or previous
     if columns:
         raise log.ends_early("inside pytest-benchmark's table")
     # With --benchmark-compare, saved runs stand beside this one.
@@ -101,5 +104,7 @@ def _add(name: str, row: _Row, out: Results) -> None:
     median, mean, best = (number(row.cells[key]) if key in row.cells else None for key in ("Median", "Mean", "Min"))
     stated = [value for value in (median, mean, best) if value is not None]
     if not stated:
-        raise GateError("pytest-benchmark's table has no median, mean or minimum; add one to --benchmark-columns")
+        raise GateError(
+            "pytest-benchmark's table has no median, mean or minimum; add one, or use --benchmark-json FILE"
+        )
     out.add(name, stated[0], row.unit, median=median, mean=mean, best=best)
