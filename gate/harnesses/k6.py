@@ -67,11 +67,11 @@ def _add_trend(name: str, values: Values, unit: str | None, out: Results) -> Non
         unit = "ms"
     elif not unit:
         out.warn(f"k6 gives no unit for {quote(name)}, so lower is taken as better; set `better` if it is not")
-    better = {"better": "lower"}
-    out.add(name, median or mean or 0.0, unit or "", median=median, mean=mean, best=values.get("min"), **better)
+    middle = median or mean or 0.0
+    out.add(name, middle, unit or "", median=median, mean=mean, best=values.get("min"), better="lower")
     for statistic, value in values.items():
         if percentile := _PERCENTILE.fullmatch(statistic):
-            out.secondary(name, f"p{percentile[1]}", value, unit or "", **better)
+            out.secondary(name, f"p{percentile[1]}", value, unit or "", better="lower")
 
 
 def _add_secondary(name: str, values: Values, out: Results) -> None:
