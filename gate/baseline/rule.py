@@ -1,12 +1,11 @@
 """The one rule for which stored runs are a baseline. Records and runs are oldest first throughout."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple, Self
 
-from gate.model import Column, Record, Run
-from gate.model.record import Restart
+from gate.model import Column, Record, Restart, Run
 
 ENOUGH_OWN_RUNS = 20
 """Runs that name no machine, as imported ones often do, fill in until a machine has this many."""
@@ -26,9 +25,14 @@ class Scope(NamedTuple):
         former_machine = next((run.former_machine for run in runs if run.former_machine), None)
         return cls(runs[0].suite, runs[0].machine, former_machine)
 
+    @property
+    def machines(self) -> tuple[str | None, ...]:
+        """What a run that serves this scope may be stored under: the machine's names, or none."""
+        return self.machine, self.former_machine, None
+
     def admits(self, record: Record) -> bool:
-        """Whether the record is the machine's own, or names no machine."""
-        return record.suite == self.suite and record.machine in (self.machine, self.former_machine, None)
+        """Whether the record may serve this scope."""
+        return record.suite == self.suite and record.machine in self.machines
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +102,13 @@ def _lacks_cases_of(record: Record, shards: Sequence[Record]) -> bool:
 
 def runs_of(scope: Scope, records: Iterable[Record]) -> list[StoredRun]:
     """Every run that can serve the scope at some time."""
-    return group_shards(filter(scope.admits, records))
+    return group_shards(_as_seen_by(scope, record) for record in records if scope.admits(record))
+
+
+def _as_seen_by(scope: Scope, record: Record) -> Record:
+    """The restart of one machine leaves a run that names no machine to the others."""
+    elsewhere = {restart for restart in record.later_restarts if restart.machine not in scope.machines}
+    return replace(record, later_restarts=record.later_restarts - elsewhere) if elsewhere else record
 
 
 def needs_imports(runs: Iterable[StoredRun]) -> bool:

@@ -6,7 +6,7 @@ from gate import baseline
 from gate.baseline import Scope
 from gate.commands.project import Project
 from gate.git import Lineage
-from gate.model import Record, Run
+from gate.model import GateError, Record, Run
 from gate.model.scope import ScopeRuns
 
 
@@ -14,18 +14,24 @@ def for_runs(project: Project, runs: Sequence[Run], lineage: Lineage | None) -> 
     """The history to judge these runs against, oldest first within each scope."""
     from gate.stats import MIN_RUNS, WINDOW
 
-    history: dict[int, Record] = {}
-    thin_scopes = []
+    history: list[Record] = []
+    scopes, thin_scopes = [], []
     for given in ScopeRuns.all(runs):
         scope = Scope.of(given.runs)
-        recent = baseline.runs_of(scope, project.store.recent(scope, lineage, WINDOW))
+        recent = baseline.group_shards(project.store.recent(scope, lineage, WINDOW))
+        damaged = project.store.damaged(scope)
+        if damaged and (not recent or len(recent) < MIN_RUNS <= len(recent) + len(damaged)):
+            raise GateError(
+                f"{project.store.name}: {damaged[-1].path} is damaged, and too few runs are left for a baseline; "
+                "put the damaged files back whole, or drop them with `speed-gate history remove`"
+            )
         earlier = baseline.without_own_record(recent, [*given.runs, given.merged()], _commits(project, given.runs))
-        history = _merged(history, {id(shard): shard for run in earlier for shard in run.shards})
-        if sum(run.machine is not None for run in earlier) < MIN_RUNS:
-            thin_scopes.append((scope.suite, scope.machine))
+        history = _merged(history, [shard for run in earlier for shard in run.shards])
+        scopes.append(scope)
+        if len(earlier) < MIN_RUNS:
+            thin_scopes.append(scope)
     elsewhere = project.store.elsewhere(thin_scopes)
-    scopes = [Scope.of(given.runs) for given in ScopeRuns.all(runs)]
-    return [*history.values(), *(record for record in elsewhere if not any(s.admits(record) for s in scopes))]
+    return [*history, *(record for record in elsewhere if not any(scope.admits(record) for scope in scopes))]
 
 
 def _commits(project: Project, runs: Sequence[Run]) -> set[str | None]:
@@ -35,15 +41,17 @@ def _commits(project: Project, runs: Sequence[Run]) -> set[str | None]:
     return {*in_full, project.head}
 
 
-def _merged(first: dict[int, Record], second: dict[int, Record]) -> dict[int, Record]:
+def _merged(first: list[Record], second: list[Record]) -> list[Record]:
     """Two scopes' records in one order that keeps the order of each. They share those that name no machine."""
-    merged: dict[int, Record] = {}
-    rest_of_first = iter(first.items())
-    for key, record in second.items():
-        while key in first and key not in merged:
-            merged.update([next(rest_of_first)])
-        merged.setdefault(key, record)
-    return merged | dict(rest_of_first)
+    shared = {record.id for record in first} & {record.id for record in second}
+    merged: dict[str, Record] = {}
+    rest_of_first = iter(first)
+    for record in second:
+        while record.id in shared and record.id not in merged:
+            earlier = next(rest_of_first)
+            merged[earlier.id] = earlier
+        merged.setdefault(record.id, record)
+    return [*merged.values(), *rest_of_first]
 
 
 def everything(project: Project) -> list[Record]:

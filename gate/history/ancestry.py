@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from gate.git import Lineage
-from gate.history.layout import RunFile
+from gate.history.layout import StoredFile
 
 # Most histories lie within the first depth, which a shallow clone can fetch quickly.
 _DEPTHS = (500, 50_000)
@@ -23,7 +23,7 @@ class Ancestry:
     """Commits that the repository has and that are no ancestors."""
 
     @classmethod
-    def near(cls, lineage: Lineage | None, files: Sequence[RunFile], wanted: int) -> Self:
+    def near(cls, lineage: Lineage | None, files: Sequence[StoredFile], wanted: int) -> Self:
         """Far enough back to place the commits of `wanted` of these files."""
         stored = {file.commit for file in files if file.commit}
         if lineage is None or not stored:
@@ -38,27 +38,34 @@ class Ancestry:
         return cls._of(lineage, commits or [], files)
 
     @classmethod
-    def whole(cls, lineage: Lineage | None, files: Sequence[RunFile]) -> Self:
+    def whole(cls, lineage: Lineage | None, files: Sequence[StoredFile]) -> Self:
         """All the way back."""
         commits = lineage.commits(_ALL_COMMITS) if lineage and any(file.commit for file in files) else None
         return cls() if lineage is None or commits is None else cls._of(lineage, commits, files)
 
     @classmethod
-    def _of(cls, lineage: Lineage, commits: Sequence[str], files: Sequence[RunFile]) -> Self:
+    def _of(cls, lineage: Lineage, commits: Sequence[str], files: Sequence[StoredFile]) -> Self:
         ages = {commit: age for age, commit in enumerate(commits)}
         # A commit that is known here and is no ancestor is on another branch, however the run came in.
         unsure = {file.commit for file in files if file.commit and not file.verified and file.commit not in ages}
         return cls(ages, lineage.repository.git.present(sorted(unsure)))
 
-    def includes(self, file: RunFile) -> bool:
+    def includes(self, file: StoredFile) -> bool:
         """False for a file of another branch."""
         if self.ages is None or file.commit in self.ages:
             return True
         return not file.verified and file.commit not in self.foreign
 
-    def in_order(self, files: Sequence[RunFile]) -> list[RunFile]:
+    def in_order(self, files: Sequence[StoredFile]) -> list[StoredFile]:
         """Oldest first, by ancestry where it is known and else by time, without the files of other branches."""
         ages = self.ages or {}
         by_ancestry = sorted((file for file in files if file.commit in ages), key=lambda f: (-ages[f.commit], f.time))
         by_time = sorted(file for file in files if file.commit not in ages and self.includes(file))
         return list(heapq.merge(by_time, by_ancestry, key=lambda file: file.time))
+
+    def is_before(self, first: StoredFile, second: StoredFile) -> bool:
+        """By ancestry where both commits are placed, and else by time."""
+        ages = self.ages or {}
+        if first.commit != second.commit and first.commit in ages and second.commit in ages:
+            return ages[first.commit] > ages[second.commit]
+        return first.time < second.time

@@ -1,14 +1,18 @@
-"""A store on a git branch: the remote's files, and those recorded here and not yet pushed."""
+"""A store on a git branch: the remote's files, and those written here and not yet pushed."""
 
 import random
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
-from gate.git import Git, Repository, Scratch
+from gate.git import Repository, Scratch
 from gate.git.command import GitError
 from gate.git.repository import with_retries
-from gate.history.layout import MARKER, identity
+from gate.history import layout
+from gate.history.layout import MARKER
+from gate.history.removals import Removals
+from gate.history.snapshot import Snapshot, next_commit
 from gate.model import GateError
 from gate.model.errors import quote
 
@@ -16,6 +20,8 @@ PATIENCE = 300
 """Seconds for which a job keeps trying while other jobs win the race to the branch."""
 _REFUSALS = 4
 _FETCHED, _DRAFT = "refs/fetched", "refs/draft"
+_ALL_COMMITS = 2**31 - 1
+"""The depth that git takes for unlimited."""
 
 
 class Branch:
@@ -27,138 +33,162 @@ class Branch:
             raise GateError(f"git:{quote(name)} is not a valid branch name; write it like git:speed-history")
         self.online = online and repository.remote is not None
         self.warnings: list[str] = []
-        self._scratch: Scratch | None = None
-        self._located: dict[str, tuple[Git, str]] = {}
+        self._tracking_ref = f"refs/remotes/{repository.remote}/{name}"
+        self._snapshots: list[Snapshot] = []
+        """The remote's and the local branch, as `paths` found them."""
 
-    @property
-    def scratch(self) -> Scratch:
-        """Made on first use."""
-        self._scratch = self._scratch or Scratch(self.repository)
-        return self._scratch
+    @cached_property
+    def _scratch(self) -> Scratch:
+        return Scratch(self.repository)
 
     def close(self) -> None:
         """See `Files`."""
-        if self._scratch:
+        if "_scratch" in self.__dict__:
             self._scratch.close()
 
     def paths(self) -> list[str]:
         """See `Files`."""
-        here = self.repository.git
-        tips = {tip: here for tip in [here.commit(self.ref)] if tip}
+        local = self._here(self.ref)
         try:
-            tips |= self._remote_tips() if self.online else self._tracked
+            remote = self._remote() if self.online else self._here(self._tracking_ref)
         except GitError as error:
-            if not (tips := tips | self._tracked):
+            remote = self._here(self._tracking_ref)
+            if not remote and not local:
                 raise self._unreachable(error) from None
             self.warnings.append(f"The history may be out of date, because the remote did not answer: {error}")
-        self._located = {path: (git, id_) for tip, git in tips.items() for path, id_ in git.tree(tip).items()}
-        return list(self._located)
+        self._snapshots = [snapshot for snapshot in (remote, local) if snapshot]
+        return [*([*remote.tree, *remote.unwritten_marks] if remote else []), *self._unpushed(local, remote)]
 
-    @cached_property
-    def _tracked(self) -> dict[str, Git]:
-        tip = self.repository.git.commit(f"refs/remotes/{self.repository.remote}/{self.name}")
-        return {tip: self.repository.git} if tip else {}
+    def read(self, paths: Sequence[str]) -> list[bytes | None]:
+        """See `Files`."""
+        contents: dict[str, bytes | None] = {}
+        for snapshot in self._snapshots:
+            ids = {path: snapshot.tree[path] for path in paths if path in snapshot.tree and path not in contents}
+            contents.update(zip(ids, self._objects(snapshot, list(ids.values())), strict=True))
+        return [contents.get(path) for path in paths]
 
-    def _remote_tips(self) -> dict[str, Git]:
+    def recover(self, path: str) -> bytes | None:
+        """See `Files`."""
+        for snapshot in self._snapshots:
+            if snapshot.git is not self.repository.git:
+                with self._fetching():
+                    self._fetch_all_commits()
+            if id_ := snapshot.last_version(path):
+                return self._objects(snapshot, [id_])[0]
+        return None
+
+    def add(self, files: Mapping[str, bytes], *, push: bool) -> None:
+        """Commit to the local branch or, with `push`, to the remote's, along with what the local one has besides."""
+        if push and not self.repository.remote:
+            raise GateError(f"git:{self.name}: there is no remote to push to; add one, or leave out --push")
+        failure = "the change was NOT made" if Removals(files) else "the run was NOT recorded"
+        deadline, refusals, lost_races = time.monotonic() + PATIENCE, 0, 0
+        tip = self._tip(push, failure)
+        while True:
+            try:
+                return self._push(tip, files) if push else self._commit_here(tip, files)
+            except GitError as error:
+                time.sleep(random.uniform(0, min(0.1 * 2 ** (lost_races + refusals), 8)))
+                before, tip = tip, self._tip(push, failure)
+                # A branch that moved means that another job was first. One that did not means a refusal.
+                lost_races, refusals = (lost_races + 1, 0) if tip != before else (lost_races, refusals + 1)
+                if refusals >= _REFUSALS or time.monotonic() > deadline:
+                    fix = "; give the job `contents: write` and exempt the branch from protection rules" if push else ""
+                    raise GateError(f"git:{self.name}: {failure}: {error}{fix}") from None
+
+    def _tip(self, push: bool, failure: str) -> str | None:
+        try:
+            return self._remote_tip() if push else self.repository.git.commit(self.ref)
+        except GitError as error:
+            raise GateError(f"git:{self.name}: {failure}: {error}; check the remote") from None
+
+    def _commit_here(self, tip: str | None, files: Mapping[str, bytes]) -> None:
+        git = self.repository.git
+        if f"\nbranch {self.ref}\n" in git.text("worktree", "list", "--porcelain") + "\n":
+            raise GateError(f"git:{self.name} is checked out; keep the history on a branch of its own")
+        parent = Snapshot(git, tip) if tip else self._here(self._tracking_ref)
+        self._require_history(parent)
+        if stream := next_commit(self.ref, parent, files):
+            # fast-import moves the branch only forwards, which makes two local jobs safe.
+            git.run("fast-import", "--quiet", "--done", stdin=stream)
+
+    def _push(self, tip: str | None, files: Mapping[str, bytes]) -> None:
+        parent = self._fetched(tip) if tip else None
+        self._require_history(parent)
+        carried: dict[str, bytes] = {}
+        if (local := self._here(self.ref)) and MARKER in local.tree:
+            carried = dict.fromkeys(self._unpushed(local, parent), b"")
+            ids = {path: local.tree[path] for path in carried if path in local.tree}
+            carried.update(zip(ids, (data or b"" for data in self._objects(local, list(ids.values()))), strict=True))
+        if stream := next_commit(_DRAFT, parent, {**carried, **files}):
+            git = self._scratch.git
+            git.run("fast-import", "--quiet", "--done", "--force", stdin=stream)
+            git.run("push", "--quiet", "--no-verify", "--no-thin", "--no-signed", "origin", f"{_DRAFT}:{self.ref}")
+
+    def _require_history(self, snapshot: Snapshot | None) -> None:
+        if snapshot and snapshot.tree and MARKER not in snapshot.tree:
+            raise GateError(f"git:{self.name} holds other files and no {MARKER}; name a branch of its own")
+
+    def _unpushed(self, local: Snapshot | None, remote: Snapshot | None) -> list[str]:
+        """The paths that only the local branch has, less the runs that a rewrite of the remote's branch dropped."""
+        if local is None or (remote and remote.commit == local.commit):
+            return []
+        paths = [path for path in (*local.tree, *local.unwritten_marks) if not remote or path not in remote.tree]
+        if not remote or not paths:
+            return paths
+        last_shared = self.repository.git.maybe("merge-base", "--fork-point", self._tracking_ref, local.commit)
+        once_pushed = self.repository.git.tree(last_shared) if last_shared else {}
+        marks = Removals([*paths, *remote.tree])
+        dropped = {file.path for file in map(layout.parse, once_pushed) if file and not marks.newest(file)}
+        return [path for path in paths if path not in dropped]
+
+    def _here(self, ref: str) -> Snapshot | None:
+        commit = self.repository.git.commit(ref)
+        return Snapshot(self.repository.git, commit) if commit else None
+
+    def _remote(self) -> Snapshot | None:
         if (tip := self._remote_tip()) is None:
-            return {}
+            return None
         partial = self.repository.setting(f"remote.{self.repository.remote}.promisor")
-        if not partial and self.repository.git.commit(tip):
-            return {tip: self.repository.git}
-        return {self._fetch(): self.scratch.git}
+        whole_copy = None if partial else self._here(tip)
+        return whole_copy if whole_copy and not self.repository.cut_off else self._fetched(tip)
 
     def _remote_tip(self) -> str | None:
         remote = self.repository.remote or "origin"
         lines = with_retries(lambda: self.repository.online.text("ls-remote", "--heads", "--", remote, self.ref))
         return next((line.split()[0] for line in lines.splitlines() if line.endswith(f"\t{self.ref}")), None)
 
-    def _fetch(self) -> str:
-        """The newest commit's list of files, without their contents."""
-        self.scratch.fetch([f"+{self.ref}:{_FETCHED}"], depth=1)
-        return self.scratch.git.text("rev-parse", _FETCHED)
+    def _fetched(self, tip: str) -> Snapshot:
+        """The remote's list of files, without their contents. Earlier commits come too if they may hold hand edits."""
+        git = self._scratch.git
+        if git.commit(_FETCHED) != tip:
+            self._scratch.fetch([f"+{self.ref}:{_FETCHED}"], depth=1)
+        snapshot = Snapshot(git, git.text("rev-parse", _FETCHED))
+        if not snapshot.is_settled:
+            self._fetch_all_commits()
+        return snapshot
+
+    def _fetch_all_commits(self) -> None:
+        if self._scratch.git.text("rev-parse", "--is-shallow-repository") == "true":
+            self._scratch.fetch([self.ref], depth=_ALL_COMMITS)
+
+    def _objects(self, snapshot: Snapshot, ids: Sequence[str]) -> list[bytes | None]:
+        if not ids:
+            return []
+        with self._fetching():
+            if snapshot.git is not self.repository.git:
+                self._scratch.fetch(ids)
+            return snapshot.git.objects(ids)
+
+    @contextmanager
+    def _fetching(self) -> Iterator[None]:
+        try:
+            yield
+        except GitError as error:
+            raise self._unreachable(error) from None
 
     def _unreachable(self, error: GitError) -> GateError:
         return GateError(
             f"git:{self.name}: cannot fetch the history ({error}); check the network and the token's "
             "`contents: read`, or name a folder with --history"
         )
-
-    def read(self, paths: Sequence[str]) -> list[bytes | None]:
-        """See `Files`."""
-        contents: dict[str, bytes | None] = {}
-        for git in {self._located[path][0] for path in paths}:
-            ids = {path: self._located[path][1] for path in paths if self._located[path][0] is git}
-            try:
-                if git is not self.repository.git:
-                    self.scratch.fetch(list(ids.values()))
-                contents.update(zip(ids, git.objects(list(ids.values())), strict=True))
-            except GitError as error:
-                raise self._unreachable(error) from None
-        return [contents[path] for path in paths]
-
-    def add(self, files: Mapping[str, bytes], *, push: bool) -> None:
-        """Commit to the local branch or, with `push`, to the remote's, along with what the local one has besides."""
-        if push and not self.repository.remote:
-            raise GateError(f"git:{self.name}: there is no remote to push to; add one, or leave out --push")
-        deadline, refusals, lost = time.monotonic() + PATIENCE, 0, 0
-        tip = self._tip(push)
-        while True:
-            try:
-                return self._push(tip, files) if push else self._commit_here(tip, files)
-            except GitError as error:
-                time.sleep(random.uniform(0, min(0.1 * 2 ** (lost + refusals), 8)))
-                before, tip = tip, self._tip(push)
-                # A branch that moved means that another job was first. One that did not means a refusal.
-                lost, refusals = (lost + 1, 0) if tip != before else (lost, refusals + 1)
-                if refusals >= _REFUSALS or time.monotonic() > deadline:
-                    fix = "give the job `contents: write` and exempt the branch from protection rules"
-                    raise GateError(
-                        f"git:{self.name}: the run was NOT recorded: {error}{f'; {fix}' if push else ''}"
-                    ) from None
-
-    def _tip(self, push: bool) -> str | None:
-        try:
-            return self._remote_tip() if push else self.repository.git.commit(self.ref)
-        except GitError as error:
-            raise GateError(f"git:{self.name}: the run was NOT recorded: {error}; check the remote") from None
-
-    def _commit_here(self, tip: str | None, files: Mapping[str, bytes]) -> None:
-        git = self.repository.git
-        if f"\nbranch {self.ref}\n" in git.text("worktree", "list", "--porcelain") + "\n":
-            raise GateError(f"git:{self.name} is checked out; keep the history on a branch of its own")
-        parent = tip or next(iter(self._tracked), None)
-        if new := self._lacking(git.tree(parent) if parent else {}, files):
-            # fast-import moves the branch only forwards, which makes two local jobs safe.
-            git.run("fast-import", "--quiet", "--done", stdin=_commit(self.ref, parent, new))
-
-    def _push(self, tip: str | None, files: Mapping[str, bytes]) -> None:
-        git, here = self.scratch.git, self.repository.git
-        parent = tip and (tip if tip == git.commit(_FETCHED) else self._fetch())
-        present = git.tree(parent) if parent else {}
-        local = here.commit(self.ref)
-        recorded_here = here.tree(local) if local and local != parent else {}
-        unpushed = {path: id_ for path, id_ in recorded_here.items() if path not in present and MARKER in recorded_here}
-        carried = zip(unpushed, here.objects(list(unpushed.values())) if unpushed else (), strict=True)
-        if new := self._lacking(present, {**{path: data for path, data in carried if data}, **files}):
-            git.run("fast-import", "--quiet", "--done", "--force", stdin=_commit(_DRAFT, parent, new))
-            git.run("push", "--quiet", "--no-verify", "--no-thin", "--no-signed", "origin", f"{_DRAFT}:{self.ref}")
-
-    def _lacking(self, present: Mapping[str, str], files: Mapping[str, bytes]) -> dict[str, bytes]:
-        if present and MARKER not in present:
-            raise GateError(f"git:{self.name} holds other files and no {MARKER}; name a branch of its own")
-        lacking = {identity(path): path for path in files}
-        ids = {key.rpartition("/")[2] for key in lacking}
-        # Parsing every path would cost more than the rest of the write.
-        for path in present if len(ids) > 20 else (p for p in present if any(id_ in p for id_ in ids)):
-            lacking.pop(identity(path), None)
-        return {path: files[path] for path in lacking.values() if path not in present}
-
-
-def _commit(ref: str, parent: str | None, files: Mapping[str, bytes]) -> bytes:
-    """A fast-import stream, which needs no index, identity or hook."""
-    runs = sum(path != MARKER for path in files)
-    message = f"Record {runs} benchmark run{'s' * (runs != 1)} [skip ci]\n"
-    head = f"commit {ref}\ncommitter speed-gate <speed-gate@invalid> {int(time.time())} +0000\n"
-    head += f"data {len(message)}\n{message}" + (f"from {parent}\n" if parent else "")
-    changes = (b"M 100644 inline %s\ndata %d\n%s\n" % (path.encode(), len(data), data) for path, data in files.items())
-    return b"".join([head.encode(), *changes, b"done\n"])

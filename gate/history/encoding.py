@@ -6,10 +6,11 @@ import math
 import zlib
 from array import array
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from gate.model import Column, GateError, Record, fields
+from gate.model import Column, GateError, Record, Restart, fields
 
 FORMAT = 1
 MARKER_TEXT = json.dumps({"format": FORMAT, "written_by": "speed-gate"}).encode() + b"\n"
@@ -43,24 +44,46 @@ def encode(record: Record) -> bytes:
     return b"\n".join([_line({**header, "details_crc32": zlib.crc32(details_line)}), body, details_line, b""])
 
 
-def fingerprint(record: Record) -> str:
+def run_id(record: Record) -> str:
     """The same for the same results, so that recording them twice adds one run.
 
     It covers only what the first release stored, so a run has the same id in every release.
     """
-    return hashlib.sha256(_line(_origin(record)) + _body(record)).hexdigest()[:16]
+    body = _body(record)
+    # An exported run may have been given its time after its id.
+    if record.id and record.id == _hash(_line(_origin(replace(record, time=None))) + body):
+        return record.id
+    return _hash(_line(_origin(record)) + body)
+
+
+def encode_restart(restart: Restart) -> bytes:
+    """The file: one line."""
+    return _line({"format": FORMAT, **_origin(restart), "cases": sorted(restart.cases)}) + b"\n"
+
+
+def restart_id(restart: Restart) -> str:
+    """The same for the same restart."""
+    return _hash(encode_restart(restart))
+
+
+def decode_restart(data: bytes, source: str) -> Restart:
+    """The inverse of `encode_restart`."""
+    header = _header(data, source)
+    try:
+        commit, suite, machine = (fields.optional_text(header[key], key) for key in ("commit", "suite", "machine"))
+        cases = frozenset(fields.text(name, "a case") for name in fields.sequence(header["cases"], "cases"))
+        time = fields.moment(header["time"], "time")
+    except (GateError, KeyError):
+        raise Damaged("it is not a restart") from None
+    if time is None:
+        raise Damaged("it has no time")
+    return Restart(time, commit, suite, machine, cases)
 
 
 def decode(data: bytes, source: str) -> Record:
     """The inverse of `encode`."""
-    try:
-        first, *rest = data.splitlines()
-        header = json.loads(first)
-        version = header["format"]
-    except (ValueError, TypeError, KeyError, RecursionError):
-        raise Damaged("its first line is not a header") from None
-    require_format(version, source)
-    columns_line, numbers_line, details_line = [*rest, b"", b"", b""][:3]
+    header_line, columns_line, numbers_line, details_line = [*data.splitlines(), b"", b"", b"", b""][:4]
+    header = _header(header_line, source)
     body_is_whole = zlib.crc32(columns_line + b"\n" + numbers_line) == header.get("crc32")
     if not body_is_whole or zlib.crc32(details_line) != header.get("details_crc32", 0):
         raise Damaged("it was cut short or changed")
@@ -76,7 +99,21 @@ def decode(data: bytes, source: str) -> Record:
     return Record(columns, values, bases, references, **rest_of_record)
 
 
-def _origin(record: Record) -> dict[str, str | None]:
+def _header(line: bytes, source: str) -> dict[str, Any]:
+    try:
+        header: dict[str, Any] = json.loads(line)
+        version = header["format"]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise Damaged("its first line is not a header") from None
+    require_format(version, source)
+    return header
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _origin(record: Record | Restart) -> dict[str, str | None]:
     return {
         "suite": record.suite,
         "machine": record.machine,

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from gate.history.layout import MARKER
+from gate.history import removals
+from gate.history.layout import FOLDERS, MARKER
 from gate.model import GateError
 
 
 class Files(Protocol):
-    """Files that are only ever added."""
+    """Files that are only ever added. One goes when a newer one makes it obsolete."""
 
     warnings: list[str]
 
@@ -18,10 +19,13 @@ class Files(Protocol):
         """Every path, with forward slashes."""
 
     def read(self, paths: Sequence[str]) -> list[bytes | None]:
-        """The contents; None for a file that cannot be read."""
+        """The contents; None for a file that is gone."""
+
+    def recover(self, path: str) -> bytes | None:
+        """What a deleted file last held, where that is still known."""
 
     def add(self, files: Mapping[str, bytes], *, push: bool) -> None:
-        """Add files, each whole or not at all."""
+        """Add files, each whole or not at all, and delete those that they make obsolete."""
 
     def close(self) -> None:
         """Release what is temporary."""
@@ -32,45 +36,60 @@ class Folder:
 
     def __init__(self, root: Path) -> None:
         if root.exists() and not root.is_dir():
-            raise GateError(f"{root}: the history must be a folder or git:BRANCH; `gate import` reads a file into one")
+            raise GateError(
+                f"{root}: the history must be a folder or git:BRANCH; `speed-gate import` reads a file into one"
+            )
+        if root.is_symlink() and not root.exists():
+            raise GateError(f"{root}: the history is a link that leads nowhere; mend it, or name another folder")
         self.root = root
         self.warnings: list[str] = []
 
     def paths(self) -> list[str]:
         """Only our own subfolders are walked: the folder may hold anything else."""
         found = [MARKER] if (self.root / MARKER).exists() else []
-        for top in ("runs", "pulls"):
-            for folder, _, names in os.walk(self.root / top):
+        for top in FOLDERS:
+            for folder, _, names in os.walk(self.root / top, onerror=_refuse_unless_absent):
                 prefix = Path(folder).relative_to(self.root).as_posix()
                 found += [f"{prefix}/{name}" for name in names if not name.startswith(".")]
         if not found and next(self.root.glob("*.json"), None):
-            self.warnings.append(f"{self.root} holds JSON files and no history; `gate import` brings results in.")
+            self.warnings.append(f"{self.root} holds JSON files and no history; `speed-gate import` brings results in.")
         return found
 
     def read(self, paths: Sequence[str]) -> list[bytes | None]:
         """See `Files`."""
-        return [self._read(path) for path in paths]
+        return [self.recover(path) for path in paths]
 
-    def _read(self, path: str) -> bytes | None:
+    def recover(self, path: str) -> bytes | None:
+        """A folder knows only what is in it now."""
         try:
             return (self.root / path).read_bytes()
-        except OSError:
+        except OSError as error:
+            _refuse_unless_absent(error)
             return None
 
     def add(self, files: Mapping[str, bytes], *, push: bool) -> None:
         """Each file is written under a hidden name and then renamed, so that a killed job leaves no half of one."""
-        for path, content in files.items():
-            target = self.root / path
-            draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
-            try:
+        try:
+            for path, content in files.items():
+                target = self.root / path
                 target.parent.mkdir(parents=True, exist_ok=True)
                 if not target.exists():
+                    draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
                     draft.write_bytes(content)
                     draft.replace(target)
-            except OSError as error:
-                raise GateError(
-                    f"{target}: cannot record the run ({error.strerror}); choose a writable folder"
-                ) from None
+            for path in removals.obsolete(self.paths()) if removals.Removals(files) else ():
+                (self.root / path).unlink(missing_ok=True)
+        except OSError as error:
+            raise GateError(
+                f"{self.root}: cannot write to the history ({error.strerror}); choose a writable folder"
+            ) from None
 
     def close(self) -> None:
         """Nothing is temporary."""
+
+
+def _refuse_unless_absent(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError):
+        raise GateError(
+            f"{error.filename}: cannot read the history ({error.strerror}); mend it, or name another with --history"
+        )

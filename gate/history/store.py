@@ -1,11 +1,10 @@
 """The history: runs go in once, and come out chosen and in order."""
 
-import json
 import math
+import shutil
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -14,25 +13,25 @@ from gate.baseline import Scope
 from gate.git import Lineage, Repository
 from gate.history import encoding, layout
 from gate.history.ancestry import Ancestry
+from gate.history.archive import Archive, no_repository
 from gate.history.branch import Branch
 from gate.history.files import Files, Folder
-from gate.history.layout import MARKER, RunFile, slug
-from gate.model import GateError, Record
+from gate.history.layout import EVERY, StoredFile, slug
+from gate.model import GateError, Record, Restart
 
 DEFAULT = "git:speed-history"
-_BATCH = 250
 _MAX_SHARDS = 256
+"""The most jobs that a matrix of GitHub Actions can have."""
+_MAX_OTHER_MACHINES = 10
 
 
 class Store:
-    """`files` is None outside a repository, where the default history is simply empty."""
+    """Records runs, and finds those that a command needs. `repair` holds the other ways to change a history."""
 
     def __init__(self, name: str, files: Files | None) -> None:
         self.name = name
+        self.archive = Archive(name, files)
         self._files = files
-        self._warnings: list[str] = []
-        self._records: dict[str, Record | None] = {}
-        self._format_checked = False
 
     @classmethod
     def open(cls, where: str, repository: Repository | None, *, online: bool = True) -> Self:
@@ -41,9 +40,12 @@ class Store:
             raise GateError(f"--history is empty; name a folder, or write it like {DEFAULT}")
         if not where.startswith("git:"):
             return cls(where, Folder(Path(where)))
-        if repository is None and where != DEFAULT:
-            raise _no_repository(where)
-        return cls(where, Branch(repository, where[4:], online=online) if repository else None)
+        if repository:
+            return cls(where, Branch(repository, where[4:], online=online))
+        _refuse_unreadable_checkout(where)
+        if where != DEFAULT:
+            raise no_repository(where)
+        return cls(where, None)
 
     def close(self) -> None:
         """Release what is temporary."""
@@ -53,50 +55,41 @@ class Store:
     @property
     def warnings(self) -> list[str]:
         """What was left out or guessed so far."""
-        return list(dict.fromkeys([*(self._files.warnings if self._files else ()), *self._warnings]))
+        return list(dict.fromkeys(self.archive.warnings))
 
-    @cached_property
-    def _paths(self) -> list[str]:
-        paths = self._files.paths() if self._files else []
-        if paths and MARKER not in paths and not any(map(layout.parse, paths)):
-            self._warnings.append(
-                f"{self.name} holds other files and no history; `speed-gate import` brings results in."
-            )
-        return paths
+    @property
+    def runs(self) -> list[StoredFile]:
+        """The files of the runs that may be in a baseline."""
+        return [file for file in self.archive.listed if not file.waiting and not file.is_restart]
 
-    @cached_property
-    def _entries(self) -> list[RunFile]:
-        entries: dict[tuple[int | None, str], RunFile] = {}
-        for path in self._paths:
-            if entry := layout.parse(path):
-                entries.setdefault((entry.waiting, entry.id), entry)
-            elif path.startswith("runs/"):
-                self._warnings.append(f"{self.name}: {path} is not named like a run, and was left out.")
-        return list(entries.values())
+    @property
+    def restarts(self) -> list[StoredFile]:
+        """The files of the restarts."""
+        return [file for file in self.archive.listed if file.is_restart]
 
     def recent(self, scope: Scope, lineage: Lineage | None, window: int) -> list[Record]:
-        """The records among which `baseline.pick` finds a scope's baseline, oldest first. No other file is opened."""
-        suite, machines = slug(scope.suite), {slug(scope.machine), slug(scope.former_machine), slug(None)}
-        candidates = [e for e in self._entries if e.suite == suite and e.machine in machines and not e.waiting]
-        ancestry = Ancestry.near(lineage, candidates, window)
+        """The records among which `baseline.pick` finds a scope's baseline, oldest first. No other run is opened."""
+        candidates = _of_scope(self.runs, scope)
+        restarts = [file for file in self.restarts if file.suite in (EVERY, slug(scope.suite))]
+        ancestry = Ancestry.near(lineage, [*candidates, *restarts], window)
         files = ancestry.in_order(candidates)
         if lineage and ancestry.ages is None and any(file.verified for file in candidates):
-            self._warnings.append(
+            self.archive.warnings.append(
                 "The clone is shallow and the remote would not give its ancestry, so the baseline is the newest runs "
                 "by time. Check out with `fetch-depth: 0`."
             )
         if candidates and not files:
-            self._warnings.append(
+            self.archive.warnings.append(
                 f"The {len(candidates)} runs in {self.name} are all at commits that are not ancestors."
             )
         # One run more than the rule needs, since the newest may be the very run that is checked.
         chosen = self._last_runs([file for file in files if file.machine != slug(None)], window + 1)
-        if baseline.needs_imports(baseline.group_shards(self._load(chosen))[:-1]):
+        if baseline.needs_imports(baseline.group_shards(self.archive.records(chosen))[:-1]):
             needed = {*chosen, *self._last_runs(files, window + 1)}
             chosen = [file for file in files if file in needed]
-        return self._load(chosen)
+        return self._with_restarts(chosen, restarts, ancestry)
 
-    def _last_runs(self, files: Sequence[RunFile], count: int) -> Sequence[RunFile]:
+    def _last_runs(self, files: Sequence[StoredFile], count: int) -> Sequence[StoredFile]:
         """The files of at least the last `count` runs. Only their contents tell which are shards of one."""
         taken = count
         while True:
@@ -104,109 +97,115 @@ class Store:
             earliest = max(start - _MAX_SHARDS, 0)
             while start > earliest and files[start].commit and files[start].commit == files[start - 1].commit:
                 start -= 1
-            found = len(baseline.group_shards(self._load(files[start:])))
+            found = len(baseline.group_shards(self.archive.records(files[start:])))
             if found >= count or start == 0:
                 return files[start:]
             taken = math.ceil((len(files) - start) * count / max(found, 1))
 
-    def elsewhere(self, parts: Collection[tuple[str | None, str | None]]) -> list[Record]:
+    def damaged(self, scope: Scope) -> list[StoredFile]:
+        """The scope's runs that were opened and could not be read, oldest first."""
+        return sorted(_of_scope([file for file in self.archive.damaged if not file.is_restart], scope))
+
+    def elsewhere(self, scopes: Collection[Scope]) -> list[Record]:
         """The last run of each other machine in these suites, which tells an unseen machine from a new project."""
-        own = {(slug(suite), slug(name)) for suite, machine in parts for name in (machine, None)}
-        suites = {suite for suite, _ in own}
-        others = (e for e in self._entries if e.suite in suites and (e.suite, e.machine) not in own and not e.waiting)
-        return self._load(list({(entry.suite, entry.machine): entry for entry in sorted(others)}.values())[-10:])
+        suites = {slug(scope.suite) for scope in scopes}
+        runs = [file for file in self.runs if file.suite in suites]
+        others = set(runs).difference(*(_of_scope(runs, scope) for scope in scopes))
+        newest = {(file.suite, file.machine): file for file in sorted(others)}
+        return self.archive.records(list(newest.values())[-_MAX_OTHER_MACHINES:])
 
     def everything(self, lineage: Lineage | None) -> list[Record]:
         """Every run that could be in a baseline, oldest first."""
-        entries = [entry for entry in self._entries if not entry.waiting]
-        related = Ancestry.whole(lineage, entries).in_order(entries)
-        # Seen from an unrelated checkout, the whole history is more use than none of it.
-        return self._load(related or sorted(entries))
+        runs, restarts = self.runs, self.restarts
+        ancestry = Ancestry.whole(lineage, [*runs, *restarts])
+        if not any(map(ancestry.includes, runs)):
+            # Seen from an unrelated checkout, the whole history is more use than none of it.
+            ancestry = Ancestry()
+        files = ancestry.in_order(runs)
+        records = self._with_restarts(files, restarts, ancestry)
+        if files and not records:
+            raise GateError(f"{self.name}: every run is damaged, such as {files[-1].path}; put the files back whole")
+        return records
+
+    def _with_restarts(
+        self, files: Sequence[StoredFile], restart_files: Sequence[StoredFile], ancestry: Ancestry
+    ) -> list[Record]:
+        """The files' records, each with the restarts that came after it."""
+        opened = self.archive.open([*files, *filter(ancestry.includes, restart_files)])
+        restarts = {file: stored for file, stored in opened.items() if isinstance(stored, Restart)}
+        records = []
+        for file, record in opened.items():
+            if isinstance(record, Record):
+                later = frozenset(
+                    restart
+                    for restart_file, restart in restarts.items()
+                    if restart.suite in (None, record.suite) and ancestry.is_before(file, restart_file)
+                )
+                records.append(replace(record, later_restarts=later) if later else record)
+        return records
 
     def add(
-        self, records: Iterable[Record], verified: set[str], *, push: bool = False, waiting: int | None = None
+        self,
+        records: Iterable[Record],
+        verified: Collection[str] = (),
+        *,
+        push: bool = False,
+        waiting: int | None = None,
+        restarts: Iterable[Restart] = (),
     ) -> int:
         """Store the records that are new, and count them. `verified` holds the commits known to the repository."""
-        known = {entry.id for entry in self._entries if entry.waiting == waiting}
+        known = {file.id for file in self.archive.ever_listed if file.waiting == waiting}
         now = datetime.now(UTC)
         new: dict[str, Record] = {}
         for record in records:
             # The id is taken before the time is filled in, or no two recordings would be the same.
-            if (id_ := encoding.fingerprint(record)) not in known:
+            if (id_ := encoding.run_id(record)) not in known:
                 known.add(id_)
-                timed = replace(record, time=record.time or now + timedelta(microseconds=len(new)))
-                new[layout.path_of(timed, id_, verified=record.commit in verified, waiting=waiting)] = timed
-        self._write(new, push)
+                time = record.time or now + timedelta(microseconds=len(new))
+                stored = replace(record, id=id_, time=time, verified=record.verified or record.commit in verified)
+                new[layout.run_path(stored, waiting=waiting)] = stored
+        files = {path: encoding.encode(record) for path, record in new.items()}
+        files |= {layout.restart_path(each): encoding.encode_restart(each) for each in restarts if each.id not in known}
+        self.archive.write(files, push=push)
+        self.archive.remember(new)
         return len(new)
 
     def waiting_pulls(self) -> list[int]:
         """The pull requests whose runs wait for a merge, the last to run first."""
-        merged = {entry.merged for entry in self._entries}
-        newest_first = sorted(self._entries, reverse=True)
-        return list(dict.fromkeys(e.waiting for e in newest_first if e.waiting and e.waiting not in merged))
+        merged = {file.merged for file in self.archive.ever_listed}
+        newest_first = sorted(self.archive.listed, reverse=True)
+        return list(dict.fromkeys(file.waiting for file in newest_first if file.waiting and file.waiting not in merged))
 
     def admit(self, merged: Mapping[int, str], *, push: bool) -> int:
         """Let each merged pull request's last run join the baseline at its merge commit; without `push`, for now."""
         new: dict[str, Record] = {}
         for pull in set(merged) & set(self.waiting_pulls()):
-            entries = sorted(entry for entry in self._entries if entry.waiting == pull)
-            last_commit = {entry.suite: entry.commit for entry in entries}
-            last = {(e.suite, e.machine, self._cases_of(e)): e for e in entries if e.commit == last_commit[e.suite]}
-            for record in self._load(list(last.values())):
-                moved = replace(record, commit=merged[pull])
-                new[layout.path_of(moved, encoding.fingerprint(moved), verified=True, merged=pull)] = moved
-        self._remember(new)
+            for record in self._last_of_pull(pull):
+                moved = replace(record, commit=merged[pull], verified=True)
+                moved = replace(moved, id=encoding.run_id(moved))
+                new[layout.run_path(moved, merged=pull)] = moved
+        self.archive.remember(new)
         if push and new:
-            self._write(new, push)
+            self.archive.write({path: encoding.encode(record) for path, record in new.items()}, push=True)
         return len(new)
 
-    def _cases_of(self, entry: RunFile) -> object:
-        """Tells shards of one run, which all count, from re-runs, of which the last does."""
-        return next((record.columns for record in self._load([entry])), None)
-
-    def _write(self, records: Mapping[str, Record], push: bool) -> None:
-        if self._files is None:
-            raise _no_repository(self.name)
-        self._load([])
-        if records or (push and self._paths):
-            files = {path: encoding.encode(record) for path, record in records.items()}
-            self._files.add({MARKER: encoding.MARKER_TEXT, **files}, push=push)
-        self._remember(records)
-
-    def _remember(self, records: Mapping[str, Record]) -> None:
-        self._entries.extend(entry for path in records if path not in self._records and (entry := layout.parse(path)))
-        self._records.update(records)
-
-    def _load(self, entries: Sequence[RunFile]) -> list[Record]:
-        wanted = [entry.path for entry in entries if entry.path not in self._records]
-        if not self._format_checked and MARKER in self._paths:
-            wanted.insert(0, MARKER)
-        for start in range(0, len(wanted), _BATCH):
-            batch = wanted[start : start + _BATCH]
-            for path, data in zip(batch, self._files.read(batch) if self._files else (), strict=True):
-                if path == MARKER:
-                    self._check_format(data)
-                else:
-                    self._records[path] = self._decode(path, data)
-        return [record for entry in entries if (record := self._records[entry.path])]
-
-    def _decode(self, path: str, data: bytes | None) -> Record | None:
-        try:
-            return encoding.decode(data or b"", f"{self.name}: {path}")
-        except encoding.Damaged as damage:
-            self._warnings.append(f"{self.name}: {path} is damaged ({damage}) and was left out.")
-            return None
-
-    def _check_format(self, data: bytes | None) -> None:
-        try:
-            encoding.require_format(json.loads(data or b"")["format"], f"{self.name}: {MARKER}")
-        except GateError:
-            raise
-        except (encoding.Damaged, ValueError, TypeError, KeyError):
-            expected = encoding.MARKER_TEXT.decode().strip()
-            raise GateError(f"{self.name}: {MARKER} is damaged; restore it to {expected}") from None
-        self._format_checked = True
+    def _last_of_pull(self, pull: int) -> list[Record]:
+        """The runs of each suite's last commit. All shards count; of a shard that ran again, the last run does."""
+        files = sorted(file for file in self.archive.listed if file.waiting == pull)
+        last_commit = {file.suite: file.commit for file in files}
+        records = self.archive.records([file for file in files if file.commit == last_commit[file.suite]])
+        return list({(record.suite, record.machine, record.columns): record for record in records}.values())
 
 
-def _no_repository(where: str) -> GateError:
-    return GateError(f"{where}: this folder is not in a git repository; run it in one, or name a folder with --history")
+def _of_scope(files: Iterable[StoredFile], scope: Scope) -> list[StoredFile]:
+    suite, machines = slug(scope.suite), {slug(name) for name in scope.machines}
+    return [file for file in files if file.suite == suite and file.machine in machines]
+
+
+def _refuse_unreadable_checkout(where: str) -> None:
+    """A checkout that git cannot open has a history all the same, which must not pass for an empty one."""
+    here = Path.cwd()
+    if shutil.which("git") is None and any((folder / ".git").exists() for folder in (here, *here.parents)):
+        raise GateError(f"{where}: cannot read the history, since git is not on the PATH; install it")
+    if (here / ".git").exists():
+        raise GateError(f"{where}: cannot read the history, since git cannot open {here / '.git'}; check out again")

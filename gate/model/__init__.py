@@ -2,7 +2,7 @@
 
 from gate.model.case import Case, Key, Printed, Side, label
 from gate.model.errors import GateError
-from gate.model.record import Column, Record
+from gate.model.record import Column, Record, Restart
 from gate.model.run import LogLine, Run
 from gate.model.units import Direction
 from gate.model.verdict import (
@@ -34,6 +34,7 @@ __all__ = [
     "Outcome",
     "Printed",
     "Record",
+    "Restart",
     "Run",
     "ScopeSummary",
     "Side",

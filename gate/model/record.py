@@ -26,12 +26,18 @@ class Column(NamedTuple):
         return self.name, self.metric
 
 
-class Restart(NamedTuple):
-    """A new level: runs before it are no baseline for runs after it."""
+@dataclass(frozen=True, slots=True)
+class Restart:
+    """A new level: runs before it are no baseline for runs after it. What it does not name, it restarts all of."""
 
-    id: str
+    time: datetime
+    commit: str | None = None
+    suite: str | None = None
+    machine: str | None = None
     cases: frozenset[str] = frozenset()
-    """Their names; none means every case."""
+    id: str = ""
+    verified: bool = False
+    """As for a record."""
 
     def covers(self, *names: str) -> bool:
         """Whether it restarts a case that has or had one of these names."""
@@ -64,6 +70,10 @@ class Record:
     """The page of the repository that `commit` is in, where an imported history names it."""
     later_restarts: frozenset[Restart] = frozenset()
     """The restarts that came after this run. The history fills them in as it reads."""
+    id: str = ""
+    """Given by the history."""
+    verified: bool = False
+    """The repository had `commit` when the run was recorded, so ancestry alone may decide its place."""
 
     @classmethod
     def of(

@@ -61,5 +61,5 @@ def test_a_job_killed_after_any_step_leaves_a_readable_store(cli, origin, tmp_pa
 def test_half_a_file_that_a_killed_job_left_in_a_folder_is_not_a_run(cli):
     cli("record", write("r.json", {"a": 100}), "--history", "kept")
     next(Path("kept").rglob("*.jsonl")).with_name(".0123.tmp").write_text('{"format":1,"sui')
-    verdict = cli("check", "r.json", "--history", "kept", "--json").json
+    verdict = cli("check", write("r.json", {"a": 99}), "--history", "kept", "--json").json
     assert (verdict["parts"][0]["baseline"]["runs"], verdict["warnings"]) == (1, [])

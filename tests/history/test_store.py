@@ -23,7 +23,7 @@ def fill(cli, *flags, count=8, value=100):
 
 
 def baseline_runs(cli, *flags):
-    return cli("check", write("r.json", {"a": 100}), "--json", *flags).json["parts"][0]["baseline"]["runs"]
+    return cli("check", write("r.json", {"a": 99.5}), "--json", *flags).json["parts"][0]["baseline"]["runs"]
 
 
 @pytest.mark.parametrize("flags", [("--history", "kept"), ()], ids=["folder", "branch"])
