@@ -26,13 +26,17 @@ class Git:
     def __init__(
         self, folder: Path, config: Sequence[tuple[str, str]] = (), env: Mapping[str, str] | None = None
     ) -> None:
-        self.folder = folder
+        self.folder, self._config, self._added = folder, config, env
         self._env = {key: value for key, value in os.environ.items() if key not in _LOCATING}
         self._env |= env or {}
         given = int(self._env.get("GIT_CONFIG_COUNT") or 0)
         for index, (key, value) in enumerate(config, given):
             self._env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
         self._env |= {"GIT_CONFIG_COUNT": str(given + len(config)), "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+
+    def configured(self, config: Sequence[tuple[str, str]]) -> "Git":
+        """The same git with more settings."""
+        return Git(self.folder, [*self._config, *config], self._added)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         """The command's output."""

@@ -4,6 +4,7 @@ import re
 from contextlib import closing, suppress
 
 from gate.git.command import SHA, GitError
+from gate.git.diff import changed_files
 from gate.git.repository import Repository
 from gate.git.scratch import Scratch
 
@@ -45,14 +46,28 @@ class Lineage:
 
     def file_at_base(self, path: str) -> bytes | None:
         """A file as it was before the pull request; None if there was none. Raises GitError if that is unknown."""
-        commit = next(iter(self.commits() or ()), self._base) if self._base else self._forked_at
-        if commit is None:
-            raise GitError("the base commit is unknown")
+        commit = self._before_change()
         if self.repository.git.commit(commit):
             return self.repository.online.objects([f"{commit}:{path}"])[0]
         with closing(Scratch(self.repository)) as scratch:
             scratch.fetch([commit], depth=1)
             return scratch.git.objects([f"{commit}:{path}"])[0]
+
+    def changed_files(self) -> list[str]:
+        """The tracked paths that differ between that same commit and the working tree. Raises GitError likewise."""
+        commit, git = self._before_change(), self.repository.git
+        if git.commit(commit):
+            return changed_files(self.repository, commit)
+        with closing(Scratch(self.repository)) as scratch:
+            scratch.fetch([commit], depth=1)
+            committed = scratch.git.tree(commit).items() ^ git.tree("HEAD").items()
+        return sorted({path for path, _ in committed} | set(changed_files(self.repository, "HEAD")))
+
+    def _before_change(self) -> str:
+        commit = next(iter(self.commits() or ()), self._base) if self._base else self._forked_at
+        if commit is None:
+            raise GitError("the base commit is unknown")
+        return commit
 
     def _walk(self, tip: str, most: int) -> list[str] | None:
         listed = self.repository.git.maybe("rev-list", f"--max-count={most}", tip, "--")

@@ -34,6 +34,8 @@ class Repository:
         try:
             up = git.text("rev-parse", "--show-cdup")
         except FileNotFoundError:
+            if any((up / ".git").exists() for up in (folder.resolve(), *folder.resolve().parents)):
+                raise GateError(f"{folder} is in a git repository, but git is not on the PATH; install git") from None
             return None
         except GitError as error:
             if "not a git repository" in str(error):

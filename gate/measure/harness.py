@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from gate.inputs import Inputs, matching
+from gate.inputs import Inputs
 from gate.measure.plan import Plan
 from gate.measure.process import Process, started
-from gate.measure.trees import Tree
+from gate.measure.results import ResultFiles
+from gate.measure.trees import Tree, WrongCodeError
 from gate.model import GateError, Run
 
 
@@ -22,10 +23,26 @@ class Running(NamedTuple):
 
 
 def set_up(plan: Plan, tree: Tree) -> None:
-    """Run the plan's `setup`, if it has one."""
+    """Make a tree ready to be measured: run the plan's `setup`, and build what it leaves to the head's installation."""
+    side = tree.side
+    if side:
+        side.before_setup()
     if plan.setup:
-        with started(plan.setup, tree, echo=_echo(plan)) as process:
-            process.wait(None)
+        # A database or a compiler's server that `setup` starts is there for the harness.
+        with started(plan.setup, tree, echo=_echo(plan), spare_daemons=True) as process:
+            process.wait(plan.timeout)
+    if side is None:
+        return
+    side.after_setup()
+    for command in side.python.installs(tree.folder) if side.python else ():
+        try:
+            with started(command, tree) as process:
+                process.wait(plan.timeout)
+        except GateError as error:
+            raise WrongCodeError(
+                "the base would run the head's build of the project; build each side with `setup`, "
+                f"as in --setup 'python -m pip install -e .'. Without it, {error}"
+            ) from None
 
 
 def run_harness(
@@ -41,39 +58,43 @@ def started_harness(
     plan: Plan, inputs: Inputs, tree: Tree, *, env: Mapping[str, str] | None = None, quiet: bool = False
 ) -> Iterator[Running]:
     """Start the plan's command. With `quiet`, its output is shown only if it fails."""
-    for name in plan.results:
-        if (tree.folder / name).is_file():
-            (tree.folder / name).unlink()
-    # A glob may also match the user's older results, which are neither deleted nor judged.
-    before = _stamps(plan, tree)
-    with started(plan.command, tree, env=env, echo=None if quiet else _echo(plan), capture=not plan.results) as process:
+    with _head_results_kept(plan, tree):
+        files = ResultFiles(tree.own(plan.results), tree.folder)
+        echo = None if quiet else _echo(plan)
+        with started(plan.command, tree, env=env, echo=echo, capture=not plan.results) as process:
 
-        def results() -> list[Run]:
-            try:
-                output = process.wait(plan.timeout)
-            except BaseException:
-                for path in _written(plan, tree, before):
-                    path.unlink(missing_ok=True)
-                raise
-            if not plan.results:
-                return [inputs.parse(output, "the output")]
-            written = _written(plan, tree, before)
-            for name in plan.results:
-                if not set(matching(name, tree.folder)) & set(written):
-                    raise GateError(f"{name}: the command did not write it; name the file that the harness writes")
-            return [inputs.read_one(path) for path in written]
+            def results() -> list[Run]:
+                try:
+                    output = process.wait(plan.timeout)
+                except BaseException:
+                    files.discard()
+                    raise
+                written = files.written() if plan.results else {"the output": output}
+                return [inputs.parse(tree.as_in_checkout(data), source) for source, data in written.items()]
 
-        yield Running(process, results)
+            yield Running(process, results)
+
+
+def shares_results(plan: Plan, tree: Tree) -> bool:
+    """Whether the results lie outside the tree, where two sides that ran at once would write the same file."""
+    return bool(_shared_results(plan, tree))
+
+
+def _shared_results(plan: Plan, tree: Tree) -> list[Path]:
+    return [path for path in map(Path, tree.own(plan.results)) if path.is_absolute() and tree.root not in path.parents]
+
+
+@contextmanager
+def _head_results_kept(plan: Plan, tree: Tree) -> Iterator[None]:
+    """A later step that reads a shared results file expects the head's numbers in it."""
+    is_temporary = tree.side is not None and tree.side.root != tree.side.checkout
+    kept = {path: path.read_bytes() for path in _shared_results(plan, tree) if is_temporary and path.is_file()}
+    try:
+        yield
+    finally:
+        for path, content in kept.items():
+            path.write_bytes(content)
 
 
 def _echo(plan: Plan) -> TextIO:
     return sys.stderr if plan.keep_stdout_clean else sys.stdout
-
-
-def _stamps(plan: Plan, tree: Tree) -> dict[Path, tuple[int, int, int]]:
-    found = {path: path.stat() for name in plan.results for path in matching(name, tree.folder)}
-    return {path: (stat.st_mtime_ns, stat.st_size, stat.st_ino) for path, stat in found.items()}
-
-
-def _written(plan: Plan, tree: Tree, before: dict[Path, tuple[int, int, int]]) -> list[Path]:
-    return [path for path, stamp in _stamps(plan, tree).items() if before.get(path) != stamp]

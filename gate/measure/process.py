@@ -1,24 +1,31 @@
 """One child process, which leaves none of its own behind."""
 
 import os
+import secrets
 import shlex
 import shutil
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NoReturn, TextIO
 
+import psutil
+
+from gate.measure.isolation.leftovers import MARK, kill, marked
 from gate.measure.plan import Command
 from gate.measure.trees import Tree
 from gate.model import GateError
 from gate.model.errors import quote
+from gate.parsing.text import MAX_BYTES
 
 _GRACE = 2
-_MAX_OUTPUT = 512 * 2**20
+"""Seconds between asking a process to end and killing it."""
+_LAST_WORDS = 300
+"""How many bytes of a failed command's output its error quotes."""
 
 
 @contextmanager
@@ -38,15 +45,53 @@ def interruptible() -> Iterator[None]:
             signal.signal(number, handler)
 
 
+class _Output(threading.Thread):
+    """Drains one pipe: passes it on to `echo`, and keeps its end or, with `keep`, as much as can be read."""
+
+    def __init__(
+        self, pipe: IO[bytes], echo: TextIO | None, keep: bool, on_overflow: Callable[[], None] | None
+    ) -> None:
+        super().__init__(daemon=True)
+        self.kept, self.last, self.overflowed = bytearray(), b"", False
+        self._pipe, self._echo, self._keep, self._on_overflow = pipe, echo, keep, on_overflow
+
+    def run(self) -> None:
+        with self._pipe:
+            while chunk := os.read(self._pipe.fileno(), 2**16):
+                self.last = (self.last + chunk[-_LAST_WORDS:])[-_LAST_WORDS:]
+                if self._keep and not self.overflowed:
+                    self._add(chunk)
+                if self._echo:
+                    with suppress(OSError, ValueError):
+                        self._echo.buffer.write(chunk)
+                        self._echo.buffer.flush()
+
+    def _add(self, chunk: bytes) -> None:
+        if len(self.kept) + len(chunk) <= MAX_BYTES:
+            self.kept += chunk
+            return
+        self.kept, self.overflowed = bytearray(), True
+        if self._on_overflow:
+            self._on_overflow()
+
+
 class Process:
     """A running command. Its output is passed on to `echo` or, without one, kept for an error message."""
 
-    def __init__(self, child: "subprocess.Popen[bytes]", shown: str, echo: TextIO | None, capture: bool) -> None:
+    def __init__(
+        self,
+        child: "subprocess.Popen[bytes]",
+        shown: str,
+        echo: TextIO | None,
+        capture: bool,
+        daemons: "_Daemons | None",
+    ) -> None:
         self.pid, self.shown = child.pid, shown
-        self._child, self._echoed = child, echo is not None
-        self._chunks: list[bytes] = []
-        kept = self._chunks if capture or echo is None else None
-        self._copier = threading.Thread(target=_copy, args=(child.stdout, echo, kept), daemon=True)
+        self._child, self._echoed, self._capture, self._daemons = child, echo is not None, capture, daemons
+        self._ended = False
+        assert child.stdout
+        self._stdout = _Output(child.stdout, echo, capture or echo is None, child.kill if capture else None)
+        self._outputs = [self._stdout, *([_Output(child.stderr, None, False, None)] if child.stderr else [])]
 
     @property
     def running(self) -> bool:
@@ -61,13 +106,17 @@ class Process:
             raise self.overdue(timeout or 0) from None
         finally:
             self.end()
-        output = b"".join(self._chunks)
+        if self._capture and self._stdout.overflowed:
+            raise GateError(
+                f"{self.shown} printed more than the limit of {MAX_BYTES >> 20} MiB; "
+                "make it write its results to a file, and name that with --results"
+            )
         if code:
             how = f"was killed by signal {-code}" if code < 0 else f"failed with exit code {code}"
-            last = output[-300:].decode(errors="replace").strip()
-            why = "its output above should say why" if self._echoed else f"its last output: {last}"
+            last = " ".join(b" ".join(output.last for output in self._outputs).decode(errors="replace").split())
+            why = "its output above should say why" if self._echoed else f"its last output: {last or 'none'}"
             raise GateError(f"{self.shown} {how}; {why}")
-        return output
+        return bytes(self._stdout.kept)
 
     def overdue(self, timeout: float) -> GateError:
         """The error for a command that took too long."""
@@ -75,9 +124,45 @@ class Process:
 
     def end(self) -> None:
         """Stop it, and all that it started."""
-        _end(self._child)
-        if self._copier.is_alive():  # An interrupt may have come before it started.
-            self._copier.join(5 * _GRACE)
+        if self._ended:
+            return
+        family = []
+        try:
+            if self.running:
+                # Launchers often give each worker a process group of its own.
+                with suppress(psutil.Error):
+                    family = psutil.Process(self.pid).children(recursive=True)
+                self._ask_to_end(family)
+        finally:
+            if sys.platform != "win32":
+                with suppress(OSError):
+                    os.killpg(self.pid, signal.SIGKILL)
+            kill([*family, *(self._daemons.find() if self._daemons else [])])
+            self._child.kill()
+            self._child.wait()
+        self._ended = True
+        for output in self._outputs:
+            if output.is_alive():  # An interrupt may have come before it started.
+                # A daemon that was spared may hold the pipe for as long as it lives.
+                output.join(5 * _GRACE if self._daemons else _GRACE / 4)
+
+    def _ask_to_end(self, family: list[psutil.Process]) -> None:
+        self._child.terminate()
+        for process in family:
+            with suppress(psutil.Error):
+                process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            self._child.wait(_GRACE)
+
+
+class _Daemons:
+    """Finds what a command has started, even in another session. Made before it starts."""
+
+    def __init__(self, mark: str) -> None:
+        self._mark, self._older = mark, set(psutil.pids())
+
+    def find(self) -> list[psutil.Process]:
+        return marked(self._mark, set(psutil.pids()) - self._older)
 
 
 @contextmanager
@@ -88,25 +173,32 @@ def started(
     env: Mapping[str, str] | None = None,
     echo: TextIO | None = None,
     capture: bool = False,
+    spare_daemons: bool = False,
 ) -> Iterator[Process]:
-    """Start a command in a tree, with `env` added to the tree's. Leaving the block ends it."""
+    """Start a command in a tree, with `env` added to the tree's. Leaving the block ends it.
+
+    With `capture`, standard output is kept apart from standard error. Spared daemons end with the tree.
+    """
     shown = quote(command if isinstance(command, str) else shlex.join(command))
+    mark = tree.env.get(MARK, "") + secrets.token_hex(4)
+    daemons = None if spare_daemons else _Daemons(mark)
     try:
         child = subprocess.Popen(
             _arguments(tree.own(command)),
             cwd=tree.folder,
-            env={**tree.env, **(env or {}), "PWD": str(tree.folder)},
+            env={**tree.env, **(env or {}), "PWD": str(tree.folder), MARK: mark},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
-            stderr=None if echo else subprocess.STDOUT,
+            stderr=None if echo else subprocess.PIPE if capture else subprocess.STDOUT,
             start_new_session=True,
             shell=isinstance(command, str) and _shell() is None,
         )
     except OSError as error:
         raise GateError(f"cannot start {shown}: {error.strerror}; check the command and the PATH") from None
-    process = Process(child, shown, echo, capture)
+    process = Process(child, shown, echo, capture, daemons)
     try:
-        process._copier.start()
+        for output in process._outputs:
+            output.start()
         yield process
     finally:
         process.end()
@@ -116,8 +208,8 @@ def _shell() -> str | None:
     if sys.platform != "win32":
         return shutil.which("bash")
     # The bash on a Windows PATH is often WSL's, which sees another system. Git's own is what runners use.
-    git = shutil.which("git")
-    return next((str(b) for up in Path(git or ".").parents if (b := up / "bin/bash.exe").exists()), None)
+    beside_git = (folder / "bin/bash.exe" for folder in Path(shutil.which("git") or ".").parents)
+    return next((str(bash) for bash in beside_git if bash.exists()), None)
 
 
 def _arguments(command: str | Sequence[str]) -> str | list[str]:
@@ -126,51 +218,3 @@ def _arguments(command: str | Sequence[str]) -> str | list[str]:
         return [(sys.platform == "win32" and shutil.which(command[0])) or command[0], *command[1:]]
     # As in a workflow step: a failure in the middle of a script or a pipe is a failure.
     return [bash, "-eo", "pipefail", "-c", command] if (bash := _shell()) else command
-
-
-def _copy(source: IO[bytes], echo: TextIO | None, chunks: list[bytes] | None) -> None:
-    size = 0
-    with source:
-        while chunk := os.read(source.fileno(), 2**16):
-            # Past the readers' limit the output is refused anyway.
-            if chunks is not None and size <= _MAX_OUTPUT:
-                chunks.append(chunk)
-                size += len(chunk)
-            if echo:
-                with suppress(OSError, ValueError):
-                    echo.buffer.write(chunk)
-                    echo.buffer.flush()
-
-
-def _end(child: "subprocess.Popen[bytes]") -> None:
-    if sys.platform == "win32":
-        if child.poll() is None:
-            subprocess.run(["taskkill", "/T", "/F", "/PID", str(child.pid)], capture_output=True)
-    else:
-        groups = _groups(child.pid) if child.poll() is None else {child.pid}
-        try:
-            _signal(groups, signal.SIGTERM)
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(_GRACE)
-        finally:
-            _signal(groups, signal.SIGKILL)
-    child.wait()
-
-
-def _signal(groups: set[int], number: int) -> None:
-    for group in groups:
-        with suppress(OSError):
-            os.killpg(group, number)
-
-
-def _groups(root: int) -> set[int]:
-    """The process groups of a live process's descendants: launchers often give each worker its own."""
-    children: dict[int, list[tuple[int, int]]] = {}
-    with suppress(OSError, ValueError, subprocess.SubprocessError):
-        for line in subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,pgid="], timeout=_GRACE).splitlines():
-            pid, parent, group = map(int, line.split())
-            children.setdefault(parent, []).append((pid, group))
-    family = [(root, root)]
-    for pid, _ in family:
-        family += children.pop(pid, [])
-    return {group for _, group in family}

@@ -7,17 +7,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gate.git import Repository
+from gate.git import Git, Repository, checkout
 from gate.git.refs import resolve, resolve_base
 from gate.measure.environment import harness_environment
+from gate.measure.isolation import borrow, dependencies, place
+from gate.measure.isolation.errors import WrongCodeError
+from gate.measure.isolation.leftovers import MARK, Claim, claimed
+from gate.measure.isolation.side import Side
 from gate.measure.plan import Command, Plan
 from gate.model import GateError
 
-__all__ = ["Tree", "WrongCodeError", "checked_out", "resolve", "resolve_base", "working_tree"]
-
-
-class WrongCodeError(GateError):
-    """One side would run the other's code. Unlike a base that fails, that leaves no verdict."""
+__all__ = ["Tree", "WrongCodeError", "checked_out", "resolve", "resolve_base", "shared_dependencies", "working_tree"]
 
 
 @dataclass(frozen=True)
@@ -29,33 +29,80 @@ class Tree:
     """Where commands start."""
     commit: str | None
     env: Mapping[str, str] = field(repr=False)
+    side: Side | None = field(default=None, repr=False)
+    """What keeps it from the other trees; None if it is measured alone."""
 
     def own(self, command: Command) -> Command:
         """The command as this tree must run it."""
-        return command
+        return self.side.paths.command(command) if self.side else command
+
+    def as_in_checkout(self, output: bytes) -> bytes:
+        """A harness's output with the checkout's paths for this tree's, so that case names match on both sides."""
+        return self.side.paths_back.data(output) if self.side else output
 
     def verify(self) -> None:
         """Raise WrongCodeError if its processes have loaded another tree's code."""
+        if self.side:
+            self.side.verify()
 
 
 @contextmanager
 def working_tree(repository: Repository | None, plan: Plan) -> Iterator[Tree]:
     """The user's own files, as they are."""
     root, commit = (repository.root, repository.git.commit("HEAD")) if repository else (Path.cwd(), None)
-    with tempfile.TemporaryDirectory(prefix="speed-gate-") as scratch:
-        yield Tree(root, Path.cwd(), commit, harness_environment(plan.env or os.environ, Path(scratch)))
+    with claimed(repository) as claim:
+        if repository and plan.against:
+            with _isolated(repository, repository.git, commit, plan, claim) as tree:
+                yield tree
+        else:
+            yield Tree(root, Path.cwd(), commit, _environment(plan, claim, _scratch(repository, claim)))
 
 
 @contextmanager
 def checked_out(repository: Repository, commit: str, plan: Plan) -> Iterator[Tree]:
     """A temporary tree of a commit."""
-    with tempfile.TemporaryDirectory(prefix="speed-gate-", ignore_cleanup_errors=True) as parent:
+    with claimed(repository) as claim:
+        anchor, holder = place.anchor(repository.root), place.new_holder(repository)
         # The same name as the checkout, for harnesses that put it into their case names.
-        tree = Path(parent).resolve() / repository.root.name
-        try:
-            repository.online.run("worktree", "add", "--quiet", "--detach", str(tree), commit)
-            folder = tree / Path.cwd().resolve().relative_to(repository.root)
-            folder.mkdir(parents=True, exist_ok=True)
-            yield Tree(tree, folder, commit, harness_environment(plan.env or os.environ, Path(parent)))
-        finally:
-            repository.git.maybe("worktree", "remove", "--force", "--force", str(tree))
+        root = holder / repository.root.relative_to(anchor)
+        claim.folders.append(str(holder))
+        claim.worktree = str(root)
+        claim.save(repository)
+        checkout.check_out(repository, commit, root, no_hooks=holder / ".hooks")
+        borrow.neighbours(anchor, holder, repository.root)
+        with _isolated(repository, repository.online_in(root), commit, plan, claim) as tree:
+            yield tree
+
+
+def shared_dependencies(head: Tree, base: Tree, plan: Plan) -> tuple[str, ...]:
+    """The dependency files that differ while both sides use one installation. Ask after the base has run."""
+    base.verify()
+    python = bool(base.side and base.side.python and base.side.python.has_run)
+    return dependencies.differing(plan, head.root, base.root, base.folder.relative_to(base.root), python=python)
+
+
+@contextmanager
+def _isolated(repository: Repository, git: Git, commit: str | None, plan: Plan, claim: Claim) -> Iterator[Tree]:
+    folder = git.folder / Path.cwd().resolve().relative_to(repository.root)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        scratch = _scratch(repository, claim)
+        side = Side(repository, git, folder, scratch, plan)
+        side.prepare(_environment(plan, claim, scratch))
+    except OSError as error:
+        raise GateError(f"cannot prepare {error.filename or folder}: {error.strerror}; check the disk") from None
+    if side.python:
+        claim.python_sites = [site for python in side.python.pythons for site in python.sites]
+        claim.save(repository)
+    with side.opened():
+        yield Tree(side.root, folder, commit, side.env, side)
+
+
+def _scratch(repository: Repository | None, claim: Claim) -> Path:
+    claim.folders.append(tempfile.mkdtemp(prefix="speed-gate-"))
+    claim.save(repository)
+    return Path(claim.folders[-1]).resolve()
+
+
+def _environment(plan: Plan, claim: Claim, scratch: Path) -> dict[str, str]:
+    return harness_environment(os.environ if plan.env is None else plan.env, scratch) | {MARK: claim.mark}
