@@ -25,10 +25,9 @@ def add(commands: Commands) -> None:
 
 
 def _main(arguments: Namespace) -> int:
-    from gate.commands.check import beside, check
+    from gate.commands.check import check
 
     with project_from(arguments) as project:
         runs = project.inputs.read(arguments.results)
-        if arguments.base:
-            runs = beside(runs, project.inputs.read(arguments.base))
-        return print_verdict(check(project, runs), arguments)
+        base_runs = project.inputs.read(arguments.base) if arguments.base else ()
+        return print_verdict(check(project, runs, base_runs=base_runs), arguments)

@@ -10,7 +10,10 @@ from gate.commands.change import describe_change
 from gate.commands.project import Project
 from gate.judge.context import Context
 from gate.model import GateError, Run, Verdict
-from gate.model.scope import ScopeRuns, with_base
+from gate.model.pairing import pair, with_base
+from gate.model.rounds import CaseId
+from gate.model.scope import ScopeRuns
+from gate.thresholds import Thresholds
 
 
 def check(
@@ -19,15 +22,21 @@ def check(
     *,
     commit: str | None = None,
     base: str | None = None,
+    base_runs: Sequence[Run] = (),
     context: Context | None = None,
 ) -> Verdict:
     """Judge against the runs at ancestors of `commit`, and of a pull request's `base`.
 
+    `base_runs` are the base commit's results from the same job.
     `context` holds what only the caller knows. What git and the history know is added here.
     """
+    context = context or Context()
+    if base_runs:
+        context = replace(context, base_only=base_only(runs, base_runs, project.thresholds))
+        runs = _beside(runs, base_runs, project.thresholds)
     commit = commit or next((run.commit for run in runs if run.commit), None)
     history = stored.for_runs(project, runs, project.lineage(commit, base))
-    context = describe_change(project, runs, context or Context(), commit=commit, base=base)
+    context = describe_change(project, runs, context, commit=commit, base=base)
     context = replace(
         context,
         commit=context.commit or commit or project.head,
@@ -37,12 +46,23 @@ def check(
     return judge.check(runs, history, project.thresholds, partial=project.options.partial, context=context)
 
 
-def beside(runs: Sequence[Run], bases: Sequence[Run]) -> list[Run]:
+def base_only(runs: Sequence[Run], base_runs: Sequence[Run], thresholds: Thresholds) -> tuple[CaseId, ...]:
+    """The cases that the base measured and the head lacks, in the suites that the head has."""
+    bases = {scope.suite: scope.merged() for scope in ScopeRuns.all(base_runs)}
+    heads = [scope.merged() for scope in ScopeRuns.all(runs) if scope.suite in bases]
+    return tuple(
+        CaseId(head.suite, *key)
+        for head in heads
+        for key in pair(head, bases[head.suite], thresholds.renames(head)).base_only
+    )
+
+
+def _beside(runs: Sequence[Run], bases: Sequence[Run], thresholds: Thresholds) -> list[Run]:
     """Pair files one to one where they are as many, as with alternating attempts; else pool the base's."""
     if len(bases) != len(runs) or any(run.suite != base.suite for run, base in zip(runs, bases, strict=True)):
         pooled = {scope.suite: scope.merged() for scope in ScopeRuns.all(bases)}
         bases = [pooled.get(run.suite, Run(())) for run in runs]
-    paired = [with_base(run, base) for run, base in zip(runs, bases, strict=True)]
+    paired = [with_base(run, base, thresholds.renames(run)) for run, base in zip(runs, bases, strict=True)]
     if not any(case.base for run in paired for case in run.cases):
         raise GateError("--base: it shares no case with the results; give the same benchmarks' run of the base commit")
     return paired

@@ -58,10 +58,9 @@ def dropped(
     sources |= {(case.name, case.metric): "base" for case in base_only if case.suite == scope.suite}
     failed = {name for (name, _), attempts in scope.attempts.items() if any(case.error for case in attempts)}
     gone = {name for name, metric in sources if metric is None}
-    renamed = {old for key in scope.attempts for old in thresholds.rule(*key, scope.suite, scope.machine).renamed_from}
     for key, source in sources.items():
         name, metric = key
-        if key in scope.attempts or name in failed or name in renamed or (metric is not None and name in gone):
+        if key in scope.attempts or name in failed or (metric is not None and name in gone):
             continue
         rule = thresholds.rule(name, metric, scope.suite, scope.machine)
         if not rule.ignore:

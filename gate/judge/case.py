@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from gate import stats
-from gate.baseline.table import Past
+from gate.baseline.table import RunTable
 from gate.judge import limits
 from gate.judge.context import Context
 from gate.judge.evidence import Finding, Subject
@@ -22,22 +22,17 @@ _NO_PROFILE = Profile()
 
 
 def conclude(
-    subject: Subject, finding: Finding | None, past: Past, scope: ScopeRuns, context: Context = _NO_CONTEXT
+    subject: Subject, finding: Finding | None, past: RunTable, scope: ScopeRuns, context: Context = _NO_CONTEXT
 ) -> CaseVerdict:
     """Limits and evidence together. There is no finding for a metric whose direction nothing decides."""
-    first, rule, higher = subject.attempts[0], subject.rule, subject.better == "higher"
-    values = tuple([case.value or 0.0 for case in subject.attempts])
-    checks = _hold_limits(subject, past, context.base_branch)
-    judged = finding if finding and finding.judged else None
-    value, change = (judged.value, judged.change) if judged else ((max if higher else min)(values), math.nan)
-    if len(values) == 1 and judged and judged.against == "history":
-        value = values[0]
-    drift = _drift(subject, finding, past) if finding else None
-    status = _status(finding, checks, drift)
-    speeds = [limits.relative_speed(case, higher) for case in subject.attempts] if first.reference else []
-    changed = status not in ("ok", "new") or drift
-    earlier = past.values[:, subject.column] if changed else None
+    first, rule = subject.attempts[0], subject.rule
     case_id = CaseId(scope.suite, *first.key)
+    judged = finding if finding and finding.judged else None
+    checks = _hold_limits(subject, past, context.base_branch)
+    drift = _drift(subject, finding, past) if finding else None
+    flipped = judged is not None and judged.against == "history" and _flipped(subject, past)
+    status = _status(finding, checks, drift, flipped=flipped)
+    changed = status not in ("ok", "new") or drift is not None
     comparison = context.comparisons.get(case_id) if judged else None
     method, rounds = _how_measured(subject, comparison, context) if judged else (None, None)
     profile = context.profiles.get(case_id, _NO_PROFILE)
@@ -46,14 +41,14 @@ def conclude(
         first.metric,
         status,
         blocks=rule.gates and status in ("slower", "over-limit"),
-        value=value,
+        value=_value(subject, judged),
         unit=first.unit,
         baseline=_finite(judged.baseline) if judged else None,
-        change=_finite(change),
+        change=_finite(judged.change) if judged else None,
         suite=scope.suite,
         machine=scope.machine,
         better=subject.better,
-        attempts=values,
+        attempts=tuple(case.value or 0.0 for case in subject.attempts),
         against=judged.against if judged else None,
         spread=_finite(judged.spread) if judged else None,
         detectable=_finite(judged.detectable) if judged else None,
@@ -64,11 +59,11 @@ def conclude(
         rule=rule.min_change_entry,
         limits=checks,
         reference=(first.reference.name or "the reference") if first.reference else None,
-        relative_speed=max((speed for speed in speeds if speed is not None), default=None),
+        relative_speed=_best_relative_speed(subject) if first.reference else None,
         drift=drift,
-        recent=() if earlier is None else tuple(earlier[np.isfinite(earlier)][-_SPARK_RUNS:].tolist()),
+        recent=_recent(subject, past) if changed else (),
         advisory=not rule.gates,
-        note=None if judged else _why_unjudged(subject, past),
+        note=_caveat(subject, judged, flipped=flipped) if judged else _why_unjudged(subject, past),
         interval=_interval(comparison.interval if comparison else None),
         rounds=rounds,
         method=method,
@@ -100,6 +95,24 @@ def _finite(number: float) -> float | None:
     return units.tidy(number) if math.isfinite(number) else None
 
 
+def _value(subject: Subject, judged: Finding | None) -> float:
+    """The value that was tested; untested, the best attempt. A lone value keeps its own digits."""
+    values = [case.value or 0.0 for case in subject.attempts]
+    if judged and (len(values) > 1 or judged.against == "base"):
+        return judged.value
+    return max(values) if subject.better == "higher" else min(values)
+
+
+def _best_relative_speed(subject: Subject) -> float | None:
+    speeds = [limits.relative_speed(case, subject.better == "higher") for case in subject.attempts]
+    return max((speed for speed in speeds if speed is not None), default=None)
+
+
+def _recent(subject: Subject, past: RunTable) -> tuple[float, ...]:
+    earlier = past.values[:, subject.column]
+    return tuple(earlier[np.isfinite(earlier)][-_SPARK_RUNS:].tolist())
+
+
 def _how_measured(
     subject: Subject, comparison: Comparison | None, context: Context
 ) -> tuple[Method | None, int | None]:
@@ -114,10 +127,10 @@ def _interval(ends: tuple[float, float] | None) -> tuple[float, float] | None:
     return (units.tidy(ends[0]), units.tidy(ends[1])) if ends and all(map(math.isfinite, ends)) else None
 
 
-def _hold_limits(subject: Subject, past: Past, branch: str | None) -> tuple[LimitCheck, ...]:
+def _hold_limits(subject: Subject, past: RunTable, branch: str | None) -> tuple[LimitCheck, ...]:
     return tuple(
         limits.hold(
-            limit,
+            limit.for_unit(subject.attempts[0].unit),
             subject.attempts,
             higher=subject.better == "higher",
             soft=subject.rule.soft_limits,
@@ -129,7 +142,7 @@ def _hold_limits(subject: Subject, past: Past, branch: str | None) -> tuple[Limi
     )
 
 
-def _drift(subject: Subject, finding: Finding, past: Past) -> Drift | None:
+def _drift(subject: Subject, finding: Finding, past: RunTable) -> Drift | None:
     if not math.isfinite(finding.creep) or not past.rows:
         return None
     row = min(int(finding.creep_since), len(past.rows) - 1)
@@ -137,20 +150,38 @@ def _drift(subject: Subject, finding: Finding, past: Past) -> Drift | None:
     return Drift(units.tidy(finding.creep), len(past.rows) - row, since.commit, since.time, subject.rule.max_drift)
 
 
-def _status(finding: Finding | None, checks: tuple[LimitCheck, ...], drift: Drift | None) -> Status:
+def _status(finding: Finding | None, checks: tuple[LimitCheck, ...], drift: Drift | None, *, flipped: bool) -> Status:
     if any(not check.passed and not check.soft for check in checks):
         return "over-limit"
     if (finding and finding.slower) or (drift and drift.exceeded):
         return "slower"
-    if (finding and finding.suspect) or any(check.soft for check in checks):
+    if flipped or (finding and finding.suspect) or any(check.soft for check in checks):
         return "suspect"
     if finding and not finding.judged:
         return "new"
     return "faster" if finding and finding.faster else "ok"
 
 
-def _why_unjudged(subject: Subject, past: Past) -> str | None:
+def _flipped(subject: Subject, past: RunTable) -> bool:
+    """Whether the results turned round which way is better, which would make a slowdown look like a gain."""
+    return subject.rule.better is None and past.directions.get(subject.column) not in (None, subject.better)
+
+
+def _caveat(subject: Subject, judged: Finding, *, flipped: bool) -> str | None:
+    if flipped:
+        return (
+            f"These results say that {subject.better} is better, and the baseline's said the opposite. "
+            "Set 'better' for it in thresholds.yaml to settle that."
+        )
+    if judged.suspect and judged.value == 0:
+        return "A value of zero usually means that the work was optimised away, or that the clock is too coarse."
+    return None
+
+
+def _why_unjudged(subject: Subject, past: RunTable) -> str | None:
     if subject.column in past.other_units:
         old, new = past.other_units[subject.column], subject.attempts[0].unit
         return f"Not comparable: its history is in {quote(old)} and this run is in {quote(new)}."
+    if subject.column in past.other_versions:
+        return "Not comparable: the benchmark's own code has changed since its history was recorded."
     return None if subject.better else "Only shown: nothing says which way is better."

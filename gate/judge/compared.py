@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import median
 
-from gate.baseline.table import Past
+from gate.baseline.table import RunTable
 from gate.judge.evidence import Finding, Subject, findings
 from gate.model.rounds import Comparison
 
 
 def compared_findings(
-    subjects: Sequence[Subject], comparisons: Mapping[int, Comparison], past: Past, budget: float
+    subjects: Sequence[Subject], comparisons: Mapping[int, Comparison], past: RunTable, budget: float
 ) -> dict[int, Finding]:
     """The finding for each column, as the sequential test gave it."""
     alone = [replace(subject, attempts=[replace(case, base=None) for case in subject.attempts]) for subject in subjects]

@@ -1,25 +1,37 @@
 """What the reader of a verdict should know besides its cases. Each remark becomes one of its warnings."""
 
+import json
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from statistics import median
 
+import numpy as np
+
+from gate.baseline.table import RunTable
 from gate.judge.context import Context
-from gate.model import Run, ScopeSummary
+from gate.model import CaseVerdict, Run, ScopeSummary
 from gate.model.errors import quote
+from gate.model.listing import some
+from gate.model.scope import ScopeRuns, same_commit
 
 STALE_DAYS = 30
-_NAMED = 3
-
-
-def some(names: Sequence[str]) -> str:
-    """The first few names, and how many more there are."""
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return ", ".join(map(quote, names[:_NAMED])) + more
+# Runners of one kind differ by up to twice, so a base this far from its history hardly ran the same code.
+_IMPLAUSIBLE_RATIO = 3
+_RECENT_RUNS = 5
+# Every missing name is compared with every new one, so only the first few are tried.
+_MOST_RENAMES = 3
+_MOST_RENAME_TRIES = 10
+_MOST_RENAME_CANDIDATES = 200
+_ALIKE = 0.6
 
 
 def on_the_change(context: Context) -> Iterator[str]:
     """What makes the comparison with the base less than it seems."""
     if context.base_failure is not None:
-        yield f"The base could not be measured, so only limits and history apply: {context.base_failure}"
+        yield (
+            "The base could not be measured, so only limits and history apply. If a fresh checkout must be installed "
+            f"or built first, give a 'setup' command that does it.\n{context.base_failure}"
+        )
     if context.shared_dependencies:
         yield (
             f"This change edits {some(context.shared_dependencies)}, but the base ran on the head's installation, so "
@@ -30,6 +42,79 @@ def on_the_change(context: Context) -> Iterator[str]:
             f"This change edits the benchmarks themselves ({some(context.edited_benchmarks)}), so the numbers before "
             "and after may not measure the same work."
         )
+
+
+def on_mixed_commits(scope: ScopeRuns) -> Iterator[str]:
+    """Shards of different commits share no case, or they would have been refused."""
+    commits = list(dict.fromkeys(run.commit for run in scope.runs if run.commit))
+    if not all(same_commit(commits[0], commit) for commit in commits):
+        yield f"These results are of different commits ({some(commits)}). Check that no file is left over."
+
+
+def on_the_toolchain(scope: ScopeRuns, past: RunTable, cases: Sequence[CaseVerdict]) -> Iterator[str]:
+    """Another interpreter or compiler than the baseline's."""
+    now = next((run.toolchain for run in scope.runs if run.toolchain), None)
+    before = past.rows[-1].toolchain if past.rows else None
+    if now and before and now != before and any(case.against == "history" for case in cases):
+        yield (
+            f"The interpreter or compiler changed from {quote(before)}, in the baseline's last run, to {quote(now)}. "
+            "That alone can move the numbers."
+        )
+
+
+def on_an_implausible_base(measured: Sequence[tuple[int, CaseVerdict]], past: RunTable) -> Iterator[str]:
+    """A base far from its own history. `measured` holds each case with its column."""
+    ratios: dict[str, float] = {}
+    for column, case in measured:
+        if case.against != "base" or case.advisory or not case.baseline:
+            continue
+        stored = past.values[:, column]
+        recent = stored[np.isfinite(stored) & (stored > 0)][-_RECENT_RUNS:].tolist()
+        # The newest run counts apart: the level may have just moved.
+        if recent and all(_implausible(case.baseline / level) for level in (median(recent), recent[-1])):
+            ratios[case.label] = case.baseline / median(recent)
+    if ratios:
+        ratio = next(iter(ratios.values()))
+        size = f"{ratio:.3g} times" if ratio > 1 else f"1/{1 / ratio:.3g} of"
+        yield (
+            f"The base measures {size} its own history, in {some(list(ratios))}. It may have run the wrong code, or "
+            "been built in another way: check 'setup', and where the benchmark imports from."
+        )
+
+
+def _implausible(ratio: float) -> bool:
+    return not 1 / _IMPLAUSIBLE_RATIO < ratio < _IMPLAUSIBLE_RATIO
+
+
+def on_renames(cases: Sequence[CaseVerdict]) -> Iterator[str]:
+    """A case that went missing while one much like it appeared."""
+    gone = [case.name for case in cases if case.status == "missing" and case.metric is None]
+    new = [c.name for c in cases if c.metric is None and not (c.broken or c.against or c.runs or c.incomparable)]
+    for old, name in _likely_renames(gone, new)[:_MOST_RENAMES]:
+        # JSON strings are YAML strings. An apostrophe would end the quotation that holds the line.
+        new_text, old_text = (json.dumps(each, ensure_ascii=False).replace("'", r"\x27") for each in (name, old))
+        yield (
+            f"{quote(name)} is new and {quote(old)} is missing. If it was renamed, keep it checked by adding "
+            f"'{new_text}: {{renamed_from: {old_text}}}' under 'cases' in thresholds.yaml."
+        )
+
+
+def _likely_renames(gone: Sequence[str], new: Sequence[str]) -> list[tuple[str, str]]:
+    if len(gone) == len(new) == 1:
+        return [(gone[0], new[0])]
+    candidates = list(new[:_MOST_RENAME_CANDIDATES])
+    renames = []
+    for old in gone[:_MOST_RENAME_TRIES]:
+        likeness, name = max(((_likeness(old, name), name) for name in candidates), default=(0.0, ""))
+        if likeness >= _ALIKE:
+            candidates.remove(name)
+            renames.append((old, name))
+    return renames
+
+
+def _likeness(old: str, new: str) -> float:
+    # The end of a long name is what tells it from its neighbours.
+    return SequenceMatcher(None, old[-80:], new[-80:]).ratio()
 
 
 def on_stale_baselines(scopes: Sequence[ScopeSummary], runs: Sequence[Run], context: Context) -> Iterator[str]:

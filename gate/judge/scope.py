@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gate import stats
 from gate.baseline import Scope
 from gate.baseline.table import CaseColumn, RunTable, baseline_table
-from gate.judge import absent
+from gate.judge import absent, remarks
 from gate.judge.case import conclude, unmeasured
 from gate.judge.compared import compared_findings
 from gate.judge.context import Context
@@ -31,9 +31,9 @@ def judge_scope(
 ) -> JudgedScope:
     """`budget` is the chance of a false block that its cases may spend, those compared in rounds aside."""
     subjects, verdicts = _subjects(scope, thresholds)
-    of_suite = [record for record in history if record.suite == scope.suite]
+    named = Scope.of(scope.runs)
     columns = [CaseColumn.of(subject.attempts[0], subject.rule.renamed_from) for subject in subjects]
-    past = baseline_table(history, Scope.of(scope.runs), columns, stats.WINDOW)
+    past = baseline_table(history, named, columns, stats.WINDOW)
 
     comparisons = {
         subject.column: comparison
@@ -49,13 +49,20 @@ def judge_scope(
         scope.suite,
         scope.machine,
         attempts=max(map(len, scope.attempts.values()), default=0),
-        baseline=_baseline(past, [record for record in of_suite if record.machine != scope.machine], context),
+        baseline=_baseline(past, [r for r in history if r.suite == scope.suite and not named.admits(r)], context),
         skipped=tuple(dict.fromkeys(name for run in scope.runs for name in run.skipped)),
         logs=marked_logs(scope, verdicts),
     )
     cases = [verdicts[key] for key in scope.attempts if key in verdicts]
     cases += absent.dropped(past.unclaimed, context.base_only, scope, thresholds)
-    return JudgedScope(summary, cases, [])
+    measured = [(subject.column, verdicts[subject.attempts[0].key]) for subject in subjects]
+    warnings = [
+        *remarks.on_mixed_commits(scope),
+        *remarks.on_an_implausible_base(measured, past),
+        *remarks.on_the_toolchain(scope, past, cases),
+        *remarks.on_renames(cases),
+    ]
+    return JudgedScope(summary, cases, warnings)
 
 
 def _subjects(scope: ScopeRuns, thresholds: Thresholds) -> tuple[list[Subject], dict[Key, CaseVerdict]]:

@@ -8,6 +8,7 @@ from gate.judge.context import Context
 from gate.judge.scope import judge_scope
 from gate.model import CaseVerdict, GateError, Record, Run, Verdict
 from gate.model.codec import MAX_TEXT
+from gate.model.listing import some
 from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
 from gate.thresholds import Thresholds
@@ -20,6 +21,7 @@ def judge(
     scopes = ScopeRuns.all(runs)
     if not any(scope.attempts for scope in scopes):
         raise GateError("there are no results to check; give at least one run with a case in it")
+    thresholds = thresholds.under_present_names(runs)
     budgets = _budgets(scopes, thresholds, context)
     judged = [judge_scope(s, history, thresholds, context, budget) for s, budget in zip(scopes, budgets, strict=True)]
     summaries = tuple(scope.summary for scope in judged)
@@ -82,7 +84,7 @@ def _strict_problems(cases: Sequence[CaseVerdict], context: Context, *, partial:
     missing = [case for case in cases if case.status == "missing" and not case.advisory and not case.blocks]
     if missing and not partial:
         yield (
-            f"The results lack {remarks.some([case.label for case in missing])}, and 'strict' is set. "
+            f"The results lack {some([case.label for case in missing])}, and 'strict' is set. "
             "Give a case that is gone on purpose 'ignore: true'."
         )
     gating = [case for case in cases if not case.advisory]

@@ -36,15 +36,19 @@ class ScopeRuns:
             tuple(_merge(attempts) for attempts in self.attempts.values()),
             self.suite,
             self.machine,
-            commit=next((run.commit for run in self.runs if run.commit), None),
+            commit=_first(run.commit for run in self.runs),
             time=max((run.time for run in self.runs if run.time), default=None),
             skipped=tuple(dict.fromkeys(name for run in self.runs for name in run.skipped)),
             warnings=tuple(dict.fromkeys(text for run in self.runs for text in run.warnings)),
             log=tuple(line for run in self.runs for line in run.log),
+            harness=self.runs[0].harness if len({run.harness for run in self.runs}) == 1 else None,
+            toolchain=_first(run.toolchain for run in self.runs),
+            former_machine=_first(run.former_machine for run in self.runs),
+            repository=_first(run.repository for run in self.runs),
         )
 
 
-def converted(case: Case, unit: str) -> Case:
+def _converted(case: Case, unit: str) -> Case:
     """The same measurement in another unit of its kind."""
     if case.unit == unit or case.value is None:
         return case
@@ -68,27 +72,56 @@ def converted(case: Case, unit: str) -> Case:
     )
 
 
-def with_base(run: Run, base: Run) -> Run:
-    """The run with each case's `base` taken from a run of the base commit. What the base lacks stays without."""
-    measured = {case.key: case for case in base.cases}
-
-    def paired(case: Case) -> Case:
-        other = measured.get(case.key)
-        if case.value is None or not other or other.value is None or units.factor(other.unit, case.unit) is None:
-            return case
-        other = converted(other, case.unit)
-        return replace(case, base=Side(other.value or 0.0, other.samples))
-
-    return replace(run, cases=tuple(map(paired, run.cases)))
+def same_commit(first: str, second: str) -> bool:
+    """Either may be abbreviated."""
+    return first.startswith(second) or second.startswith(first)
 
 
 def _attempts(runs: list[Run]) -> dict[Key, list[Case]]:
     attempts: dict[Key, list[Case]] = {}
+    sources: dict[Key, list[Run]] = {}
     for run in runs:
         for case in run.cases:
-            earlier = attempts.setdefault((case.name, case.metric), [])
-            earlier.append(converted(case, earlier[0].unit) if earlier and not earlier[0].error else case)
+            key = case.key
+            if key not in attempts:
+                attempts[key], sources[key] = [case], [run]
+                continue
+            for earlier in sources[key]:
+                _refuse_unlike(earlier, run, key)
+            if _origin(run) not in map(_origin, sources[key]):
+                sources[key].append(run)
+            first = attempts[key][0]
+            attempts[key].append(case if first.error else _converted(case, first.unit))
     return attempts
+
+
+def _origin(run: Run) -> tuple[str | None, ...]:
+    return run.commit, run.shard, run.toolchain
+
+
+def _refuse_unlike(first: Run, second: Run, key: Key) -> None:
+    """The best attempt counts, so pooling what is no repeat would hide the slower of the two."""
+    own_suites = "give each its own suite, or the cases different names"
+    if first.commit and second.commit and not same_commit(first.commit, second.commit):
+        what, both, fix = (
+            "commits",
+            (first.commit, second.commit),
+            "give one commit's files, or use --base for the other's",
+        )
+    elif first.shard and second.shard and first.shard != second.shard:
+        what, both, fix = "shards", (first.shard, second.shard), own_suites
+    elif first.toolchain and second.toolchain and first.toolchain != second.toolchain:
+        what, both, fix = "interpreters or compilers", (first.toolchain, second.toolchain), own_suites
+    else:
+        return
+    raise GateError(
+        f"{quote(label(*key))} is in the results of two {what}, {quote(both[0])} and {quote(both[1])}, "
+        f"which are not attempts at one measurement; {fix}"
+    )
+
+
+def _first(texts: Iterable[str | None]) -> str | None:
+    return next(filter(None, texts), None)
 
 
 def _merge(attempts: list[Case]) -> Case:

@@ -145,4 +145,6 @@ def _message(sign: str, text: str) -> str:
     """A problem or a warning. Lines after the first are a program's output, and keep their shape."""
     first, *output = text.strip().splitlines() or [""]
     item = f"{sign} {prose(first)}"
-    return f"{item}\n{code_block(output[-_MOST_LOG_LINES:], indent='  ')}" if output else item
+    if len(output) > _MOST_LOG_LINES:
+        output = [output[0], "…", *output[-_MOST_LOG_LINES:]]
+    return f"{item}\n{code_block(output, indent='  ')}" if output else item

@@ -2,70 +2,73 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from gate.model import Direction, Run, label, units
-from gate.model.errors import quote
-from gate.thresholds.rules import Limit, Rule
+from gate.model.listing import some
+from gate.thresholds.rules import Amount, Limit, Rule
 from gate.thresholds.settings import Thresholds
 
-_Subject = tuple[str, str | None, str | None, str | None]
+_HOW_RESULTS_ARE_READ = ("pattern", "patterns", "queries", "own", "statistic")
+
+
+class _Place(NamedTuple):
+    """A case in its scope: the arguments of `Thresholds.rule`."""
+
+    name: str
+    metric: str | None
+    suite: str | None
+    machine: str | None
 
 
 def loosened(old: Thresholds, new: Thresholds, runs: Sequence[Run]) -> tuple[str, ...]:
     """One sentence for each change. Rules are compared case by case, so a reordering or a new wildcard shows too."""
-    suite_wide = list(_shared(old, new))
-    # The smaller the budget, the higher the bar, and the more slowdowns pass.
-    if new.false_alarms < old.false_alarms:
-        suite_wide.append(f"false_alarms went from {old.false_alarms * 100:g}% to {new.false_alarms * 100:g}%")
-    suite_wide += [
-        f"{key} changed"
-        for key in ("pattern", "patterns", "queries", "own", "statistic")
-        if getattr(old, key) != getattr(new, key)
-    ]
-    subjects: dict[_Subject, Direction | None] = {}
-    for run in runs:
-        subjects |= {(*case.key, run.suite, run.machine): case.direction for case in run.cases}
-        # A limit may go together with the benchmark that it held.
-        for entry in old.entries:
-            if entry.exact and entry.covers(run.suite, run.machine):
-                subjects.setdefault((entry.name, entry.metric, run.suite, run.machine), None)
-    renamed = {(name, *s[1:]) for s in subjects for name in new.rule(*s).renamed_from} - {
-        (*case.key, run.suite, run.machine) for run in runs for case in run.cases
-    }
+    old, new = old.under_present_names(runs), new.under_present_names(runs)
+    everywhere = list(_for_the_whole_file(old, new))
     affected: dict[str, dict[str, None]] = {}
-    for subject, direction in subjects.items():
-        before, after = old.rule(*subject), new.rule(*subject)
+    for place, direction in _cases(old, new, runs).items():
+        before, after = old.rule(*place), new.rule(*place)
         if after.renamed_from and not before.renamed_from:
-            before = old.rule(after.renamed_from[0], *subject[1:])
-        for change in _changes(before, after, direction) if before.gates and subject not in renamed else ():
-            if change not in suite_wide:
-                affected.setdefault(change, {})[label(*subject[:2])] = None
-    return (*suite_wide, *(f"{change} for {_some(list(names))}" for change, names in affected.items()))
+            before = old.rule(*place._replace(name=after.renamed_from[0]))
+        if not before.gates:
+            continue
+        for change in _for_one_case(before, after, direction):
+            if change not in everywhere:
+                affected.setdefault(change, {})[label(place.name, place.metric)] = None
+    return (*everywhere, *(f"{change} for {some(list(names), most=1)}" for change, names in affected.items()))
 
 
-def _some(names: list[str]) -> str:
-    return quote(names[0]) + (f" and {len(names) - 1} more" if len(names) > 1 else "")
+def _cases(old: Thresholds, new: Thresholds, runs: Sequence[Run]) -> dict[_Place, Direction | None]:
+    """The measured cases, and those that the old file named: a limit may go together with the benchmark it held."""
+    measured = {_Place(*case.key, run.suite, run.machine): case.direction for run in runs for case in run.cases}
+    renamed = {place._replace(name=name) for place in measured for name in new.rule(*place).renamed_from}
+    scopes = dict.fromkeys((run.suite, run.machine) for run in runs)
+    named = [_Place(e.name, e.metric, *scope) for scope in scopes for e in old.entries if e.exact and e.covers(*scope)]
+    return measured | {place: None for place in named if place not in measured and place not in renamed}
 
 
-def _raised(key: str, old: float | None, new: float | None) -> Iterator[str]:
-    if old is not None and new is None:
-        yield f"{key} of {old * 100:g}% was removed"
-    elif old is not None and new is not None and new > old:
-        yield f"{key} went from {old * 100:g}% to {new * 100:g}%"
+def _for_the_whole_file(old: Thresholds, new: Thresholds) -> Iterator[str]:
+    if old.source and not new.source:
+        yield f"{old.source} was deleted"
+    yield from _at_either_level(old, new)
+    # A smaller budget of false alarms asks for more evidence, so more slowdowns pass.
+    if new.false_alarms < old.false_alarms:
+        yield f"false_alarms went from {_percent(old.false_alarms)} to {_percent(new.false_alarms)}"
+    if old.strict and not new.strict:
+        yield "strict was switched off"
+    yield from (f"{key} changed" for key in _HOW_RESULTS_ARE_READ if getattr(old, key) != getattr(new, key))
 
 
-def _shared(old: Rule | Thresholds, new: Rule | Thresholds) -> Iterator[str]:
-    yield from _raised("min_change", old.min_change, new.min_change)
-    yield from _raised("max_drift", old.max_drift, new.max_drift)
-    yield from (f"{k} was switched on" for k in ("soft_limits", "advisory") if getattr(new, k) and not getattr(old, k))
-
-
-def _changes(old: Rule, new: Rule, direction: Direction | None) -> Iterator[str]:
-    if new.ignore or not new.asked:
-        yield "ignore was switched on" if new.ignore else "the entry under metrics was removed"
+def _for_one_case(old: Rule, new: Rule, direction: Direction | None) -> Iterator[str]:
+    if new.ignore:
+        yield "ignore was switched on"
         return
-    yield from _shared(old, new)
-    if (was := old.better or direction) and was != (now := new.better or direction):
+    if not new.asked:
+        yield "the entry under metrics was removed"
+        return
+    yield from _at_either_level(old, new)
+    was, now = old.better or direction, new.better or direction
+    if was and was != now:
         yield f"better went from {was} to {now or 'unset'}"
     kept = {limit.key: limit for limit in new.limits}
     for limit in old.limits:
@@ -73,6 +76,41 @@ def _changes(old: Rule, new: Rule, direction: Direction | None) -> Iterator[str]
             yield f"{limit.key} of {limit} was removed"
         elif _looser(limit, kept[limit.key]):
             yield f"{limit.key} went from {limit} to {kept[limit.key]}"
+
+
+def _at_either_level(old: Rule | Thresholds, new: Rule | Thresholds) -> Iterator[str]:
+    if new.min_change > old.min_change or _larger(old.min_amount, new.min_amount):
+        yield f"min_change went from {_min_change(old)} to {_min_change(new)}"
+    if old.max_drift is not None and new.max_drift is None:
+        yield f"max_drift of {_percent(old.max_drift)} was removed"
+    if old.max_drift is not None and new.max_drift is not None and new.max_drift > old.max_drift:
+        yield f"max_drift went from {_percent(old.max_drift)} to {_percent(new.max_drift)}"
+    if new.soft_limits and not old.soft_limits:
+        yield "soft_limits was switched on"
+    if new.advisory and not old.advisory:
+        yield "advisory was switched on"
+
+
+def _min_change(settings: Rule | Thresholds) -> str:
+    if settings.min_amount is None:
+        return _percent(settings.min_change)
+    return (
+        f"{_percent(settings.min_change)} and {settings.min_amount}"
+        if settings.min_change
+        else str(settings.min_amount)
+    )
+
+
+def _percent(share: float) -> str:
+    return f"{share * 100:g}%"
+
+
+def _larger(old: Amount | None, new: Amount | None) -> bool:
+    """An amount where there was none, or one of another kind, lets more through for some value."""
+    if new is None or old is None:
+        return new is not None
+    size = new.within(old.unit)
+    return size is None or size > old.size
 
 
 def _looser(old: Limit, new: Limit) -> bool:

@@ -52,6 +52,14 @@ class Limit:
     def __str__(self) -> str:
         return f"{self.amount:.12g} {self.unit}".strip()
 
+    def for_unit(self, unit: str) -> Self:
+        """At least so many operations a second is at most so much time for one, and the other way round."""
+        dividend = units.reciprocal(self.unit, unit)
+        if dividend is None or not self.amount:
+            return self
+        opposite: LimitKey = "min" if self.key == "max" else "max"
+        return replace(self, key=opposite, amount=units.significant(dividend / self.amount), unit=unit)
+
     def within(self, unit: str, name: str) -> float:
         """The bound in the unit of the case `name`."""
         if self.key == "min_relative_speed":
@@ -140,7 +148,11 @@ class Entry:
 
     def covers(self, suite: str | None, machine: str | None) -> bool:
         """Whether the entry applies to this suite on this machine."""
-        return matches(self.suite or "*", suite or "") and matches(self.machine or "*", machine or "")
+        return matches(self.suite or "*", suite or "") and self.is_for_machine(machine)
+
+    def is_for_machine(self, machine: str | None) -> bool:
+        """Whether its `machine`, if it has one, matches."""
+        return matches(self.machine or "*", machine or "")
 
     def addresses(self, metric: str | None) -> bool:
         """Whether the entry is about this measurement of the benchmarks that it names."""

@@ -1,14 +1,16 @@
 """The whole of thresholds.yaml."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
+from gate.model import Key, Run
 from gate.model.reading import LinePattern, Query, Reading, Statistic
 from gate.thresholds import tree
+from gate.thresholds.index import NameIndex
 from gate.thresholds.reading import READING_KEYS
-from gate.thresholds.rules import DEFAULT_MIN_CHANGE, LIMIT_KEYS, Amount, Entry, Rule, matches, old_name
+from gate.thresholds.rules import DEFAULT_MIN_CHANGE, LIMIT_KEYS, Amount, Entry, Rule, old_name
 from gate.thresholds.values import TOP_KEYS, read_entries, read_keys
 
 # What an entry says of a benchmark holds for its secondary metrics too; limits and directions do not.
@@ -43,7 +45,9 @@ class Thresholds:
     @classmethod
     def from_yaml(cls, text: str, source: str = "thresholds.yaml") -> Self:
         """The text of a thresholds.yaml; `source` names it in messages."""
-        return cls._from_tree(tree.from_yaml(text, source), source)
+        from gate.thresholds.document import from_yaml  # PyYAML loads only where there is a file.
+
+        return cls._from_tree(from_yaml(text, source), source)
 
     @classmethod
     def _from_tree(cls, root: tree.Node, source: str | None) -> Self:
@@ -60,9 +64,8 @@ class Thresholds:
     def entries_for(self, name: str, suite: str | None, machine: str | None) -> list[Entry]:
         """The entries that match a benchmark, whichever of its metrics they address, in the file's order."""
         if (key := (name, suite, machine)) not in self._matched:
-            exact, starred = self._index
-            found = exact.get(name, []) + [i for i in starred if matches(self.entries[i].name, name)]
-            self._matched[key] = [self.entries[i] for i in sorted(found) if self.entries[i].covers(suite, machine)]
+            named = (self.entries[position] for position in self._index.find(name))
+            self._matched[key] = [entry for entry in named if entry.covers(suite, machine)]
         return self._matched[key]
 
     def rule(self, name: str, metric: str | None = None, suite: str | None = None, machine: str | None = None) -> Rule:
@@ -70,6 +73,26 @@ class Thresholds:
         if (key := (name, metric, suite, machine)) not in self._rules:
             self._rules[key] = self._combine(name, metric, self.entries_for(name, suite, machine))
         return self._rules[key]
+
+    def renames(self, run: Run) -> dict[Key, tuple[str, ...]]:
+        """The run's cases that have a `renamed_from`, with those names."""
+        rules = {case.key: self.rule(*case.key, run.suite, run.machine) for case in run.cases}
+        return {key: rule.renamed_from for key, rule in rules.items() if rule.renamed_from}
+
+    def under_present_names(self, runs: Sequence[Run]) -> Self:
+        """Entries that know a case or a machine by a former name, as after an import, made to apply to these runs."""
+        if not self.entries:
+            return self
+        case_names = _present_case_names(runs)
+        machines = {run.former_machine: run.machine for run in runs if run.former_machine}
+        entries = []
+        for written in self.entries:
+            entry = replace(written, name=case_names[written.name]) if written.name in case_names else written
+            entries.append(entry)
+            for former, present in machines.items():
+                if entry.is_for_machine(former) and not entry.is_for_machine(present):
+                    entries.append(replace(entry, machine=present))
+        return self if tuple(entries) == self.entries else replace(self, entries=tuple(entries))
 
     def _combine(self, name: str, metric: str | None, entries: list[Entry]) -> Rule:
         values: dict[str, Any] = {
@@ -100,9 +123,15 @@ class Thresholds:
         return {}
 
     @cached_property
-    def _index(self) -> tuple[dict[str, list[int]], list[int]]:
-        exact: dict[str, list[int]] = {}
-        starred: list[int] = []
-        for position, entry in enumerate(self.entries):
-            (starred if "*" in entry.name else exact.setdefault(entry.name, [])).append(position)
-        return exact, starred
+    def _index(self) -> NameIndex:
+        return NameIndex([entry.name for entry in self.entries])
+
+
+def _present_case_names(runs: Sequence[Run]) -> dict[str, str]:
+    """By former name, where that is no case's own and only one case lays claim to it."""
+    claimants: dict[str, set[str]] = {}
+    for run in runs:
+        for case in run.cases:
+            for name in case.name, *case.former_names:
+                claimants.setdefault(name, set()).add(case.name)
+    return {name: cases.pop() for name, cases in claimants.items() if len(cases) == 1 and name not in cases}
