@@ -3,6 +3,7 @@
 import html
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from gate.parsing import numerals
 from gate.parsing.console import Markdown, binary_size, duration, note_rounding
@@ -30,7 +31,7 @@ _COLLECTIONS = ("Gen0", "Gen1", "Gen2")
 @dataclass(slots=True)
 class _Row:
     name: str
-    job: str
+    full_name: str
     params: dict[str, str]
     cells: dict[str, str]
     line: int | None
@@ -49,7 +50,7 @@ def read(log: Log, out: Results) -> None:
     out.note_open_end(log.text)
     digits = (cell.split()[0] for row in rows for key, cell in row.cells.items() if cell and key.startswith("Mean"))
     mark = numerals.decimal_mark(digits) or "."
-    for name, row in zip(told_apart([(row.name, f"{row.name} ({row.job})") for row in rows]), rows, strict=True):
+    for name, row in zip(told_apart([(row.name, row.full_name) for row in rows]), rows, strict=True):
         with at_line(row.line):
             _add(name, row, mark, out)
 
@@ -79,7 +80,7 @@ def _row(owner: str, cells: dict[str, str], line: int | None) -> _Row:
     # A job without a name gets random letters, which change from run to run.
     if not job or _UNNAMED_JOB.fullmatch(job):
         job = ", ".join(f"{key}={value}" for key, value in settings.items() if value != "Default")
-    return _Row(name, job, params, cells, line)
+    return _Row(name, f"{name} ({job})" if job else name, params, cells, line)
 
 
 def _add(name: str, row: _Row, mark: numerals.Mark, out: Results) -> None:
@@ -94,8 +95,9 @@ def _add(name: str, row: _Row, mark: numerals.Mark, out: Results) -> None:
         return
     time = duration(main, mark)
     stated = {statistic: duration(cell, mark).to(time.unit) for statistic, cell in printed.items()}
+    identity: dict[str, Any] = {"params": row.params, "full_name": row.full_name}
     median, mean, best = (stated.get(statistic) for statistic in ("Median", "Mean", "Min"))
-    out.add(name, time.value, time.unit, median=median, mean=mean, best=best, params=row.params)
+    out.add(name, time.value, time.unit, median=median, mean=mean, best=best, **identity)
     note_rounding(name, time, "use --exporters json", out)
     for column, cell in row.cells.items():
         key, _, unit = column.removesuffix("]").partition(" [")

@@ -17,7 +17,7 @@ _HEADER = r"^[ |]*+benchmark[ |]++time(?:/iter)? \(avg\)[ |]++iter/s"
 _TABLE = Regex(_HEADER)
 _CPU = Regex(r"(?:CPU \||cpu:) (.*)")
 _RANGE = Regex(r"\( *+[0-9][0-9.,]*+ \w++ … *+[0-9][0-9.,]*+ \w++\)")
-_ERROR = Regex(r"(?<=\S)[ |]++error: ")
+_ERROR = Regex(r"(?<=[^\s|])[ |]++error: ")
 
 Place = tuple[str, str, str]
 """A benchmark's file, group and own name."""

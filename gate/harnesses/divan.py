@@ -1,5 +1,7 @@
 """Divan's tree of benchmarks, as `cargo bench` prints it."""
 
+from collections import Counter
+
 from gate.harnesses import cargo
 from gate.harnesses.protocol import Harness, Recipe, TextForm
 from gate.parsing.console import MULTIPLES, duration, quantity
@@ -26,6 +28,7 @@ class _Tree:
         self.is_group = False
         self.waiting: Waiting | None = None
         self.measured = ""
+        self.seen = Counter[str]()
         self.counters = 0
         self.allocation_metrics: list[str] = []
 
@@ -64,8 +67,8 @@ class _Tree:
             label = rest.partition("  ")[0]
         self.path[depth + 1 :] = [label.strip()]
         self.more_to_come[depth:] = [more_to_come]
-        name = "::".join(self.path)
         self.is_group = len(cells) == 6 and not fastest
+        name = "" if self.is_group else self._name()
         self.measured = ""
         if fastest == "(ignored)":
             self.out.skip(name)
@@ -76,6 +79,12 @@ class _Tree:
             self.waiting = Waiting(name, self.log.line, line)
         elif fastest:
             self._add(name, [fastest, *cells[1:]], line)
+
+    def _name(self) -> str:
+        """Two packages of a workspace may each have a bench target of one name."""
+        name = "::".join(self.path)
+        self.seen[name] += 1
+        return name if self.seen[name] == 1 else f"{name} #{self.seen[name]}"
 
     def _continue(self, line: str) -> None:
         if self.waiting:

@@ -6,6 +6,7 @@ from typing import Any
 from gate.harnesses import cargo
 from gate.harnesses.protocol import Harness, JsonForm, Project, Recipe, TextForm
 from gate.parsing.log import Log, at_line, unreadable
+from gate.parsing.names import numbered
 from gate.parsing.node import Node
 from gate.parsing.numerals import number
 from gate.parsing.regexes import Regex
@@ -120,10 +121,10 @@ def _read_log(log: Log, out: Results) -> None:
     if console.section.startswith("## pid") or console.previous == "## Total":
         out.warn("The output ends in one process's counts, with no total after them, so it may be cut off")
     # A path with no counts under it is a line of logging, unless the run broke off there.
-    for name, line_number, metrics in console.found:
-        if metrics:
-            with at_line(line_number):
-                _add(name, metrics, out)
+    measured = [benchmark for benchmark in console.found if benchmark[2]]
+    for name, (_, line_number, metrics) in zip(numbered([name for name, *_ in measured]), measured, strict=True):
+        with at_line(line_number):
+            _add(name, metrics, out)
     if console.awaits_counts and (out.failed or _BENCHMARK.match(console.previous)):
         out.fail(console.found[-1][0], "it began and gave no result")
 

@@ -6,7 +6,7 @@ from typing import Any
 from gate.harnesses.protocol import Harness, JsonForm, Project, Recipe, TextForm
 from gate.model import GateError, units
 from gate.model.errors import quote
-from gate.parsing.console import quantity
+from gate.parsing.console import note_repeat, quantity
 from gate.parsing.log import Log, unreadable
 from gate.parsing.node import Node
 from gate.parsing.numerals import number
@@ -67,6 +67,7 @@ def _add_trend(name: str, values: Values, unit: str | None, out: Results) -> Non
         unit = "ms"
     elif not unit:
         out.warn(f"k6 gives no unit for {quote(name)}, so lower is taken as better; set `better` if it is not")
+    note_repeat(name, "k6", out)
     middle = median or mean or 0.0
     out.add(name, middle, unit or "", median=median, mean=mean, best=values.get("min"), better="lower")
     for statistic, value in values.items():
@@ -85,7 +86,7 @@ def _add_secondary(name: str, values: Values, out: Results) -> None:
     elif "count" in values:
         case, metric, unit, better = _ITERATION, base, "B" if base.startswith("data_") else "", ""
         value = values["count"]
-    elif "passes" in values or base in _SHARES:
+    elif "passes" in values or "matches" in values or base in _SHARES:
         (case, metric, better), unit = _SHARES.get(base, (_ITERATION, base, "")), "%"
         value = units.tidy(100 * values.get("rate", values.get("value", 0.0)))
     else:
@@ -93,7 +94,8 @@ def _add_secondary(name: str, values: Values, out: Results) -> None:
         value = values.get("value")
     if name == "http_req_failed" and value:
         _note_failures(value, out)
-    if out.has(case) and values.get("passes", 1) + values.get("fails", 1) > 0:
+    has_samples = values.get("total", values.get("passes", 1) + values.get("fails", 1)) > 0
+    if out.has(case) and has_samples:
         out.secondary(case, metric + brace + tags, value, unit, better=better or None)
 
 

@@ -96,6 +96,9 @@ def _read_log(log: Log, out: Results) -> None:
     in_table = False
     for line in log.lines(lambda line: "%)" in line):
         if _STATISTICS.match(line):
+            # The percentiles come only when a run ends.
+            if percentiles:
+                out.warn("The log holds several runs of Locust, and only the last is read; give each its own file")
             rows, percentiles, in_table = {}, [], True
         elif _PERCENTILES.match(line):
             percentiles = line.partition("Name")[2].replace("# reqs", "requests").split()

@@ -15,6 +15,7 @@ from gate.parsing.shapes import has, lists
 _HEADER = r"^[ |]*+benchmark ++(?:avg \(min … max\)|time \(avg\) ++\(min … max\)|\| ++avg \| ++min \| ++p75 )"
 _SIGN = _HEADER + r"|^\| •[^|\n]++\| ++avg \| ++min \| ++p75 "
 _TABLE = Regex(_SIGN)
+_ROW = Regex(r"s/iter(?:`|$| ++[(0-9N])")
 _ERROR = Regex(r"(?<=\S) ++(?:\| )?error: ")
 _HEAP = Regex(r"\) ++([0-9.]++ ++[kmg]?b)\b")
 
@@ -63,7 +64,7 @@ def _read_log(log: Log, out: Results) -> None:
             title = text.removeprefix("• ")
         elif text.startswith("-----"):
             group, title = title, ""
-        elif "s/iter" in text:
+        elif _ROW.search(text):
             name, time = _result(text)
             found.append((nested(group, name), log.line, time))
         elif error := _ERROR.search(text):

@@ -104,7 +104,7 @@ HARNESS = Harness(
     forms=(
         JsonForm(_fits_results, _read_results),
         JsonForm(lambda document: has(first(document), *_NAME_COLUMNS), _read_rows),
-        TextForm(_NAME_COLUMNS, r"│ *+Task [Nn]ame *+│", _read_table),
+        TextForm(_NAME_COLUMNS, r"^ *+│(?:[^│\n]*+│)? *+Task [Nn]ame *+│", _read_table),
     ),
     recipe=lambda _: Recipe("node bench.js", setup="npm ci", prints=True),
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 from gate.harnesses.protocol import Harness, JsonForm, Project, Recipe, TextForm
 from gate.model.errors import quote
-from gate.parsing.console import nested, with_differences
+from gate.parsing.console import nested, note_repeat, with_differences
 from gate.parsing.log import Log, unreadable
 from gate.parsing.names import with_params
 from gate.parsing.node import Node
@@ -44,11 +44,9 @@ def _read_json(documents: Node, out: Results) -> None:
     serving = []
     for result in results:
         if result.get("avg_latency"):
-            samples = result.get("latencies").numbers()
-            mean = result["avg_latency"].number()
-            out.add("latency", mean, "s", samples, mean=mean)
+            _add_latency(result["avg_latency"].number(), result.get("latencies").numbers(), out)
         elif result.get("tokens_per_second"):
-            _add_offline(result["tokens_per_second"].number(), result["requests_per_second"].number(), out)
+            _add_throughput(result["tokens_per_second"].number(), result["requests_per_second"].number(), out)
         else:
             serving.append(result)
     named = [(_name(result.get("model_id").words(), result.raw), _settings(result)) for result in serving]
@@ -72,7 +70,13 @@ def _settings(result: Node) -> dict[str, str]:
     return texts | {key: str(result.raw[key]) for key in _NUMBERED_SETTINGS if key in result.raw}
 
 
-def _add_offline(tokens: float, requests: float, out: Results) -> None:
+def _add_latency(mean: float, samples: list[float], out: Results) -> None:
+    note_repeat("latency", "vLLM", out)
+    out.add("latency", mean, "s", samples, mean=mean)
+
+
+def _add_throughput(tokens: float, requests: float, out: Results) -> None:
+    note_repeat("throughput", "vLLM", out)
     out.add("throughput", tokens, "tok/s")
     out.secondary("throughput", "request_throughput", requests, "req/s")
 
@@ -84,6 +88,7 @@ def _add_serving(run: str, result: Node, out: Results) -> None:
     if not completed:
         out.fail(name, "no request was completed")
         return
+    note_repeat(name, "vLLM", out)
     if result.get("output_throughput"):
         out.add(name, result["output_throughput"].number(), "tok/s")
     else:
@@ -125,9 +130,9 @@ def _read_log(log: Log, out: Results) -> None:
         elif label.lower() in _PRINTED_LOAD:
             load[_PRINTED_LOAD[label.lower()]] = value
         elif label == "Avg latency" and value.endswith(" seconds"):
-            out.add("latency", number(value.removesuffix(" seconds")), "s")
+            _add_latency(number(value.removesuffix(" seconds")), [], out)
         elif rates := _PRINTED_THROUGHPUT.match(line):
-            _add_offline(number(rates[2]), number(rates[1]), out)
+            _add_throughput(number(rates[2]), number(rates[1]), out)
         elif result is None:
             continue
         elif label.lower() in _PRINTED_KEYS:

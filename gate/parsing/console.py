@@ -1,5 +1,6 @@
 """Tables that harnesses print for people: their cells, and the numbers in them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -134,11 +135,16 @@ def _is_open(line: str) -> bool:
 
 def with_differences(results: Sequence[tuple[str, Mapping[str, str]]]) -> list[str]:
     """Each name, with those of its settings that differ among the results of that name."""
-    seen: dict[tuple[str, str], set[str]] = {}
+    totals = Counter(name for name, _ in results)
+    sharing = Counter((name, *setting) for name, settings in results for setting in settings.items())
+    names = []
     for name, settings in results:
-        for key, value in settings.items():
-            seen.setdefault((name, key), set()).add(value)
-    return [
-        with_params(name, {key: value for key, value in sorted(settings.items()) if len(seen[name, key]) > 1})
-        for name, settings in results
-    ]
+        differing = {key: value for key, value in sorted(settings.items()) if sharing[name, key, value] < totals[name]}
+        names.append(with_params(name, differing))
+    return names
+
+
+def note_repeat(name: str, harness: str, out: Results) -> None:
+    """Call before adding a case that its harness gives once a run, under a name that any run might have."""
+    if out.has(name):
+        out.warn(f"The file holds several runs of {harness}, which are taken as samples; if they differ, use suites")

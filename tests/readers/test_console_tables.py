@@ -20,6 +20,8 @@ MAIN = [
     ("jmh.txt", "jmh", 3, "shop.fan.Cool.down", 2500, "ops/s"),
     ("benchmarkdotnet.txt", "benchmarkdotnet", 3, "Shop.Kiln.Fire(N: 1000)", 4120.5, "ns"),
     ("hyperfine.txt", "hyperfine", 3, "nap", 12.4, "ms"),
+    ("hyperfine-2.txt", "hyperfine", 2, "build", 1.5, "s"),
+    ("hyperfine-2.txt", "hyperfine", 2, "make clean", 41.2, "ms"),
     ("hyperfine.md", "hyperfine", 3, "echo a | cat", 4.3, "ms"),
     ("vitest-1.txt", "vitest", 6, "sort.bench.js > large > by hand 2", 1000 / 431.68, "ms"),
     ("vitest-3.txt", "vitest", 5, "sort.bench.js > large > nested > native", 1000 / 419002.15, "ms"),
@@ -45,6 +47,8 @@ def test_a_table_is_detected_and_read(file, harness, count, name, value, unit):
         ("benchmarkdotnet.txt", "Shop.Kiln.Fire(N: 1000)", "memory", 1536),
         ("benchmarkdotnet.txt", "Shop.Kiln.Fire(N: 10)", "memory", 0),
         ("hyperfine.txt", "nap", "user", 0.8),
+        ("hyperfine-2.txt", "build", "memory", 6.5 * 2**20),
+        ("hyperfine-2.txt", "build", "instructions", 2.5e9),
     ],
 )
 def test_a_secondary_metric(file, name, metric, value):
@@ -92,6 +96,31 @@ def test_a_log_with_the_table_and_the_file_gives_the_file(harness):
 
 def test_hyperfine_s_summary_and_markdown_count_once():
     assert parse(sample("hyperfine.txt") + sample("hyperfine.md")) == parse(sample("hyperfine.txt"))
+
+
+def test_hyperfine_2_s_markdown():
+    table = "| Command | Mean Wall Time [s] | Change |\n|-|-|-|\n| `a` | 1.500 ± 0.020 |  |\n| `b` | 3.000 | +100% |\n"
+    assert mains(parse(table)) == {"a": (1.5, "s"), "b": (3, "s")}
+
+
+def test_google_benchmark_s_log_names_its_program():
+    assert parse(sample("google-benchmark.txt")).program == "./g19"
+
+
+def test_vitest_s_tree_for_a_terminal_gives_the_same_names():
+    tree = """ ✓ src/kiln.bench.js (2) 900ms
+   ✓ large (1) 600ms
+     name   hz  min  max  mean  p75  p99  p995  p999  rme  samples
+   · 2 pots  250.00  3.9000  4.5000  4.0000  4.1000  4.4000  4.5000  4.5000  ±0.50%  125   fastest
+   ✓ small (1) 300ms
+     name   hz  min  max  mean  p75  p99  p995  p999  rme  samples
+   · 2 pots  16,000,000.00  0.0000  0.1000  0.0001  0.0001  0.0001  0.0001  0.0002  ±0.16%  8000000  [1.02x] ⇑
+             15,000,000.00  0.0000  0.1000  0.0001  0.0001  0.0001  0.0001  0.0002  ±0.16%  7500000  (baseline)
+"""
+    assert mains(parse(tree)) == {
+        "src/kiln.bench.js > large > 2 pots": (4, "ms"),
+        "src/kiln.bench.js > small > 2 pots": (6.25e-5, "ms"),
+    }
 
 
 def test_too_few_digits_get_a_warning():

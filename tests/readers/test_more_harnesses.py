@@ -204,6 +204,29 @@ def test_divan_cut_between_two_branches_is_refused():
         parse(f"{DIVAN}├─ cool  {TIMES}")
 
 
+def test_divan_s_targets_of_one_name_are_not_pooled():
+    assert list(mains(parse(f"{DIVAN}╰─ cool  {TIMES}\n" * 2))) == ["kiln::cool", "kiln::cool #2"]
+
+
+@pytest.mark.parametrize("file", ["k6.txt", "k6.json", "locust.txt", "vllm.txt"])
+def test_several_runs_in_one_log_get_a_warning(file):
+    assert not any("several runs" in warning for warning in parse(sample(file)).warnings)
+    assert any("several runs" in warning for warning in parse(sample(file) + "\n" + sample(file)).warnings)
+
+
+def test_llama_bench_s_tables_differ_by_a_column_that_only_one_has():
+    plain = "| model | test | t/s |\n|--|--|--|\n| kiln | pp 512 | 200.00 ± 1.00 |\n"
+    flash = "| model | fa | test | t/s |\n|--|--|--|--|\n| kiln | 1 | pp512 | 300.00 ± 1.00 |\n"
+    assert mains(parse(plain + flash)) == {"kiln pp512": (200, "tok/s"), "kiln pp512 (flash_attn=1)": (300, "tok/s")}
+
+
+def test_k6_s_machine_readable_summary():
+    trend = {"name": "iteration_duration", "contains": "time", "values": {"avg": 5.0, "med": 4.0, "p(95)": 9.0}}
+    share = {"name": "checks_succeeded", "contains": "default", "values": {"matches": 3, "total": 4, "rate": 0.75}}
+    run = parse({"version": "1.0.0", "results": {"metrics": [trend], "checks": {"metrics": [share]}}})
+    assert {case.metric: case.value for case in run.cases} == {None: 4, "p95": 9, "checks": 75}
+
+
 def test_iai_has_bare_names_and_no_earlier_counts():
     log = "fire_small\n  Instructions:   1840 (+8.2%)\n  L1 Accesses:    2410\n\ncool\n  Instructions:    300\n"
     assert mains(parse(log)) == {"fire_small": (1840, "instructions"), "cool": (300, "instructions")}

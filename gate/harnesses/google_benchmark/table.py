@@ -28,6 +28,8 @@ def read(log: Log, out: Results) -> None:
     for line in log.lines(lambda line: bool(_TIMES.search(line))):
         if header := _HEADER.match(line):
             columns = [] if "UserCounters..." in header[1] else header[1].split()
+        elif line.startswith("Running ") and columns is None:
+            out.program = line.removeprefix("Running ")
         elif columns is None:
             continue
         elif times := _TIMES.search(line):

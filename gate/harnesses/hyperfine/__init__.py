@@ -73,6 +73,9 @@ def _recipe(project: Project) -> Recipe:
     return Recipe(command, [{"run": "sudo apt-get update && sudo apt-get install --yes hyperfine"}])
 
 
+_TABLE_SIGN = r"^ *+Time \((?:mean|abs) |^ *+Benchmark [0-9]++: .* \([0-9]++ runs?\)$"
+
+
 def _read_table(log: Log, out: Results) -> None:
     from gate.harnesses.hyperfine import table
 
@@ -90,8 +93,8 @@ HARNESS = Harness(
     forms=(
         JsonForm(lambda document: lists(document, "results", "command", "mean"), read_json),
         CsvForm({"command", "mean", "stddev"}, _read_csv),
-        TextForm(("Time (mean ", "Time (abs "), r"^ *+Time \((?:mean|abs) ", _read_table),
-        TextForm(("| Mean [",), r"^ *+\| *+Command *+\| Mean \[", _read_markdown),
+        TextForm(("Time (mean ", "Time (abs ", " runs)", " run)"), _TABLE_SIGN, _read_table),
+        TextForm((" Mean ",), r"^ *+\| *+Command *+\| *+Mean (?:Wall Time )?\[", _read_markdown),
     ),
     advice={"Time (mean ": "hyperfine's summary; run it with --export-json FILE"},
     recipe=_recipe,
