@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
-from gate.harnesses.protocol import Harness, JsonForm
-from gate.model import GateError
+from gate.harnesses import command_line
+from gate.harnesses.protocol import Harness, JsonForm, Selection
+from gate.model import Case, GateError
 from gate.parsing.names import numbered
 from gate.parsing.node import Node
 from gate.parsing.results import Results
@@ -25,13 +27,15 @@ def read_json(document: Node, out: Results) -> None:
         out.machine += f", {environment[:200]}"
     out.commit = document.get("commit_hash").words() or None
     out.at(document.get("date").raw)
+    out.built_with("Python", document.get("python").words())
     columns = [column.text() for column in document.get("result_columns")]
     for name, entry in document["results"].items():
         if columns:
             entry = Node(dict(zip(columns, (cell.raw for cell in entry), strict=False)), entry.path)
         elif not isinstance(entry.raw, dict):
             entry = Node({"result": entry.raw}, entry.path)
-        _add(name, entry, out)
+        version = entry.get("version") or document.get("benchmark_version").get(name)
+        _add(name, entry, version.words(), out)
 
 
 def _values(axis: Node) -> list[str]:
@@ -39,7 +43,7 @@ def _values(axis: Node) -> list[str]:
     return numbered([re.sub(r" at 0x[0-9a-fA-F]++", "", value.words()) for value in axis])
 
 
-def _add(benchmark: str, entry: Node, out: Results) -> None:
+def _add(benchmark: str, entry: Node, version: str, out: Results) -> None:
     unit = next((unit for start, unit in _UNITS.items() if re.match(start, benchmark.rpartition(".")[2])), "")
     result, axes = entry["result"], [_values(axis) for axis in entry.get("params")]
     if not isinstance(result.raw, list):
@@ -56,15 +60,26 @@ def _add(benchmark: str, entry: Node, out: Results) -> None:
             out.skip(name)
         else:
             own = samples[index].numbers() if index < len(samples) and isinstance(samples[index].raw, list) else []
-            out.add(name, value.number(), unit, own, params=params)
+            median = value.number()
+            out.add(name, median, unit, own, median=median, params=params, handle=benchmark, version=version)
 
 
 def _fits(document: Any) -> bool:
     return has(document, "result_columns") or (has(document, "commit_hash") and "results" in document)
 
 
+def _select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
+    """Every combination of a benchmark's parameters runs. The user's own `-b` would add to ours, so it goes."""
+    benchmarks = command_line.handles(cases)
+    if not benchmarks or command_line.program(words[0]) != "asv" or list(words[1:2]) != ["run"] or "--" in words:
+        return None
+    kept = command_line.without_option(words, "-b", "--bench")
+    return Selection([*kept, "--bench", rf"^{command_line.any_of(benchmarks)}(?:\(|$)"])
+
+
 HARNESS = Harness(
     "asv",
     forms=(JsonForm(_fits, read_json),),
     advice={"· Discovering benchmarks": "asv's log; find this commit's file in its results folder"},
+    select=_select,
 )

@@ -1,12 +1,14 @@
 """BenchmarkDotNet's JSON exporters, brief or full."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
-from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Table, TextForm
-from gate.model import GateError
+from gate.harnesses import command_line
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Selection, Table, TextForm
+from gate.model import Case, GateError
 from gate.parsing.log import Log
-from gate.parsing.names import told_apart, with_params
+from gate.parsing.names import with_full_names, with_params
 from gate.parsing.node import Node
 from gate.parsing.results import Results
 from gate.parsing.shapes import has, lists
@@ -16,14 +18,17 @@ def read_json(document: Node, out: Results) -> None:
     """The mean, as BenchmarkDotNet reports it: it has taken the outliers out already."""
     host = document.get("HostEnvironmentInfo")
     out.on(host.get("ProcessorName").words(), host.get("LogicalCoreCount").words())
+    out.built_with(host.get("RuntimeVersion").words())
     entries = list(document["Benchmarks"])
-    names = told_apart([(_name(entry), f"{_name(entry)} ({_job(entry)})") for entry in entries])
-    for name, entry in zip(names, entries, strict=True):
+    names = with_full_names([(_name(entry), f"{_name(entry)} ({_job(entry)})") for entry in entries])
+    for (name, full_name), entry in zip(names, entries, strict=True):
         params = dict(pair.split("=", 1) for pair in entry.get("Parameters").words().split("&") if "=" in pair)
         if not (statistics := entry["Statistics"]):
             out.fail(name, "it has no statistics; BenchmarkDotNet's log says why", params)
             continue
-        out.add(name, statistics["Mean"].number(), "ns", statistics.get("OriginalValues").numbers(), params=params)
+        mean, samples = statistics["Mean"].number(), statistics.get("OriginalValues").numbers()
+        stated, method = statistics.statistics("Median", "Mean", "Min"), _name(entry).partition("(")[0]
+        out.add(name, mean, "ns", samples, **stated, params=params, handle=method, full_name=full_name)
         # Without the memory diagnoser, some versions still write the object, full of zeros.
         if (memory := entry.get("Memory")).get("TotalOperations").raw != 0:
             out.secondary(name, "memory", memory.get("BytesAllocatedPerOperation").raw, "B")
@@ -59,14 +64,14 @@ def _read_csv(table: Table, out: Results) -> None:
         job = row.get("job", "")
         return name, f"{name} ({row.get('runtime', job) if job.startswith('Job-') else job})"
 
-    for row, name in zip(table, told_apart([names(row) for row in table.rows]), strict=True):
+    for row, (name, full_name) in zip(table, with_full_names([names(row) for row in table.rows]), strict=True):
         if row["mean"] == "NA":
             out.fail(name, "it has no statistics; BenchmarkDotNet's log says why")
             continue
         value, unit = table.quantity(row, "mean")
         if not unit:
             raise GateError("'Mean' has no unit; export JSON, or CSV with the units in its cells")
-        out.add(name, value, unit)
+        out.add(name, value, unit, mean=value, full_name=full_name)
         if row.get("allocated", "")[:1].isdecimal():
             size, unit = table.quantity(row, "allocated")
             # Its KB is 1,024 bytes.
@@ -83,6 +88,19 @@ def _read_table(log: Log, out: Results) -> None:
     benchmarkdotnet_table.read(log, out)
 
 
+def _select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
+    """Replaces the user's filter, which shows that the program hands its arguments to BenchmarkDotNet."""
+    methods = command_line.handles(cases)
+    own_from = words.index("--") + 1 if "--" in words else 0
+    # Before `--`, -f is dotnet's own --framework.
+    flags = ("--filter", "-f") if own_from else ("--filter",)
+    start = next((at for at in range(own_from, len(words)) if words[at] in flags), None)
+    if not methods or start is None or any(method.startswith("-") for method in methods):
+        return None
+    end = next((at for at in range(start + 1, len(words)) if words[at].startswith("-")), len(words))
+    return Selection([*words[: start + 1], *methods, *words[end:]])
+
+
 HARNESS = Harness(
     "benchmarkdotnet",
     forms=(
@@ -94,5 +112,6 @@ HARNESS = Harness(
             _read_table,
         ),
     ),
-    advice={"BenchmarkDotNet v": "BenchmarkDotNet's log; run it with --exporters json"},
+    advice={"BenchmarkDotNet v": "BenchmarkDotNet's log without its summary; run it with --exporters json"},
+    select=_select,
 )

@@ -30,11 +30,11 @@ def read(log: Log, out: Results) -> None:
             if runs == "0":
                 out.fail(name, "no run was sampled")
             else:
-                out.add(name, value, "ops/s")
+                out.add(name, value, "ops/s", mean=value)
 
 
 HARNESS = Harness(
     "benchmarkjs",
     forms=(TextForm((" ops/sec",), r" x ++\S{1,40}+ ops/sec", read),),
-    recipe=lambda _: Recipe(setup="npm ci", prints=True),
+    recipe=lambda _: Recipe(prints=True),
 )

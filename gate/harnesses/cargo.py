@@ -1,9 +1,10 @@
 """What libtest and Criterion share: cargo's own lines around their results."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from gate.parsing.log import Log, at_line
-from gate.parsing.names import told_apart
+from gate.parsing.names import with_full_names
+from gate.parsing.node import Statistics
 from gate.parsing.regexes import Regex
 from gate.parsing.results import Results
 
@@ -30,13 +31,15 @@ def target(line: str) -> str | None:
     return match[1] if (match := _RUNNING.match(line)) else None
 
 
-def add(results: list[Result], out: Results) -> None:
-    """Add the results, with their target in front where two targets use one name."""
-    names = told_apart([(result.name, f"{result.target}: {result.name}") for result in results], may_repeat=True)
-    for name, result in zip(names, results, strict=True):
-        better = "lower" if result.unit.startswith("cycles") else None
+def add(results: list[Result], statistic: Literal["median", "mean"], out: Results) -> None:
+    """Add the results, with their target in front where two targets use one name. `statistic` is what they are."""
+    names = with_full_names([(result.name, f"{result.target}: {result.name}") for result in results], may_repeat=True)
+    for (name, full_name), result in zip(names, results, strict=True):
         with at_line(result.line):
-            out.add(name, result.value, result.unit, better=better, handle=result.name)
+            full = full_name if result.target else None
+            stated = Statistics(median=None, mean=None, best=None)
+            stated[statistic] = result.value
+            out.add(name, result.value, result.unit, **stated, handle=result.name, full_name=full)
             if result.throughput:
                 out.secondary(name, "throughput", *result.throughput)
 

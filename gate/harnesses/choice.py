@@ -5,8 +5,8 @@ from typing import Any
 
 from gate.harnesses import detect, native, registry
 from gate.harnesses.detect import Part
-from gate.harnesses.protocol import Harness, JsonForm, TextForm
-from gate.model import GateError
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, TextForm
+from gate.model import Case, GateError
 from gate.parsing.documents import Found
 from gate.parsing.log import Log
 from gate.parsing.results import Results
@@ -75,11 +75,7 @@ class Choice:
         if rest.text and not rest.text.isspace():
             self._take_lines(rest)
         if self._unclaimed:
-            loose = detect.json_parts(self._unclaimed.items(), registry.every(), loose=True)
-            if self.parts or self.native:
-                self._leave_out(loose)
-            else:
-                self._take(loose)
+            self._take_loose(detect.json_parts(self._unclaimed.items(), registry.every(), loose=True))
         if self.native:
             self._leave_out(self.parts)
 
@@ -92,28 +88,46 @@ class Choice:
             rest = log.without_lines(matched)
             self._leave_out(detect.text_parts(rest, others), "; set `format: pattern` if that is meant")
             return
-        self._take(detect.text_parts(log, others))
-        if self.parts or self.native:
-            self._take_tables_beside(log)
-        else:
+        texts = detect.text_parts(log, others)
+        if not (texts or self.parts or self.native):
             self._take(detect.table_parts(log, others) or self._own_side_parts(log))
+            return
+        outranking = taken | {part.harness for part in texts if not _prefers_csv(part.harness)}
+        tables = [
+            part for part in self._tables_if_sound(log) if part.harness not in outranking and self._is_sound(part)
+        ]
+        in_tables = {part.harness for part in tables}
+        self._take([*(part for part in texts if part.harness not in in_tables), *tables])
 
-    def _take_tables_beside(self, log: Log) -> None:
-        taken = {part.harness for part in self.parts}
-        for part in self._tables_if_sound(log):
-            if part.harness in taken:
-                continue
-            if fault := _fault(part):
-                self.warnings.append(f"A CSV table is left out, since it cannot be read: {fault}")
-            else:
+    def _take_loose(self, parts: list[Part]) -> None:
+        """Beside other results, JSON of a loose shape counts only if its units show that it is a measurement."""
+        if not (self.parts or self.native):
+            self._take(parts)
+            return
+        for part in parts:
+            cases = _trial(part)
+            if cases and all(case.direction for case in cases if not case.metric):
                 self._take([part])
+            else:
+                self._leave_out([part])
+
+    def _is_sound(self, table: Part) -> bool:
+        try:
+            table.read(Results())
+        except GateError as error:
+            self._warn_of_table(error)
+            return False
+        return True
+
+    def _warn_of_table(self, error: GateError) -> None:
+        self.warnings.append(f"A CSV table is left out, since it cannot be read: {error}")
 
     def _tables_if_sound(self, log: Log) -> list[Part]:
         """Another harness's lines below a table may look like damaged rows, which is no reason to refuse the file."""
         try:
             return detect.table_parts(log, registry.every())
         except GateError as error:
-            self.warnings.append(f"A CSV table is left out, since it cannot be read: {error}")
+            self._warn_of_table(error)
             return []
 
     def _own_side_parts(self, log: Log) -> list[Part]:
@@ -156,7 +170,7 @@ class Choice:
 
     def _leave_out(self, parts: Sequence[Part], otherwise: str = "") -> None:
         for part in parts:
-            if _gives_cases(part):
+            if _trial(part):
                 self.warnings.append(
                     f"The results in the format {part.harness!r} are left out, since others stand in the same file; "
                     f"save them in a file of their own{otherwise}"
@@ -169,18 +183,16 @@ class Choice:
         return {} if self._found.fault else dict(list(self._unclaimed.items())[-1:])
 
 
-def _fault(part: Part) -> str | None:
-    try:
-        part.read(Results())
-    except GateError as error:
-        return str(error)
-    return None
+def _prefers_csv(harness: str) -> bool:
+    forms = [form for form in registry.get(harness).forms if not isinstance(form, JsonForm)]
+    return isinstance(forms[0], CsvForm)
 
 
-def _gives_cases(part: Part) -> bool:
-    trial = Results()
+def _trial(part: Part) -> tuple[Case, ...]:
+    """The cases of a part on its own; none if it cannot be read."""
+    out = Results()
     try:
-        part.read(trial)
+        part.read(out)
+        return out.run().cases
     except GateError:
-        return False
-    return trial.has_cases
+        return ()

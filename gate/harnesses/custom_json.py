@@ -1,28 +1,54 @@
 """github-action-benchmark's custom format: a list of names, values and units."""
 
-from gate.harnesses.protocol import Harness, JsonForm
+from functools import partial
+
+from gate.harnesses.protocol import Harness, Imported, JsonForm
 from gate.model import Direction
-from gate.model.errors import located
-from gate.parsing.names import told_apart
+from gate.model.errors import located, quote
+from gate.parsing.names import with_full_names
 from gate.parsing.node import Node
 from gate.parsing.numerals import number
 from gate.parsing.results import Results
 from gate.parsing.shapes import first, has
 
+_DIRECTIONS: dict[str, Direction] = {"lower": "lower", "smaller": "lower", "higher": "higher", "bigger": "higher"}
 
-def read_json(document: Node, out: Results, better: Direction | None = None) -> None:
-    """The file does not say which way is better; the unit or the user does."""
-    entries = [(entry["name"].text().strip(), entry["unit"].text(), entry["value"]) for entry in document]
-    names = told_apart([(name, f"{name} ({unit})") for name, unit, _ in entries])
-    for name, (_, unit, value) in zip(names, entries, strict=True):
-        # Shell scripts tend to quote their numbers, and that action takes them.
-        if isinstance(value.raw, str):
-            with located(value.path):
-                value = Node(number(value.raw, None), value.path)
-        out.add(name, value.number(), unit, better=better)
+
+def _read(document: Node, out: Results, better: Direction | None = None) -> None:
+    entries = list(document)
+    names = [(entry["name"].text().strip(), entry["unit"].text()) for entry in entries]
+    identities = with_full_names([(name, f"{name} ({unit})") for name, unit in names])
+    for entry, (name, full_name) in zip(entries, identities, strict=True):
+        direction = _stated_direction(entry, out) or better
+        out.add(name, _value(entry["value"]), entry["unit"].text(), better=direction, full_name=full_name)
+
+
+def _value(value: Node) -> float:
+    """Shell scripts tend to quote their numbers, and that action takes them."""
+    if isinstance(value.raw, str):
+        with located(value.path):
+            value = Node(number(value.raw, None), value.path)
+    return value.number()
+
+
+def _stated_direction(entry: Node, out: Results) -> Direction | None:
+    if isinstance(bigger := entry.get("biggerIsBetter").raw, bool):
+        return "higher" if bigger else "lower"
+    better = entry.get("better")
+    if better and better.words().lower() not in _DIRECTIONS:
+        out.warn(f"{better.path} is {quote(better.raw)}, and is passed over; write 'lower' or 'higher'")
+    return _DIRECTIONS.get(better.words().lower())
+
+
+def _read_imported(benches: list[Node], out: Results, better: Direction) -> None:
+    _read(Node([bench.raw for bench in benches], "benches"), out, better)
 
 
 HARNESS = Harness(
     "custom-json",
-    forms=(JsonForm(lambda document: has(first(document), "value", "unit"), read_json, loose=True),),
+    forms=(JsonForm(lambda document: has(first(document), "value", "unit"), _read, loose=True),),
+    imported=(
+        Imported("customBiggerIsBetter", partial(_read_imported, better="higher")),
+        Imported("customSmallerIsBetter", partial(_read_imported, better="lower")),
+    ),
 )

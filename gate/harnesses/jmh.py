@@ -1,11 +1,14 @@
 """JMH's -rf json. Its CSV comes here too."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Table, TextForm
-from gate.model import GateError, units
+from gate.harnesses import command_line
+from gate.harnesses.protocol import CsvForm, Harness, Imported, JsonForm, Selection, Table, TextForm
+from gate.model import Case, GateError, fields, units
+from gate.parsing import documents
 from gate.parsing.log import Log
 from gate.parsing.names import with_params
 from gate.parsing.node import Node
@@ -27,16 +30,19 @@ def read_rows(rows: Sequence[Node], out: Results) -> None:
     for row in rows:
         method, primary = row["benchmark"].text(), row["primaryMetric"]
         params = {key: value.words() for key, value in sorted(row.get("params").items(), key=lambda item: item[0])}
-        varied = {key: row.get(key).words() for key in ("mode", "threads") if len(settings[method, key]) > 1}
-        name = with_params(with_params(method, params), varied)
+        own = {key: row.get(key).words() for key in ("mode", "threads")}
+        varied = {key: value for key, value in own.items() if len(settings[method, key]) > 1}
+        name, full_name = (with_params(with_params(method, params), shown) for shown in (varied, own))
+        out.built_with(row.get("vmName").words(), row.get("jdkVersion").words())
         unit, scale = _unit(primary)
         samples = [sample * scale for sample in _samples(primary)]
-        out.add(name, primary["score"].number() * scale, unit, samples, params=params)
+        mean = primary["score"].number() * scale
+        out.add(name, mean, unit, samples, mean=mean, params=params, handle=method, full_name=full_name)
         for key, secondary in row.get("secondaryMetrics").items():
             metric = _metric(key, method)
             unit, scale = _unit(secondary)
             # Profilers that give text, not a number, have the score "NaN".
-            if type(score := secondary["score"].raw) in (int, float) and abs(score) < 1e100:
+            if type(score := secondary["score"].raw) in (int, float) and abs(score) < fields.MAX_VALUE:
                 out.secondary(name, metric, score * scale, unit, better="lower" if metric.startswith("gc.") else None)
 
 
@@ -89,6 +95,34 @@ def _read_table(log: Log, out: Results) -> None:
     jmh_table.read(log, out)
 
 
+def _read_imported(benches: list[Node], out: Results) -> None:
+    """The mode is not stored. The unit shows a throughput, and JMH lists the timed modes in a fixed order."""
+    rows, timed = [], Counter[str]()
+    for bench in benches:
+        stored, unit = bench["name"].text(), bench["unit"].text()
+        method, _, params = stored.partition(" ( ")
+        is_time = units.parse(unit).kind == "time"
+        mode = ("avgt", "sample", "ss")[min(timed[stored], 2)] if is_time else "thrpt"
+        timed[stored] += is_time
+        primary = {"score": bench["value"].raw, "scoreUnit": unit}
+        threads = re.search(r"threads: ([0-9]++)", bench.get("extra").words())
+        row = {"benchmark": method, "mode": mode, "threads": threads and threads[1], "primaryMetric": primary}
+        rows.append(Node({**row, "params": next(iter(documents.find(params).documents), None)}, bench.path))
+    read_rows(rows, out)
+
+
+def _select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
+    """Excludes every other method. A pattern to include would only add to the user's own."""
+    methods = command_line.handles(cases)
+    if not methods or command_line.program(words[0]) != "java" or "--" in words:
+        return None
+    if "-jar" not in words and "org.openjdk.jmh.Main" not in words:
+        return None
+    # JMH's table shortens the package, so only the class and the method are sure.
+    endings = [".".join(method.split(".")[-2:]) for method in methods]
+    return Selection([*words, "-e", f"^(?!.*{command_line.any_of(endings)}$)"])
+
+
 HARNESS = Harness(
     "jmh",
     forms=(
@@ -100,5 +134,7 @@ HARNESS = Harness(
             _read_table,
         ),
     ),
-    advice={"# JMH version": "JMH's log; run it with -rf json -rff FILE"},
+    advice={"# JMH version": "JMH's log without its results; run it with -rf json -rff FILE"},
+    imported=(Imported("jmh", _read_imported, lambda bench: "\nforks: " in bench.get("extra").words()),),
+    select=_select,
 )

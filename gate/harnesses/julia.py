@@ -1,8 +1,9 @@
 """Julia's `BenchmarkTools.save`, and PkgBenchmark's results, which wrap it."""
 
+import re
 from typing import Any
 
-from gate.harnesses.protocol import Harness, JsonForm
+from gate.harnesses.protocol import Harness, Imported, JsonForm
 from gate.model import GateError
 from gate.model.errors import quote
 from gate.parsing import documents
@@ -17,7 +18,10 @@ def read_json(document: Node, out: Results) -> None:
         wrapped = document["benchmarkgroup"].raw
         found = documents.find(wrapped if isinstance(wrapped, str) else "")
         document = Node(found.documents[0] if found.documents and not found.fault else None, "benchmarkgroup")
-    saved = list(_pair(document)[1])
+    versions, values = _pair(document)
+    if isinstance(versions.raw, dict):
+        out.built_with("Julia", versions.get("Julia").words())
+    saved = list(values)
     for position, value in enumerate(saved, 1):
         _add(value, [f"result {position}"] if len(saved) > 1 else [], out)
 
@@ -50,8 +54,18 @@ def _fits(document: Any) -> bool:
     return has(first(document), "Julia", "BenchmarkTools") or has(document, "benchmarkgroup")
 
 
+def _read_imported(benches: list[Node], out: Results) -> None:
+    for bench in benches:
+        name = bench["name"].text()
+        out.add(name, bench["value"].number(), bench["unit"].text())
+        for key, value in re.findall(r"(?m)^(memory|allocs)=([0-9]{1,30})$", bench.get("extra").words()):
+            metric, unit = ("memory", "B") if key == "memory" else ("allocations", "allocs")
+            out.secondary(name, metric, int(value), unit, better="lower")
+
+
 HARNESS = Harness(
     "julia",
     forms=(JsonForm(_fits, read_json),),
     advice={"BenchmarkTools.Trial": "BenchmarkTools' display; write the results with BenchmarkTools.save"},
+    imported=(Imported("julia", _read_imported, lambda bench: "gctime=" in bench.get("extra").words()),),
 )

@@ -1,9 +1,11 @@
 """`cargo bench` with the built-in harness, and whatever imitates its lines."""
 
 import re
+from collections.abc import Sequence
 
-from gate.harnesses import cargo
-from gate.harnesses.protocol import Harness, Project, Recipe, TextForm
+from gate.harnesses import cargo, command_line
+from gate.harnesses.protocol import Harness, Project, Recipe, Selection, TextForm
+from gate.model import Case
 from gate.parsing.log import Log, Waiting, unreadable
 from gate.parsing.numerals import NUMBER, number
 from gate.parsing.regexes import Regex
@@ -39,7 +41,7 @@ def read(log: Log, out: Results) -> None:
             continue
         waiting = None
     log.check_not_waiting(waiting, "cargo bench")
-    cargo.add(results, out)
+    cargo.add(results, "median", out)
     cargo.check_ending(log, out)
     if not out.failed and (lacking > 0 or re.search(r"\ntest (?!result)(?!.* \.\.\. ).*\Z", log.text[-2000:])):
         raise log.ends_early("before every benchmark has run")
@@ -50,8 +52,20 @@ def _recipe(_: Project) -> Recipe:
     return Recipe("cargo +nightly bench 2>&1", steps, prints=True)
 
 
+def _select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
+    """Only for nightly's own harness: the crates that imitate its lines take one filter at most."""
+    names = command_line.handles(cases)
+    is_nightly = len(words) > 2 and words[1].startswith("+nightly") and words[2] == "bench"
+    if not names or command_line.program(words[0]) != "cargo" or not is_nightly or "--" in words:
+        return None
+    if not all(re.fullmatch(r"\w+(?:::\w+)*", name) for name in names):
+        return None
+    return Selection([*words, "--", "--exact", *names])
+
+
 HARNESS = Harness(
     "libtest",
     forms=(TextForm(("bench:", "... FAILED"), r"^ *+i*+test .* \.\.\. (?:bench:|FAILED)|^bench: .*/iter", read),),
     recipe=_recipe,
+    select=_select,
 )

@@ -51,6 +51,16 @@ class CsvForm(NamedTuple):
 Form = JsonForm | TextForm | CsvForm
 
 
+class Imported(NamedTuple):
+    """How github-action-benchmark's history holds a harness's results: as a list of names, values and units."""
+
+    tool: str
+    """That action's name for the harness."""
+    read: Callable[[list[Node], Results], None]
+    fits: Callable[[Node], bool] = lambda _: False
+    """Whether one stored result is this harness's, for entries that name no tool."""
+
+
 class Project(NamedTuple):
     """What `init` knows of the repository."""
 
@@ -66,9 +76,9 @@ class Recipe(NamedTuple):
 
     command: str | None = None
     steps: Sequence[Step] = ()
-    """Workflow steps that come before the gate's."""
+    """Workflow steps that install the harness itself, where the project's own dependencies do not."""
     setup: str | None = None
-    """A command that each tree needs once before it can be measured."""
+    """The command that prepares each tree, where this harness needs more than the project's usual one."""
     prints: bool = False
     """The results are the command's output, not a file."""
 
@@ -93,6 +103,7 @@ class Harness(NamedTuple):
     """Best first. A log may show the same results in two forms, so only the first that fits is read."""
     advice: Mapping[str, str] = {}
     """For a text that shows this harness and cannot be read: what it is, and which file to give instead."""
+    imported: tuple[Imported, ...] = ()
     recipe: Callable[[Project], Recipe] = _no_recipe
     project_file: str | None = None
     """A repository with this file most likely uses this harness."""

@@ -18,6 +18,8 @@ def read_json(document: Node, out: Results) -> None:
         metadata = Node(shared | {key: value.raw for key, value in own.items()}, own.path)
         name, unit = metadata["name"].text(), metadata.get("unit").words() or "second"
         out.on(metadata.get("cpu_model_name").words(), metadata.get("cpu_count").words())
+        python_version = metadata.get("python_version").words().partition(" ")[0]
+        out.built_with(metadata.get("python_implementation").words(), python_version)
         out.commit = metadata.get("commit_id").words() or None
         samples = []
         for run in entry["runs"]:

@@ -31,8 +31,10 @@ _BYTES = {
     for name in (short + "b", long + "byte", long + "bytes")
 }
 _OPERATIONS = {"", "1", "op", "ops", "operation", "operations", "it", "iter", "iters", "iteration", "iterations"}
-_COUNTED = re.compile(r"([KkMG]?)(ops?|elem|elements|items?|req|requests)")
-_BITS = re.compile(r"([KMG])b(?:its?)?")
+_COUNTED = r"([KkMG]?)(ops?|elem|elements|items?|req|requests)"
+_BITS = r"([KMG])b(?:its?)?"
+_RATE_WORDS = r"[kmgtp]?(?:flops|iops|bps|ibps|hz)|.*[-_]per[-_]s(?:ec(?:ond)?)?"
+_COSTS = {"cycles", "instructions", "allocs", "allocations"}
 _MULTIPLES = {"": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9}
 
 
@@ -48,7 +50,7 @@ class Unit:
 @lru_cache(maxsize=1024)
 def parse(text: str) -> Unit:
     """The meaning of a unit as people spell it: `us`, `ns/op`, `Megabytes`, `ops/ms`, `req per second`."""
-    top, slash, bottom = (part.strip() for part in text.replace(" per ", "/").partition("/"))
+    top, slash, bottom = (part.strip() for part in re.sub(r"(?i) per ", "/", text).partition("/"))
     if not slash and top.lower() in ("hz", "ips", "rps", "qps", "fps", "tps"):
         return Unit("req/s" if top.lower() == "rps" else "ops/s", 1.0, "higher")
     amount = _amount(top, bottom.lower() in _SECONDS)
@@ -57,22 +59,39 @@ def parse(text: str) -> Unit:
     if bottom.lower() in _SECONDS and amount.kind != "time":
         kind = "ops" if top.lower() in _OPERATIONS else amount.kind
         return Unit(f"{kind}/s", amount.scale / _SECONDS[bottom.lower()], "higher")
-    return Unit(f"{amount.kind}/{bottom.lower()}", amount.scale, amount.better)
+    is_rate = amount.kind != "time" and any(_is_span_of_time(divisor) for divisor in bottom.split("/"))
+    return Unit(f"{amount.kind}/{bottom.lower()}", amount.scale, "higher" if is_rate else amount.better)
+
+
+def _is_span_of_time(divisor: str) -> bool:
+    """As in `MB/s/core`, `MB/s (read)` or `bytes/cycle`."""
+    word = re.split(r"[ .(]", divisor.strip().lower())[0]
+    return word in _SECONDS or word in ("cycle", "cycles")
 
 
 def _amount(text: str, per_second: bool) -> Unit:
     word = text.lower().split(" (")[0]
     # Case alone tells bits from bytes, and megasamples from milliseconds.
-    if per_second and (bits := _BITS.fullmatch(text)):
+    if per_second and (bits := re.fullmatch(_BITS, text)):
         return Unit("size", _MULTIPLES[bits[1]] / 8, "lower")
     if word in _SECONDS and not (per_second and text.endswith("S")):
         return Unit("time", _SECONDS[word], "lower")
     if word in _BYTES:
         return Unit("size", _BYTES[word], "lower")
-    if counted := _COUNTED.fullmatch(text):
+    if counted := re.fullmatch(_COUNTED, text):
         things = {"op": "ops", "elements": "elem", "item": "items", "requests": "req"}.get(counted[2], counted[2])
         return Unit(things, _MULTIPLES[counted[1]])
-    return Unit("%" if word == "percent" else word)
+    return Unit("%" if word == "percent" else word, better=_plain_direction(word))
+
+
+def _plain_direction(word: str) -> Direction | None:
+    """For a unit that converts to no other, and still shows which way is better."""
+    if re.fullmatch(_RATE_WORDS, word):
+        return "higher"
+    # Go's own metrics are named like `p99-ns` and `peak-RSS-bytes`.
+    _, hyphen, ending = word.rpartition("-")
+    is_amount = bool(hyphen) and ending not in ("min", "h") and (ending in _SECONDS or ending in _BYTES)
+    return "lower" if is_amount or word in _COSTS else None
 
 
 def factor(source: str, target: str) -> float | None:

@@ -17,6 +17,12 @@ def told_apart(pairs: Sequence[tuple[str, str]], *, may_repeat: bool = False) ->
     return numbered([long if len(meanings[short]) > 1 else short for short, long in pairs], may_repeat=may_repeat)
 
 
+def with_full_names(pairs: Sequence[tuple[str, str]], *, may_repeat: bool = False) -> list[tuple[str, str]]:
+    """The names of `told_apart`, each with the long one, by which the history finds a case that gains a twin."""
+    full_names = numbered([long for _, long in pairs], may_repeat=may_repeat)
+    return list(zip(told_apart(pairs, may_repeat=may_repeat), full_names, strict=True))
+
+
 def numbered(names: Sequence[str], *, may_repeat: bool = False) -> list[str]:
     """A name that comes again gets a number: as samples of one case, two benchmarks would hide each other's change.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 from gate.model import GateError, fields
 from gate.model.errors import quote
@@ -12,6 +12,14 @@ class Repeated(dict[str, Any]):
     """An object that gave `key` twice. Where keys name benchmarks, that would lose one."""
 
     key: str
+
+
+class Statistics(TypedDict):
+    """What `Results.add` takes beside a value."""
+
+    median: float | None
+    mean: float | None
+    best: float | None
 
 
 @dataclass(slots=True)
@@ -60,6 +68,10 @@ class Node:
         mean = self["mean"].number()
         return self[median].number() if median in self.raw else mean
 
+    def statistics(self, median: str = "median", mean: str = "mean", best: str = "min") -> Statistics:
+        """Those of an object of statistics that it has, under these keys."""
+        return Statistics(median=self._if_sound(median), mean=self._if_sound(mean), best=self._if_sound(best))
+
     def numbers(self) -> list[float]:
         """A list of measurements; absent counts as empty."""
         items = fields.sequence(self.raw, self._place)
@@ -68,6 +80,10 @@ class Node:
             return items
         what = f"a value in {self._place}"
         return [fields.number(item, what) for item in items]
+
+    def _if_sound(self, key: str) -> float | None:
+        value = self.get(key).raw
+        return float(value) if type(value) in (int, float) and 0 <= value < fields.MAX_VALUE else None
 
     @property
     def _place(self) -> str:

@@ -53,8 +53,7 @@ class Results:
     ) -> None:
         """A measurement, with the statistics that the harness states. `more` holds keys of a case in results.json."""
         case = Case.from_dict({"name": self._claim(name), "value": value, "unit": unit, "samples": samples, **more})
-        if handle:
-            case = replace(case, handle=handle)
+        case = self._with_identity(case, handle)
         repeats = self._cases.setdefault(case.key, [])
         if repeats and units.factor(case.unit, repeats[0][0].unit) is None:
             both = f"{quote(repeats[0][0].unit)} and in {quote(case.unit)}"
@@ -103,16 +102,15 @@ class Results:
         """Whether this benchmark has a main measurement already."""
         return (self._own_name(name), None) in self._cases
 
-    def on(self, model: str, count: str = "") -> None:
+    def on(self, model: str, count: str = "", system: str = "") -> None:
         """Name the machine by its processor, which outlasts a host name."""
-        if model := " ".join(model.split())[:200]:
-            cpus = "1 CPU" if count == "1" else f"{count[:10]} CPUs"
-            self.machine = f"{model}, {cpus}" if count.isdecimal() else model
-
-    def under(self, system: str) -> None:
-        """Add the operating system to the machine's name, which the first release left out."""
-        if self.machine and system:
-            self.former_machine, self.machine = self.machine, f"{self.machine}, {system[:40]}"
+        if not (name := " ".join(model.split())[:200]):
+            return
+        if count.isdecimal():
+            name += ", 1 CPU" if count == "1" else f", {count[:10]} CPUs"
+        self.machine = f"{name}, {system[:40]}" if system else name
+        # The first release left the system out.
+        self.former_machine = name if system else None
 
     def built_with(self, *words: str) -> None:
         """Name the interpreter or compiler, if the last word, its version, is known."""
@@ -146,6 +144,15 @@ class Results:
         )
         harness, *others = dict.fromkeys(self._harness_of.values())
         return replace(run, log=tuple(self.log), program=self.program, harness=None if others else harness or None)
+
+    def _with_identity(self, case: Case, handle: str | None) -> Case:
+        """A secondary metric is found, and run again, as its benchmark is."""
+        if case.metric and (repeats := self._cases.get((case.name, None))):
+            main, _ = repeats[0]
+            return replace(
+                case, handle=main.handle, version=main.version, full_name=main.full_name, former_names=main.former_names
+            )
+        return replace(case, handle=handle, full_name=None if case.full_name == case.name else case.full_name)
 
     def _own_name(self, name: str) -> str:
         """Two harnesses that use one name do not measure one thing."""

@@ -10,8 +10,8 @@ from gate.model import GateError
 MAX_BYTES = 256 * 2**20
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-# PowerShell decodes a program's UTF-8 with the console's code page before it saves it.
-_GARBLED_SIGNS = {"µ": ("┬╡", "┬Á", "Âµ"), "μ": ("╬╝", "Î¼"), "±": ("┬▒", "Â±"), "·": ("┬╖", "┬À", "Â·")}
+_SIGNS = r"[±µ·×\u03bc\u03c3\u2000-\u2bff]+"
+"""What harnesses print around their numbers: these, two Greek letters, and Unicode's symbols and box lines."""
 # Buildkite wraps its timestamps in an escape of the second kind.
 _ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([A-Z0-9])|\x0f"
 _DATE = r"\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d "
@@ -65,10 +65,7 @@ def clean(text: str) -> str:
         text = re.sub(_ESCAPES, "", text)
     if re.search(r":\d\d:\d\d", text):
         text = _without_stamps(f"\n{text}")[1:]
-    if not text.isascii():
-        for sign, spellings in _GARBLED_SIGNS.items():
-            text = re.sub("|".join(spellings), sign, text)
-    return text
+    return text if text.isascii() else re.sub(r"[^\x00-\x7f]{2,}", _restored_signs, text)
 
 
 def is_logging(line: str) -> bool:
@@ -80,6 +77,15 @@ def _is_utf_8(text: str) -> bool:
     """A few stray bytes in a log must not change every name in it."""
     stray = text.count("\ufffd")
     return "\0" not in text and (not stray or len(text) - len(text.encode("ascii", "ignore")) >= 2 * stray)
+
+
+def _restored_signs(garbled: re.Match[str]) -> str:
+    """PowerShell decodes a program's UTF-8 with the console's code page before it saves it. Letters are left alone."""
+    for code_page in ("cp437", "cp850", "cp1252"):
+        signs = garbled[0].encode(code_page, "replace").decode("utf-8", "replace")
+        if re.fullmatch(_SIGNS, signs):
+            return signs
+    return garbled[0]
 
 
 def _without_stamps(text: str) -> str:

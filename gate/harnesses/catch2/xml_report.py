@@ -42,7 +42,7 @@ def _parse(document: str, lines_before: int, log: Log, out: Results) -> list[Ben
         if tag in ("BenchmarkResults", "FatalErrorCondition"):
             path = [name for kind, name in stack if kind in ("TestCase", "Section")]
             if tag == "BenchmarkResults":
-                found.append(Benchmark(path, stack[-1][1], log.line))
+                found.append(Benchmark(path, stack[-1][1], log.line, test_case=path[0] if path else None))
             elif inside:
                 found[-1].error = CRASH
             else:

@@ -40,10 +40,10 @@ def read(log: Log, out: Results) -> None:
             previous, named = line.strip(), True
         elif line and not named and not is_logging(line):
             previous = line.strip()
-    cargo.add(results, out)
-    finished = {result.name for result in results} | {
-        x.strip() for x in re.findall(r"(?m)^test (.+) \.\.\. bench", log.text)
-    }
+    cargo.add(results, "mean", out)
+    # With `--output-format bencher`, the results are lines that libtest's reader takes.
+    in_bencher_format = re.findall(r"(?m)^test (.+) \.\.\. bench", log.text)
+    finished = {result.name for result in results} | {name.strip() for name in in_bencher_format}
     for name, error in begun.items():
         if name not in finished:
             out.fail(name, error)
@@ -74,7 +74,7 @@ def read_json(document: Node, out: Results) -> None:
     if len(totals) != len(counts) or 0 in counts:
         raise GateError("'measured_values' and 'iteration_count' do not match; give the file as the harness wrote it")
     samples = [total / count for total, count in zip(totals, counts, strict=True)]
-    out.add(name, value, unit, samples, better="lower")
+    out.add(name, value, unit, samples, better="lower", handle=name)
     for throughput in list(document.get("throughput"))[:1] if unit == "ns" and value else ():
         rate, things = throughput["per_iteration"].number() / value * 1e9, throughput["unit"].text()
         out.secondary(name, "throughput", rate, _THROUGHPUTS.get(things, f"{things}/s"))

@@ -1,7 +1,8 @@
 """`go test -bench`."""
 
-from gate.harnesses.protocol import Harness, Project, Recipe, TextForm
+from gate.harnesses.protocol import Harness, Imported, Project, Recipe, TextForm
 from gate.parsing.log import Log
+from gate.parsing.node import Node
 from gate.parsing.results import Results
 
 _SIGN = (
@@ -17,8 +18,23 @@ def _read(log: Log, out: Results) -> None:
 
 
 def _recipe(_: Project) -> Recipe:
-    steps = [{"uses": "actions/setup-go@v6", "with": {"go-version-file": "go.mod"}}]
-    return Recipe("go test -run '^$' -bench . -benchmem -count 5 ./...", steps, prints=True)
+    return Recipe("go test -run '^$' -bench . -benchmem -count 5 ./...", prints=True)
 
 
-HARNESS = Harness("go", forms=(TextForm(("Benchmark", "FAIL\t"), _SIGN, _read),), recipe=_recipe, project_file="go.mod")
+def _read_imported(benches: list[Node], out: Results) -> None:
+    from gate.harnesses.go import imported
+
+    imported.read(benches, out)
+
+
+def _is_imported(bench: Node) -> bool:
+    return bench.get("name").words().startswith("Benchmark") and "ns/op" in bench.get("unit").words()
+
+
+HARNESS = Harness(
+    "go",
+    forms=(TextForm(("Benchmark", "FAIL\t"), _SIGN, _read),),
+    recipe=_recipe,
+    project_file="go.mod",
+    imported=(Imported("go", _read_imported, _is_imported),),
+)

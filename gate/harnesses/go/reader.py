@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from gate.model import GateError
 from gate.parsing.log import Log, Waiting, at_line, unreadable
 from gate.parsing.numerals import NUMBER, number
 from gate.parsing.regexes import Regex
@@ -18,6 +19,8 @@ _VERDICT = Regex(rf"--- (FAIL|SKIP): ({_NAME})")
 _END = Regex(r"(ok|FAIL)\s++(\S++)\s++([0-9.]++s|\(cached\)|\[.*\])")
 _CRASH = Regex(r"(?:^|\t)((?:panic|fatal error|signal): .*|\*\*\* Test killed.*)")
 _LOGGED = Regex(r"\s++\S+\.go:[0-9]++: (.*)")
+_DIRECTION = Regex(r"Unit\s++(\S++)\s(?:.*\s)?better=(higher|lower)\b")
+_TWO_RESULTS = Regex(rf"^\s*+{_NAME}\s.*?(?:{_NAME} *+\t\s*+[0-9]|[0-9] ns/op\b.*[0-9] ns/op\b)")
 _METRICS = {"B/op": "memory", "allocs/op": "allocations", "MB/s": "throughput"}
 
 
@@ -43,6 +46,7 @@ class _Package:
     """The name that -v printed last, until its result comes."""
     waiting: Waiting | None = None
     logged: str = ""
+    system: str = ""
     is_open: bool = False
 
     @property
@@ -53,17 +57,19 @@ class _Package:
 
 def read(log: Log, out: Results) -> None:
     """A case for each benchmark of each package."""
-    packages = [_Package()]
+    packages, directions = [_Package()], dict[str, str]()
     for line in _output(log):
         package, bare = packages[-1], line.strip()
         if end := _END.match(bare):
             package.name = package.name or end[2]
             _close(package, _failure(end), log)
             packages.append(_Package())
+        elif stated := _DIRECTION.match(bare):
+            directions[stated[1]] = stated[2]
         elif bare.startswith("pkg: "):
             if package.name or package.lines:
                 _close(package, None, log)
-                packages.append(package := _Package(is_open=True))
+                packages.append(package := _Package(system=package.system, is_open=True))
             package.name = bare[5:].strip()
         else:
             _read_line(line, package, log, out)
@@ -74,40 +80,46 @@ def read(log: Log, out: Results) -> None:
     if not _END.match(text[-2000:].rpartition("\n")[2]):
         out.note_open_end(log.text)
     _close(last, None, log)
-    _add_packages(packages, out)
+    _add_packages(packages, directions, out)
 
 
-def add(lines: Sequence[Line], out: Results) -> str:
-    """Add results, and give the suffix that was taken off their names."""
+def add(lines: Sequence[Line], out: Results, directions: Mapping[str, str] = {}) -> str:
+    """Add results, and give the suffix that was taken off their names. `directions` are those stated for units."""
     # A sub-benchmark's own name may end in -64, and -cpu 1,2 makes two cases: only a suffix on every name is the CPUs'.
-    suffixes = {match[0] if (match := re.search(r"-[0-9]{1,5}$", line.name)) else "" for line in lines}
-    suffix = suffixes.pop() if len(suffixes) == 1 else ""
+    suffixes = {_suffix(line.name) for line in lines}
+    common = suffixes.pop() if len(suffixes) == 1 else ""
+    # A function's name holds no hyphen, so a suffix on one is the CPUs' for sure.
+    of_cpus = {common, *(_suffix(line.name) for line in lines if "/" not in line.name)}
     for line in lines:
+        suffix = _suffix(line.name)
+        selector = line.name.removesuffix(suffix) if suffix in of_cpus else line.name
         with at_line(line.at):
-            _add_line(line, line.name.removesuffix(suffix), out)
-    return suffix
+            _add_line(line, line.name.removesuffix(common), selector, directions, out)
+    return common
 
 
-def _add_line(line: Line, bare_name: str, out: Results) -> None:
-    name = _full_name(line.package, bare_name)
-    # Tools that we import from dropped the package from the name.
-    former_names = [bare_name] if line.package else []
+def _suffix(name: str) -> str:
+    match = re.search(r"-[0-9]{1,5}$", name)
+    return match[0] if match else ""
+
+
+def _add_line(line: Line, bare_name: str, selector: str, directions: Mapping[str, str], out: Results) -> None:
+    name = _with_package(line.package, bare_name)
+    # Tools that we import from dropped the package. Without its neighbours, the name lost any number at its end.
+    former_names = dict.fromkeys([bare_name, name.removesuffix(_suffix(line.name))])
     main = "ns/op" if "ns/op" in line.values else next(iter(line.values))
     out.add(
         name,
         line.values[main],
         main,
-        better=_better(main),
-        handle=f"{line.package} {bare_name}",
-        former_names=former_names,
+        better=directions.get(main),
+        handle=f"{line.package} {selector}",
+        full_name=_with_package(line.package, line.name),
+        former_names=[former for former in former_names if former != name],
     )
     for unit, value in line.values.items():
         if unit != main:
-            out.secondary(name, _METRICS.get(unit, unit), value, unit, better=_better(unit), former_names=former_names)
-
-
-def _better(unit: str) -> str | None:
-    return "lower" if unit in ("B/op", "allocs/op") else None
+            out.secondary(name, _METRICS.get(unit, unit), value, unit, better=directions.get(unit))
 
 
 def values(text: str) -> dict[str, float]:
@@ -145,8 +157,9 @@ def _read_line(line: str, package: _Package, log: Log, out: Results) -> None:
     bare = line.strip()
     if bare.startswith("goos: "):
         package.is_open = True
+        package.system = bare.removeprefix("goos: ")
     elif bare.startswith("cpu: "):
-        out.on(bare[5:])
+        out.on(bare.removeprefix("cpu: "), system=package.system.capitalize())
     elif bare in ("PASS", "FAIL"):
         package.is_open = False
         if bare == "FAIL" and package.lines and not package.failed:
@@ -165,6 +178,8 @@ def _read_line(line: str, package: _Package, log: Log, out: Results) -> None:
 
 def _read_result(line: str, package: _Package, log: Log) -> None:
     rest = line.rstrip()
+    if _TWO_RESULTS.search(line):
+        raise GateError("two results stand on this line; let no two runs of go test write into one file at once")
     if start := _START.search(line):
         log.check_not_waiting(package.waiting, "go test")
         if start[1] and not line[start.end() :].strip(" "):
@@ -202,16 +217,16 @@ def _close(package: _Package, failure: str | None, log: Log) -> None:
         line.package = package.name
 
 
-def _add_packages(packages: list[_Package], out: Results) -> None:
-    suffix = add([line for package in packages for line in package.lines], out)
+def _add_packages(packages: list[_Package], directions: Mapping[str, str], out: Results) -> None:
+    suffix = add([line for package in packages for line in package.lines], out, directions)
     for package in packages:
         parents = {name[: slash.start()] for name in package.failed for slash in re.finditer("/", name)}
         for name, error in package.failed.items():
             if name not in parents and name.removesuffix(suffix) not in parents:
-                out.fail(_full_name(package.name, name.removesuffix(suffix)) or "go test", error)
+                out.fail(_with_package(package.name, name.removesuffix(suffix)) or "go test", error)
         for name in package.skipped:
-            out.skip(_full_name(package.name, name.removesuffix(suffix)))
+            out.skip(_with_package(package.name, name.removesuffix(suffix)))
 
 
-def _full_name(package: str, name: str) -> str:
+def _with_package(package: str, name: str) -> str:
     return ".".join(filter(None, (package, name)))

@@ -1,9 +1,11 @@
 """Google Benchmark's JSON. Its CSV has the same rows, and comes here too."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Table, TextForm
+from gate.harnesses.protocol import CsvForm, Harness, Imported, JsonForm, Table, TextForm
+from gate.model.errors import quote
 from gate.parsing.log import Log
 from gate.parsing.node import Node
 from gate.parsing.results import Results
@@ -28,12 +30,14 @@ _NOT_COUNTERS = frozenset(
 def read_json(document: Node, out: Results) -> None:
     """A case for each benchmark. The file names no processor, and its clock rate varies, so it gives no machine."""
     out.at(document.get("context").get("date").raw)
+    out.program = document.get("context").get("executable").words() or None
     read_rows(list(document["benchmarks"]), out)
 
 
 def read_rows(rows: Sequence[Node], out: Results) -> None:
     """Repetitions are the samples. An aggregate counts only where they were left out."""
     aggregates: dict[str, dict[str, Node]] = {}
+    families: dict[str, str] = {}
     for row, (name, statistic) in zip(rows, _identities(rows), strict=True):
         if row.get("error_occurred").raw:
             out.fail(name, row.get("error_message").words())
@@ -42,10 +46,12 @@ def read_rows(rows: Sequence[Node], out: Results) -> None:
         elif statistic:
             aggregates.setdefault(name, {})[statistic] = row
         else:
-            _add(name, row, out)
+            _add(name, row, {}, out)
+            if families.setdefault(name, row.get("family_index").words()) != row.get("family_index").words():
+                out.warn(f"Two benchmarks are called {quote(name)}, and are taken as one; rename one of them")
     for name, rows_by_statistic in aggregates.items():
         if not out.has(name) and (middle := rows_by_statistic.get("median") or rows_by_statistic.get("mean")):
-            _add(name, middle, out)
+            _add(name, middle, rows_by_statistic, out)
 
 
 def _identities(rows: Sequence[Node]) -> Iterator[tuple[str, str]]:
@@ -69,13 +75,19 @@ def _identities(rows: Sequence[Node]) -> Iterator[tuple[str, str]]:
             yield name, ""
 
 
-def _add(name: str, row: Node, out: Results) -> None:
+def _add(name: str, row: Node, aggregates: dict[str, Node], out: Results) -> None:
     unit = row.get("time_unit").words() or "ns"
-    out.add(name, row["real_time"].number(), unit)
+    times = Node({statistic: aggregate.get("real_time").raw for statistic, aggregate in aggregates.items()})
+    out.add(name, row["real_time"].number(), unit, **times.statistics())
     out.secondary(name, "cpu_time", row.get("cpu_time").raw, unit)
     for key, value in row.raw.items():
         if key and key not in _NOT_COUNTERS and type(value) in (int, float):
-            out.secondary(name, key, value, _RATES.get(key, ""))
+            out.secondary(name, key, value, _RATES.get(key, ""), better="higher" if _is_rate(key) else None)
+
+
+def _is_rate(counter: str) -> bool:
+    """The file gives a counter no unit, so only its name can tell."""
+    return counter not in _RATES and counter.endswith(("_per_second", "/s", "/sec"))
 
 
 def _read_csv(table: Table, out: Results) -> None:
@@ -106,6 +118,20 @@ def _read_table(log: Log, out: Results) -> None:
     table.read(log, out)
 
 
+def _read_imported(benches: list[Node], out: Results) -> None:
+    rows = []
+    for bench in benches:
+        extra = dict(line.split(": ", 1) for line in bench.get("extra").words().splitlines() if ": " in line)
+        row = {"name": bench["name"].text(), "real_time": bench["value"].raw, "iterations": extra.get("iterations")}
+        row["time_unit"] = bench["unit"].text().removesuffix("/iter")
+        if cpu := re.match(r"[0-9]++(?:\.[0-9]++)?(?:e[-+]?[0-9]++)? ", extra.get("cpu", "")):
+            row["cpu_time"] = float(cpu[0])
+        # It keeps a benchmark that failed or was skipped as one that took no time.
+        row["skipped"] = row["real_time"] == 0
+        rows.append(Node(row, bench.path))
+    read_rows(rows, out)
+
+
 HARNESS = Harness(
     "google-benchmark",
     forms=(
@@ -113,5 +139,6 @@ HARNESS = Harness(
         CsvForm({"name", "iterations", "real_time"}, _read_csv),
         TextForm((" Iterations",), r"^ *+Benchmark ++Time ++CPU ++Iterations\b", _read_table),
     ),
-    advice={"CPU Caches:": "Google Benchmark's table; run it with --benchmark_out=FILE"},
+    advice={"CPU Caches:": "Google Benchmark's log without its table; run it with --benchmark_out=FILE"},
+    imported=(Imported("googlecpp", _read_imported, lambda bench: "\ncpu: " in bench.get("extra").words()),),
 )

@@ -7,7 +7,7 @@ from typing import Any
 from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Project, Recipe, Table, TextForm
 from gate.model.errors import quote
 from gate.parsing.log import Log
-from gate.parsing.names import told_apart, with_params
+from gate.parsing.names import with_full_names, with_params
 from gate.parsing.node import Node
 from gate.parsing.results import Results
 from gate.parsing.shapes import lists
@@ -23,11 +23,11 @@ def read_json(document: Node, out: Results) -> None:
 
 def read_rows(rows: Sequence[Node], out: Results) -> None:
     """The median of each command's runs."""
-    commands = [((row.get("name") or row["command"]).text(), _params(row)) for row in rows]
-    names = told_apart([(command, with_params(command, params)) for command, params in commands])
-    for position, (row, name, (_, params)) in enumerate(zip(rows, names, commands, strict=True)):
+    commands = [(row.get("name") or row["command"]).text() for row in rows]
+    pairs = [(command, with_params(command, _params(row))) for command, row in zip(commands, rows, strict=True)]
+    for position, (row, (name, full_name)) in enumerate(zip(rows, with_full_names(pairs), strict=True)):
         add = _add_version_2 if row.get("summary") else _add_version_1
-        codes = add(row, name, {"params": params, "handle": str(position)}, out)
+        codes = add(row, name, {"params": _params(row), "handle": str(position), "full_name": full_name}, out)
         if failures := [code.raw for code in codes if code.raw != 0]:
             how = "was killed" if failures[0] is None else f"exited with {quote(failures[0])}"
             out.warn(f"{quote(name)} {how} in {len(failures)} of its runs, so its time may be that of a failure")
@@ -40,7 +40,7 @@ def _params(row: Node) -> dict[str, str]:
 
 def _add_version_1(row: Node, name: str, identity: dict[str, Any], out: Results) -> list[Node]:
     """Add a command's cases, and give its exit codes."""
-    out.add(name, row.middle(), "s", row.get("times").numbers(), **identity)
+    out.add(name, row.middle(), "s", row.get("times").numbers(), **row.statistics(), **identity)
     for metric in ("user", "system"):
         out.secondary(name, metric, row.get(metric).raw, "s")
     if any(memory := row.get("memory_usage_byte").numbers()):
@@ -52,7 +52,7 @@ def _add_version_2(row: Node, name: str, identity: dict[str, Any], out: Results)
     """Add a command's cases, and give its exit codes."""
     runs, wall = list(row.get("measurements")), row["summary"]["time_wall_clock"]
     samples = [run["time_wall_clock"]["value"].number() for run in runs]
-    out.add(name, wall.middle(), wall["unit"].text(), samples, **identity)
+    out.add(name, wall.middle(), wall["unit"].text(), samples, **wall.statistics(), **identity)
     for key, summary in row["summary"].items():
         if key and key != "time_wall_clock":
             unit = summary.get("unit").words().replace("byte", "B")
@@ -63,7 +63,7 @@ def _add_version_2(row: Node, name: str, identity: dict[str, Any], out: Results)
 def _read_csv(table: Table, out: Results) -> None:
     rows = []
     for row in table:
-        times = {key: table.number(row, key) for key in ("mean", "median", "user", "system") if key in row}
+        times = {key: table.number(row, key) for key in ("mean", "median", "min", "user", "system") if key in row}
         rows.append(Node({"command": row["command"], "parameters": table.prefixed(row, "parameter_"), **times}))
     read_rows(rows, out)
 
@@ -96,6 +96,6 @@ HARNESS = Harness(
         TextForm(("Time (mean ", "Time (abs ", " runs)", " run)"), _TABLE_SIGN, _read_table),
         TextForm((" Mean ",), r"^ *+\| *+Command *+\| *+Mean (?:Wall Time )?\[", _read_markdown),
     ),
-    advice={"Time (mean ": "hyperfine's summary; run it with --export-json FILE"},
+    advice={"Time (mean ": "a damaged summary of hyperfine; run it with --export-json FILE"},
     recipe=_recipe,
 )

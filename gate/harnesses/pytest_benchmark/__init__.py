@@ -4,7 +4,8 @@ import re
 import shlex
 from typing import Any
 
-from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Project, Recipe, Table, TextForm
+from gate.harnesses.protocol import CsvForm, Harness, Imported, JsonForm, Project, Recipe, Table, TextForm
+from gate.model import units
 from gate.model.errors import quote
 from gate.parsing.log import Log
 from gate.parsing.node import Node
@@ -14,15 +15,22 @@ from gate.parsing.shapes import has, lists
 
 def read_json(document: Node, out: Results) -> None:
     """The median of each test's rounds, which one stalled round does not move."""
-    cpu = document.get("machine_info").get("cpu")
+    machine = document.get("machine_info")
+    cpu = machine.get("cpu")
     if isinstance(cpu.raw, dict):
-        out.on(cpu.get("brand_raw").words() or cpu.get("brand").words(), cpu.get("count").words())
+        out.on(
+            cpu.get("brand_raw").words() or cpu.get("brand").words(),
+            cpu.get("count").words(),
+            machine.get("system").words(),
+        )
+    out.built_with(machine.get("python_implementation").words(), machine.get("python_version").words())
     if re.fullmatch(r"[0-9a-f]{7,64}", commit := document.get("commit_info").get("id").words()):
         out.commit = commit
     out.at(document.get("datetime").raw)
     for entry in document["benchmarks"]:
         name, stats = entry["fullname"].text(), entry["stats"]
-        out.add(name, stats.middle(), "s", _samples(name, stats.get("data"), out), params=entry.get("params").raw)
+        samples = _samples(name, stats.get("data"), out)
+        out.add(name, stats.middle(), "s", samples, **stats.statistics(), params=entry.get("params").raw)
         for metric, value in entry.get("extra_info").items():
             if metric and type(value.raw) in (int, float):
                 out.secondary(name, metric, value.raw, "")
@@ -38,7 +46,8 @@ def _samples(name: str, data: Node, out: Results) -> list[float]:
 
 def _read_csv(table: Table, out: Results) -> None:
     for row in table:
-        out.add(row["name"], table.number(row, "median"), "s", params=table.prefixed(row, "param:"))
+        times = Node({key: table.number(row, key) for key in ("median", "mean", "min") if key in row})
+        out.add(row["name"], times["median"].number(), "s", **times.statistics(), params=table.prefixed(row, "param:"))
 
 
 def _fits(document: Any) -> bool:
@@ -52,19 +61,22 @@ def _recipe(project: Project) -> Recipe:
     files = dict.fromkeys(name.partition("::")[0] for name in project.names if "::" in name)
     tests = [file for file in files if (root / file).is_file()]
     command = shlex.join(["python", "-m", "pytest", *tests, "--benchmark-only", "--benchmark-json", project.results])
-    install = "python -m pip install pytest-benchmark"
-    if (root / "pyproject.toml").exists() or (root / "setup.py").exists():
-        install += " -e ."
-    if (root / "requirements.txt").exists():
-        install += " -r requirements.txt"
-    python = {"uses": "actions/setup-python@v7", "with": {"python-version": "3.13"}}
-    return Recipe(command, [python, {"run": install}])
+    return Recipe(command)
 
 
 def _read_table(log: Log, out: Results) -> None:
     from gate.harnesses.pytest_benchmark import table
 
     table.read(log, out)
+
+
+def _read_imported(benches: list[Node], out: Results) -> None:
+    for bench in benches:
+        value, unit = bench["value"].number(), bench["unit"].text()
+        # It stores calls per second, the inverse of the mean.
+        if units.factor(unit, "ops/s") == 1 and value:
+            value, unit = 1 / value, "s"
+        out.add(bench["name"].text(), value, unit)
 
 
 HARNESS = Harness(
@@ -74,7 +86,8 @@ HARNESS = Harness(
         CsvForm({"name", "median", "rounds"}, _read_csv),
         TextForm(("Name (time in ",), r"^ *+Name \(time in \w++\) ", _read_table),
     ),
-    advice={"Name (time in ": "pytest-benchmark's table; run it with --benchmark-json FILE"},
+    advice={"Name (time in ": "a damaged table of pytest-benchmark; run it with --benchmark-json FILE"},
     recipe=_recipe,
     project_file="pyproject.toml",
+    imported=(Imported("pytest", _read_imported, lambda bench: bench.get("unit").raw == "iter/sec"),),
 )
