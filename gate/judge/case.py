@@ -143,11 +143,11 @@ def _hold_limits(subject: Subject, past: RunTable, branch: str | None) -> tuple[
 
 
 def _drift(subject: Subject, finding: Finding, past: RunTable) -> Drift | None:
-    if not math.isfinite(finding.creep) or not past.rows:
+    if not math.isfinite(finding.drift) or not past.rows:
         return None
-    row = min(int(finding.creep_since), len(past.rows) - 1)
+    row = min(int(finding.drift_since), len(past.rows) - 1)
     since = past.rows[row]
-    return Drift(units.tidy(finding.creep), len(past.rows) - row, since.commit, since.time, subject.rule.max_drift)
+    return Drift(units.tidy(finding.drift), len(past.rows) - row, since.commit, since.time, subject.rule.max_drift)
 
 
 def _status(finding: Finding | None, checks: tuple[LimitCheck, ...], drift: Drift | None, *, flipped: bool) -> Status:

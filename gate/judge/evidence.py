@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
 import numpy as np
 
 from gate import stats
-from gate.baseline.table import Past, Table
-from gate.model import Case, Direction
+from gate.baseline.table import RunTable, Table
+from gate.model import Case, Direction, units
+from gate.stats.arrays import Bools, Floats
 from gate.thresholds import Rule
 
 
@@ -31,7 +32,7 @@ class Subject:
 
 
 class Finding(NamedTuple):
-    """One case's row of `stats.Evidence`, and its creep."""
+    """One case's row of `stats.Evidence`, and its drift."""
 
     against: Literal["history", "base"]
     runs: int
@@ -44,11 +45,29 @@ class Finding(NamedTuple):
     slower: bool
     suspect: bool
     faster: bool
-    creep: float
-    creep_since: int
+    drift: float
+    drift_since: int
+    interval: tuple[float, float] | None = None
+    """Of `change`, at 95%, where the base was measured."""
 
 
-def findings(subjects: Sequence[Subject], past: Past, budget: float) -> dict[int, Finding]:
+class _Settings(TypedDict):
+    """What both tests are told about a batch of cases."""
+
+    higher: Bools
+    timed: Bools
+    min_change: Floats
+    min_amount: Floats
+    budget: float
+
+
+def is_timed(unit: str) -> bool:
+    """Whether the values come from a clock, as a time or a rate does. Such a case is never an exact counter."""
+    kind = units.parse(unit).kind
+    return kind.partition("/")[0] == "time" or kind.endswith("/s")
+
+
+def findings(subjects: Sequence[Subject], past: RunTable, budget: float) -> dict[int, Finding]:
     """The finding for each column. Cases that cannot block are tested apart, so that they use none of the budget."""
     batches: dict[tuple[bool, bool], list[Subject]] = {}
     for subject in subjects:
@@ -62,40 +81,54 @@ def findings(subjects: Sequence[Subject], past: Past, budget: float) -> dict[int
     return found
 
 
-def _test(batch: list[Subject], past: Past, budget: float, paired: bool) -> Iterator[Finding]:
+def _test(batch: list[Subject], past: RunTable, budget: float, paired: bool) -> Iterator[Finding]:
+    settings = _Settings(
+        higher=np.array([subject.better == "higher" for subject in batch]),
+        timed=np.array([is_timed(subject.attempts[0].unit) for subject in batch]),
+        min_change=np.array([subject.rule.min_change for subject in batch]),
+        min_amount=np.array([subject.min_amount for subject in batch]),
+        budget=budget,
+    )
     columns = [subject.column for subject in batch]
-    higher = np.array([subject.better == "higher" for subject in batch])
-    min_change = np.array([subject.rule.min_change for subject in batch])
     earlier = past.values[:, columns]
-
-    def beside(table: Table | None) -> Table:
-        return np.full_like(earlier, np.nan) if table is None else table[:, columns]
-
     if paired:
-        pairs = [[(case, case.base) for case in subject.attempts if case.base] for subject in batch]
-        head = [[case.samples or (case.value or 0.0,) for case, _ in each] for each in pairs]
-        base = [[side.samples or (side.value,) for _, side in each] for each in pairs]
-        e = stats.against_base(
-            head, base, earlier, beside(past.bases), higher=higher, min_change=min_change, budget=budget
-        )
+        earlier_bases = np.full_like(earlier, np.nan) if past.bases is None else past.bases[:, columns]
+        found = _against_base(batch, earlier, earlier_bases, settings)
     else:
-        now = _padded([[case.value for case in subject.attempts] for subject in batch])
-        sides = None
-        if past.references is not None:
-            sides = [[case.reference.value if case.reference else None for case in s.attempts] for s in batch]
-        e = stats.against_history(
-            now,
-            earlier,
-            higher=higher,
-            min_change=min_change,
-            budget=budget,
-            reference_now=_padded(sides) if sides else None,
-            reference_past=beside(past.references) if sides else None,
-        )
-    creep = stats.creep(np.vstack([earlier, e.value]), higher=higher, min_change=min_change)
-    arrays = e.runs, e.judged, e.value, e.baseline, e.change, e.spread, e.detectable, e.slower, e.suspect, e.faster
-    for row in zip(*(array.tolist() for array in (*arrays, *creep)), strict=True):
+        earlier_references = None if past.references is None else past.references[:, columns]
+        found = _against_history(batch, earlier, earlier_references, settings)
+    drifts = stats.drift(
+        np.vstack([earlier, found.value]),
+        higher=settings["higher"],
+        min_change=settings["min_change"],
+        min_amount=settings["min_amount"],
+    )
+
+    arrays = [found.runs, found.judged, found.value, found.baseline, found.change, found.spread, found.detectable]
+    arrays += [found.slower, found.suspect, found.faster, *drifts]
+    intervals = [
+        (low, high) if math.isfinite(high) else None
+        for low, high in zip(found.low.tolist(), found.high.tolist(), strict=True)
+    ]
+    for row in zip(*(array.tolist() for array in arrays), intervals, strict=True):
         yield Finding("base" if paired else "history", *row)
+
+
+def _against_base(batch: list[Subject], earlier: Table, earlier_bases: Table, settings: _Settings) -> stats.Evidence:
+    rounds = [[(case, case.base) for case in subject.attempts if case.base] for subject in batch]
+    heads = [[head.samples or (head.value or 0.0,) for head, _ in pairs] for pairs in rounds]
+    bases = [[base.samples or (base.value,) for _, base in pairs] for pairs in rounds]
+    return stats.against_base(heads, bases, earlier, earlier_bases, **settings)
+
+
+def _against_history(
+    batch: list[Subject], earlier: Table, earlier_references: Table | None, settings: _Settings
+) -> stats.Evidence:
+    now = _padded([[case.value for case in subject.attempts] for subject in batch])
+    if earlier_references is None:
+        return stats.against_history(now, earlier, **settings)
+    references = _padded([[case.reference and case.reference.value for case in s.attempts] for s in batch])
+    return stats.against_history(now, earlier, reference_now=references, reference_past=earlier_references, **settings)
 
 
 def _padded(columns: Sequence[Sequence[float | None]]) -> Table:

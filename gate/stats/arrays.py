@@ -11,6 +11,10 @@ Ints = NDArray[np.int64]
 ZERO = 1e-30
 # The exponential of more than this overflows.
 _LARGEST = 709.0
+# Added to a limit, so that a change of exactly its size passes whichever way the logarithms were rounded.
+ROUNDING_ERROR = 1e-9
+# The median size of a standard normal value.
+NORMAL_MAD = 0.6745
 
 
 def to_cost(values: Floats, higher: Bools) -> Floats:
@@ -34,7 +38,7 @@ def extra_cost(value: Floats, baseline: Floats, higher: Bools) -> Floats:
         return np.where(value == baseline, 0.0, np.where(higher, baseline / value, value / baseline) - 1)
 
 
-def known(values: Floats) -> Floats:
+def zero_filled(values: Floats) -> Floats:
     """Zero in place of NaN, for sums."""
     return np.where(np.isnan(values), 0.0, values)
 
@@ -48,7 +52,7 @@ def count(values: Floats) -> Ints:
 def mean(values: Floats) -> Floats:
     """Of each column; NaN where there is nothing."""
     counts = count(values)
-    return np.where(counts > 0, known(values).sum(axis=0) / np.maximum(counts, 1), np.nan)
+    return np.where(counts > 0, zero_filled(values).sum(axis=0) / np.maximum(counts, 1), np.nan)
 
 
 def quantile(values: Floats, share: float) -> Floats:
@@ -66,8 +70,8 @@ def median(values: Floats) -> Floats:
     return quantile(values, 0.5)
 
 
-def middle(a: Floats, b: Floats, c: Floats) -> Floats:
-    """The median of three arrays, element by element."""
+def median_of_three(a: Floats, b: Floats, c: Floats) -> Floats:
+    """Element by element."""
     return np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))
 
 
@@ -75,3 +79,15 @@ def close_gaps(values: Floats) -> tuple[Floats, Ints]:
     """Each column's numbers moved to its end, in order, and the row that each entry came from."""
     rows = np.argsort(~np.isnan(values), axis=0, kind="stable")
     return np.take_along_axis(values, rows, 0), rows
+
+
+def newest_entries(values: Floats) -> tuple[Ints, Ints]:
+    """The index of each column's last number; of its last entry, if it has no number."""
+    rows = len(values) - 1 - np.isnan(values[::-1]).argmin(axis=0)
+    return rows, np.arange(values.shape[1])
+
+
+def ranked(values: Floats, ranks: Ints) -> Floats:
+    """Each column's number of that rank, counted from 0 for the smallest."""
+    found: Floats = np.sort(values, axis=0)[ranks, np.arange(values.shape[1])]
+    return found

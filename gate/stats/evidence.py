@@ -1,8 +1,10 @@
-"""What the tests hand back."""
+"""What the tests hand back, and the smallest change that they report."""
 
 from dataclasses import dataclass
 
-from gate.stats.arrays import Bools, Floats, Ints
+import numpy as np
+
+from gate.stats.arrays import ROUNDING_ERROR, Bools, Floats, Ints, to_cost
 
 
 @dataclass(frozen=True)
@@ -14,8 +16,20 @@ class Evidence:
     value: Floats
     baseline: Floats
     change: Floats
+    low: Floats
+    high: Floats
+    """With `low`, the 95% interval of `change`. NaN unless the base was measured."""
     spread: Floats
     detectable: Floats
+    """No smaller change would have blocked this run."""
     slower: Bools
     suspect: Bools
     faster: Bools
+
+
+def least_change(baseline: Floats, higher: Bools, share: Floats, amount: Floats | float) -> Floats:
+    """`min_change` as a difference of costs. It may be a share of the baseline, or an amount in its unit."""
+    worsened = baseline + np.where(higher, -amount, amount)
+    by_amount = to_cost(worsened, higher) - to_cost(baseline, higher)
+    least: Floats = np.fmax(np.log1p(share), by_amount) + ROUNDING_ERROR
+    return least

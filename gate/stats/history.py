@@ -1,22 +1,65 @@
 """A run against the runs before it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from gate.stats.arrays import Bools, Floats, close_gaps, count, extra_cost, from_cost, known, to_cost, to_share
-from gate.stats.bar import Bar, independence
-from gate.stats.evidence import Evidence
-from gate.stats.level import follow
-from gate.stats.machine import Machine
-from gate.stats.noise import Noise, weights
-from gate.stats.reference import Reference
-from gate.stats.tuning import MIN_RUNS, WINDOW
+from gate.stats.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    count,
+    extra_cost,
+    from_cost,
+    newest_entries,
+    to_cost,
+    to_share,
+)
+from gate.stats.attempts import deciding_attempts
+from gate.stats.clock import Clock
+from gate.stats.evidence import Evidence, least_change
+from gate.stats.level import Level
+from gate.stats.limits import Views
+from gate.stats.noise import Noise
+from gate.stats.reference import reference_view
+from gate.stats.tuning import GROSS_CHANGE, LANDED, MIN_RUNS, WINDOW
+from gate.stats.view import View
 
-# A case that stands out only beside the others must also be slower by itself: by this share of the bar.
-_BY_ITSELF = 1 / 3
+
+@dataclass(frozen=True)
+class History:
+    """What the earlier runs say about each case. Cases with too few of them are NaN throughout."""
+
+    clock: Clock
+    runs: Ints
+    costs: Floats
+    errors: Floats
+    noise: Noise
+    level: Floats
+    """As a cost."""
+    baseline: Floats
+    """The level in the case's unit."""
+    newest: Floats
+    """The newest run's value."""
+    newest_error: Floats
+
+    @classmethod
+    def of(cls, past: Floats, now: Floats, higher: Bools, timed: Bools) -> Self:
+        """The present values only help to tell how finely the clock reads."""
+        past = past[-WINDOW:] if len(past) else np.full((1, len(higher)), np.nan)
+        clock = Clock.of(past, now, higher, timed)
+        readings = clock.readings(past)
+        runs = count(readings)
+        costs = np.where(runs >= MIN_RUNS, to_cost(readings, higher), np.nan)
+        level, newest = Level.of(costs), newest_entries(costs)
+        noise = Noise.of(level.errors, may_be_exact=~timed)
+        # A newest run that stands out is not yet part of the level.
+        level_cost = np.where(noise.landed > 0, costs[newest] - noise.landed, level.cost)
+        newest_error = costs[newest] - level_cost
+        # Going through logarithms would leave a counter's baseline a little off.
+        baseline = np.where(newest_error == 0, past[newest], from_cost(level_cost, higher))
+        return cls(clock, runs, costs, level.errors, noise, level_cost, baseline, past[newest], newest_error)
 
 
 def against_history(
@@ -26,100 +69,77 @@ def against_history(
     higher: Bools,
     min_change: Floats,
     budget: float,
+    timed: Bools | None = None,
+    min_amount: Floats | float = 0.0,
     reference_now: Floats | None = None,
     reference_past: Floats | None = None,
 ) -> Evidence:
     """Judge attempts × cases against runs × cases, oldest first. NaN stands where a case was not measured.
 
-    `budget` is the chance that any case is `slower` when nothing changed.
+    `budget` is the chance that any case is `slower` when nothing changed. `timed` marks times and rates.
     """
-    past = past[-WINDOW:] if len(past) else np.full((1, len(higher)), np.nan)
-    runs, columns = count(past), np.arange(len(higher))
-    judged = (runs >= MIN_RUNS) & (count(now) > 0)
-    cost, past_cost = to_cost(now, higher), np.where(judged, to_cost(past, higher), np.nan)
-    ratios = None
+    history = History.of(past, now, higher, np.zeros_like(higher) if timed is None else timed)
+    noise, tick_cost = history.noise, history.clock.tick_cost
+    judged = (history.runs >= MIN_RUNS) & (count(now) > 0)
+    costs = history.clock.costs(now)
+    errors, attempts = costs - history.level, count(costs)
+
+    reference = None
     if reference_now is not None and reference_past is not None and len(reference_past):
-        ratios = past_cost - to_cost(reference_past[-WINDOW:], higher), cost - to_cost(reference_now, higher)
-    fit = _Fit.of(past_cost, cost, ratios)
+        past_ratios = history.costs - to_cost(reference_past[-WINDOW:], higher)
+        reference = reference_view(history.errors, errors, past_ratios, costs - to_cost(reference_now, higher))
+    views = Views.of(history.errors, errors, noise, reference, tick_cost)
+    least = least_change(history.baseline, higher, min_change, min_amount)
+    least_that_shows = np.maximum(least, tick_cost)
+    one_tick = noise.landed + tick_cost
 
-    # A change of exactly `min_change` passes, whichever way its logarithm was rounded.
-    least = np.log1p(min_change) + 1e-12
-    repeated = count(now) > 1
-    limit = fit.limit(budget, least, lambda errors, noise: np.where(repeated, independence(errors, noise), 0.0))
-    # Only what every attempt shows can stand, so the mildest one decides.
-    excess = np.where(judged, fit.now - limit, cost)
-    mildest = np.where(np.isnan(excess), np.inf, excess).argmin(axis=0), columns
-    error, value = fit.now[mildest], now[mildest]
-    slower = error > limit[mildest]
-    suspect = ~slower & ~repeated & (error > fit.limit(budget, least, lambda errors, noise: 1.0)[mildest])
+    limits = np.maximum(views.limit(budget, least, attempts), one_tick)
+    deciding = deciding_attempts(np.where(judged, errors - limits, costs))
+    error, value, limit = errors[deciding], now[deciding], limits[deciding]
+    slower = error > limit
 
-    mirror = Noise.of(-fit.past, weights(fit.past))
-    gain = -fit.now - (np.maximum(known(-fit.reference.moved), 0) if fit.reference else 0)
-    faster = np.fmin.reduce(gain) > mirror.limit(fit.bar.height(budget, mirror.runs), least)
+    limit_for_two = np.maximum(views.limit(budget, least, 2, independent=True), one_tick)[deciding]
+    could_be_confirmed = (attempts == 1) & (error > limit_for_two)
+    own_error = error - views.excused[deciding]
+    gross = own_error - noise.landed > np.maximum(np.log1p(GROSS_CHANGE), least)
+    only_zeros = judged & (attempts == 0)
 
-    # A newest run that stood out is the baseline, unless this run is back near the old level.
-    newest = close_gaps(past)[0][-1]
-    step = to_cost(newest, higher) - fit.level
-    follows = (fit.plain.landed | mirror.landed) & (np.abs(error - step) < np.abs(error))
-    baseline = np.where(follows | (step == 0), newest, from_cost(fit.level, higher))
+    # Where the newest run stood out, the next may lie at either level. Well clear of both, it is in doubt.
+    mirrored = View(np.zeros_like(errors), -errors, Noise.of(-history.errors, may_be_exact=noise.deviation == 0))
+    stood_out = (noise.landed > 0) | (mirrored.noise.landed > 0)
+    lower, upper = np.minimum(history.newest_error, 0), np.maximum(history.newest_error, 0)
+    above_lower = own_error - lower > np.maximum(views.critical(noise, budget) * noise.deviation, least_that_shows)
+    below_upper = upper - own_error > np.maximum(LANDED * noise.deviation, least_that_shows)
+    in_between = stood_out & above_lower & below_upper
+
+    suspect = ~slower & (could_be_confirmed | gross | in_between | only_zeros)
+    faster = ~slower & ~suspect & _is_faster(mirrored, views, budget, least_that_shows)
+
+    nearer_newest = np.abs(error - history.newest_error) < np.abs(error)
+    follows = stood_out & np.where(in_between, history.newest_error < 0, nearer_newest)
+    baseline = np.where(follows, history.newest, history.baseline)
+    unknown = np.full(len(higher), np.nan)
     return Evidence(
-        runs=runs,
+        runs=history.runs,
         judged=judged,
         value=value,
         baseline=baseline,
         change=extra_cost(value, baseline, higher),
-        spread=np.where(judged, to_share(fit.plain.deviation), np.nan),
-        detectable=np.where(judged, to_share(limit[mildest] - np.where(follows, step, 0) - 1e-12), np.nan),
+        low=unknown,
+        high=unknown,
+        spread=np.where(judged, to_share(noise.deviation), np.nan),
+        detectable=np.where(judged, to_share(limit - np.where(follows, history.newest_error, 0)), np.nan),
         slower=slower,
         suspect=suspect,
         faster=faster,
     )
 
 
-@dataclass(frozen=True)
-class _Fit:
-    """Errors, past and present, seen in up to three ways: plain, beside the other cases, and beside a reference."""
-
-    level: Floats
-    past: Floats
-    now: Floats
-    plain: Noise
-    machine: Machine | None
-    reference: Reference | None
-    bar: Bar
-
-    @classmethod
-    def of(cls, past_cost: Floats, cost: Floats, ratios: tuple[Floats, Floats] | None) -> Self:
-        level, past = follow(past_cost)
-        now = cost - level
-        plain = Noise.of(past, weights(past))
-        machine = Machine.fit(past, now, plain)
-        reference = Reference.fit(past, now, *ratios) if ratios else None
-        scores = plain.scores
-        if machine:
-            beside = machine.rest.scores / machine.scatter[: len(past)]
-            scores = np.fmax(scores, np.minimum(beside, scores / _BY_ITSELF))
-        # Counters raise no false alarms, so they take no part of the budget.
-        bar = Bar.learn(scores[:, ~plain.constant], max(int(np.sum(~plain.constant)), 1))
-        return cls(level, past, now, plain, machine, reference, bar)
-
-    def limit(self, budget: float, least: Floats, apart: Callable[[Floats, Noise], Floats | float]) -> Floats:
-        """The largest error that passes, for each attempt and case: the lowest that any of the ways allows.
-
-        `apart` tells how independent the attempts are, in one way of seeing them.
-        """
-
-        def height(errors: Floats, noise: Noise) -> Floats:
-            return self.bar.height(budget, noise.runs, apart(errors, noise))
-
-        plain, machine, reference = self.plain, self.machine, self.reference
-        deviations, landed = height(self.now, plain), plain.landed * plain.last
-        limit = np.broadcast_to(plain.limit(deviations, least), self.now.shape)
-        if machine:
-            widened = height(self.now - machine.effect, machine.rest) * machine.scatter[len(self.past) :]
-            by_itself = landed + np.maximum(_BY_ITSELF * deviations * plain.deviation, least)
-            limit = np.fmin(limit, np.maximum(machine.effect + machine.rest.limit(widened, least), by_itself))
-        if reference:
-            beside = reference.rest.limit(height(self.now - reference.moved, reference.rest), least)
-            limit = np.fmin(limit + known(reference.effect), np.maximum(reference.effect + beside, landed + least))
-        return limit
+def _is_faster(mirrored: View, views: Views, budget: float, least: Floats) -> Bools:
+    """The plain test with the signs turned. A fast reference takes as much of the credit."""
+    gains = mirrored.residuals
+    if views.reference:
+        gains = np.fmin(gains, np.where(np.isnan(gains), np.nan, -views.reference.residuals))
+    excess = gains - mirrored.limit(views.critical(mirrored.noise, budget), np.ones(len(least)), least)
+    faster: Bools = excess[deciding_attempts(excess)] > 0
+    return faster

@@ -1,49 +1,63 @@
 """The level of each case over time: steady through noise, and quick to follow a shift."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from gate.stats.arrays import Floats, close_gaps, known, quantile
+from gate.stats.arrays import Floats, close_gaps, median, quantile, zero_filled
+from gate.stats.tuning import LASTING_RUNS, LEVEL_MEMORY, OUTLIER
 
-# The level is an average of about this many runs.
-_MEMORY = 8
-# In usual deviations: how far runs must lie from the level to count as a shift, and the most that one run may pull.
-_SHIFT = 2.0
-_PULL = 2.0
-# The usual deviation comes from this many of the newest runs.
-_RECENT = 40
+# Under normal noise, three in four differences between neighbours are smaller than this many deviations.
+_UPPER_QUARTILE_OF_STEPS = 1.627
 
 
-def follow(cost: Floats) -> tuple[Floats, Floats]:
-    """Each column's level after its last run, and each run's error: how far it lay from the level before it.
+@dataclass(frozen=True)
+class Level:
+    """An exponentially weighted average of winsorised costs, which starts afresh at a shift."""
 
-    The first run of a level has no error, which keeps shifts out of the noise.
-    """
-    series, rows = close_gaps(cost)
-    # For normal noise, four steps in five are below 1.8 deviations. A few shifts or outliers do not move this.
-    usual = known(quantile(np.abs(np.diff(series[-_RECENT:], axis=0)), 0.8)) / 1.8
-    lowest, highest = _room(series, _SHIFT * usual)
-    most, least = _PULL * usual, -_PULL * usual
-    level, age = np.full(cost.shape[1], np.nan), np.zeros(cost.shape[1])
-    errors = np.empty_like(series)
-    for row, values in enumerate(series):
-        holds = (level >= lowest[row]) & (level <= highest[row])
-        errors[row] = error = np.where(holds, values - level, np.nan)
-        age = np.minimum(age * holds + 1, _MEMORY)
-        level = np.where(holds, level + np.minimum(np.maximum(error, least), most) / age, values)
-    in_place = np.empty_like(errors)
-    np.put_along_axis(in_place, rows, errors, 0)
-    return level, in_place
+    cost: Floats
+    """Each case's level after its last run."""
+    errors: Floats
+    """How far each run lay from the level before it. A level's first run has none, so a shift is not noise."""
+
+    @classmethod
+    def of(cls, costs: Floats) -> Self:
+        """From runs × cases, oldest first."""
+        series, rows = close_gaps(costs)
+        reach = OUTLIER * step_deviation(series)
+        lowest, highest = _plausible_levels(series, reach)
+        level, runs_averaged = np.full(costs.shape[1], np.nan), np.zeros(costs.shape[1])
+        errors = np.empty_like(series)
+        for row, cost in enumerate(series):
+            holds = (level >= lowest[row]) & (level <= highest[row])
+            errors[row] = np.where(holds, cost - level, np.nan)
+            runs_averaged = np.minimum(runs_averaged * holds + 1, LEVEL_MEMORY)
+            winsorised = np.minimum(np.maximum(errors[row], -reach), reach)
+            level = np.where(holds, level + winsorised / runs_averaged, cost)
+        errors_by_run = np.empty_like(errors)
+        np.put_along_axis(errors_by_run, rows, errors, 0)
+        return cls(level, errors_by_run)
 
 
-def _room(series: Floats, margin: Floats) -> tuple[Floats, Floats]:
-    """The range that the level may have at each run, given that run and the next two. Outside it, it has shifted."""
+def step_deviation(series: Floats) -> Floats:
+    """Each column's deviation, from the differences between neighbours. A few shifts or outliers do not move it."""
+    return zero_filled(quantile(np.abs(np.diff(series, axis=0)), 0.75)) / _UPPER_QUARTILE_OF_STEPS
+
+
+def _plausible_levels(series: Floats, reach: Floats) -> tuple[Floats, Floats]:
+    """For each run, the levels within reach of it or of one of the next few runs. Any other level has ended."""
     lowest, highest = np.full_like(series, -np.inf), np.full_like(series, np.inf)
-    lowest[:-2] = np.minimum(np.minimum(series[:-2], series[1:-1]), series[2:]) - margin
-    highest[:-2] = np.maximum(np.maximum(series[:-2], series[1:-1]), series[2:]) + margin
-    if len(series) > 2:
-        # The newest two runs have no third. A level that is too low blocks the innocent, so two lucky runs must
-        # not lower it: they count only if they are far better than every run before them.
+    if len(series) >= LASTING_RUNS:
+        ahead = sliding_window_view(series, LASTING_RUNS, axis=0).transpose(2, 0, 1)
+        lowest[: ahead.shape[1]] = ahead.min(axis=0) - reach
+        highest[: ahead.shape[1]] = ahead.max(axis=0) + reach
+        # The newest two runs have no third. A level that is too low blocks the innocent, so they lower it only if
+        # they are better than every run before them, or back where most runs were.
         better, worse = np.sort(series[-2:], axis=0)
-        lowest[-2] = better - margin
-        highest[-2] = np.where(worse + 2 * margin < np.fmin.reduce(series[:-2]), worse + margin, np.inf)
+        is_record = worse + reach < np.fmin.reduce(series[:-2])
+        is_return = np.abs(worse - median(series)) <= reach
+        lowest[-2] = better - reach
+        highest[-2] = np.where(is_record | is_return, worse + reach, np.inf)
     return lowest, highest

@@ -1,63 +1,98 @@
-"""The part of a run's errors that comes from the machine it happened to get."""
+"""The part of a case's error that the other cases predict, since they ran on the same machine."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from gate.stats.arrays import Floats, count, known, median
-from gate.stats.noise import Noise, variance, weights
+from gate.stats.arrays import NORMAL_MAD, Bools, Floats, count, median, zero_filled
+from gate.stats.noise import Noise
+from gate.stats.tuning import HALF_LIFE, MOST_SET_ASIDE, OUTLIER, RIDGE
+from gate.stats.view import View
 
-# Of two cases that disagree, there is no telling which one changed.
-_FEWEST_CASES = 3
-# In deviations: the most that one case, which may be the slowed one, can pull the estimate of the machine.
-_PULL = 1.5
-# The median size of a score under normal noise.
-_USUAL_SCATTER = 0.67
+
+def machine_views(past: Floats, now: Floats, plain: Noise) -> list[tuple[View, Floats]]:
+    """From errors, a view and its past scores for each set of cases that some attempt measured. Usually one."""
+    measured = ~np.isnan(now) & ~plain.constant
+    selections = {cases.tobytes(): cases for cases in measured if np.count_nonzero(cases) > 1}
+    views = []
+    for cases in selections.values():
+        same_cases = (measured == cases).all(axis=1)
+        views.append(_view(past, np.where(same_cases[:, None], now, np.nan), plain.deviation, cases))
+    return views
+
+
+def _view(past: Floats, now: Floats, deviation: Floats, cases: Bools) -> tuple[View, Floats]:
+    scale = np.where(cases, deviation, np.nan)
+    regression = _Regression.fit(_predictors(past, scale))
+    noise = Noise.of(past - regression.leave_one_out() * scale)
+    explained = np.full_like(now, np.nan)
+    for attempt in np.flatnonzero(count(now.T)):
+        explained[attempt] = regression.predict(_predictors(now[attempt], scale), noise.deviation / scale) * scale
+    residuals = now - explained
+    view = View(explained, residuals, noise, _dispersion(residuals / noise.deviation))
+    return view, noise.scores / _dispersion(noise.scores)
+
+
+def _predictors(errors: Floats, scale: Floats) -> Floats:
+    return np.clip(zero_filled(errors / scale), -OUTLIER, OUTLIER)
+
+
+def _dispersion(scores: Floats) -> Floats:
+    """For each row, how many times more than usual its cases disagree; at least one."""
+    cases = count(scores.T)
+    variance = zero_filled(median(np.abs(scores).T) / NORMAL_MAD) ** 2
+    # A few cases say little, so they are joined by as many usual ones as may have been set aside.
+    pooled = (cases * variance + MOST_SET_ASIDE) / (cases + MOST_SET_ASIDE)
+    dispersion: Floats = np.sqrt(np.maximum(pooled, 1))[:, None]
+    return dispersion
 
 
 @dataclass(frozen=True)
-class Machine:
-    """Each case's errors split into its share of the machine's, and the rest."""
+class _Regression:
+    """The ridge regression of every case on all the others, in standardised errors.
 
-    effect: Floats
-    """Attempts × cases. NaN for a case that nothing can be said of."""
-    rest: Noise
-    scatter: Floats
-    """For each past run and then each attempt, how many times more than usual its cases disagree; at least one."""
+    With X the weighted past runs, the precision matrix is P = (X'X + RIDGE I)⁻¹, and the residual of case c in a run x
+    is (P x)[c] / P[c, c]. P has a row for each case, so it is only ever applied, through the small matrix X X'.
+    """
+
+    past: Floats
+    root_weights: Floats
+    weighted: Floats
+    """X."""
+    solved: Floats
+    """(X X' + RIDGE I)⁻¹ X, which equals X P."""
+    diagonal: Floats
+    """Of P."""
 
     @classmethod
-    def fit(cls, past: Floats, now: Floats, plain: Noise) -> Self | None:
-        """From errors (runs × cases, attempts × cases) and their noise. None for too small a suite."""
-        errors, runs = np.where(plain.constant, np.nan, np.vstack([past, now])), len(past)
-        errors[count(errors.T) < _FEWEST_CASES] = np.nan
-        present, filled, weight = ~np.isnan(errors), known(errors), weights(errors[:runs])
-        if not present[runs:].any():
-            return None
-        # Every case has a voice in the estimate, so a part of its own noise passes for the machine's.
-        hidden = 0.1 * plain.deviation**2 / np.count_nonzero(~plain.constant)
+    def fit(cls, past: Floats) -> Self:
+        ages = np.arange(len(past))[::-1, None]
+        root_weights = np.sqrt(0.5 ** (ages / HALF_LIFE))
+        weighted = past * root_weights
+        solved = np.linalg.inv(weighted @ weighted.T + RIDGE * np.eye(len(past))) @ weighted
+        diagonal = (1 - (weighted * solved).sum(axis=0)) / RIDGE
+        return cls(past, root_weights, weighted, solved, diagonal)
 
-        speed = known(median(errors.T))
-        share = _shares(filled[:runs], speed[:runs], weight)
-        # The median is safe but coarse. Refine it with the cases that follow the machine most closely.
-        rest = known(errors - np.outer(speed, share))
-        spread = variance(rest[:runs], weight)[0] + hidden
-        voice, most = share / spread, _PULL * np.sqrt(spread)
-        speed += (np.clip(rest, -most, most) * voice).sum(axis=1) / ((present * (voice * share)).sum(axis=1) + 1e-9)
-        share = _shares(filled[:runs], speed[:runs], weight)
+    def leave_one_out(self) -> Floats:
+        """What a fit without each past run predicts for it, by the Sherman-Morrison formula."""
+        leverage = (self.weighted * self.solved).sum(axis=1, keepdims=True)
+        residuals = self.solved / ((1 - leverage) * self.diagonal + self.solved**2)
+        predictions: Floats = self.past - residuals / self.root_weights
+        return predictions
 
-        rest = errors - np.outer(speed, share)
-        noise = Noise.of(rest[:runs], weight, hidden)
-        deviation = np.where(noise.constant, np.nan, noise.deviation)
-        scores = np.vstack([noise.scores, rest[runs:] / deviation])
-        scatter = np.fmax(median(np.abs(scores).T) / _USUAL_SCATTER, 1)
-        usable = present[runs:] & ~noise.constant
-        return cls(np.where(usable, np.outer(speed[runs:], share), np.nan), noise, scatter[:, None])
+    def predict(self, run: Floats, usual_residual: Floats) -> Floats:
+        """Each case from the others. A case that has changed is replaced by its prediction, so it misleads nobody."""
+        run = run.copy()
+        residuals = self._residuals(run)
+        for set_aside in range(MOST_SET_ASIDE):
+            likeliest = np.abs(residuals * np.sqrt(self.diagonal)).argmax()
+            if set_aside and not abs(residuals[likeliest]) > OUTLIER * usual_residual[likeliest]:
+                break
+            run[likeliest] -= residuals[likeliest]
+            residuals = self._residuals(run)
+        return run - residuals
 
-
-def _shares(errors: Floats, speed: Floats, weight: Floats) -> Floats:
-    """The slope of each case's errors on the machine's, drawn a third of the way to one, since few runs decide it."""
-    weighted = weight * speed[:, None]
-    slope = (weighted * errors).sum(axis=0) / ((weighted * speed[:, None]).sum(axis=0) + 1e-12)
-    shares: Floats = np.clip((2 * slope + 1) / 3, 0, 3)
-    return shares
+    def _residuals(self, run: Floats) -> Floats:
+        residuals: Floats = (run - (self.weighted @ run) @ self.solved) / RIDGE / self.diagonal
+        return residuals

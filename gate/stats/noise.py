@@ -5,18 +5,16 @@ from typing import Self
 
 import numpy as np
 
-from gate.stats.arrays import Bools, Floats, Ints, count, known
-
-# Runner pools change, so a run counts half as much after this many more.
-_HALF_LIFE = 30
-# Lucky runs say little about how slow an unlucky one can be, so they count a quarter as much. The mean is one.
-_SLOW_SIDE, _FAST_SIDE = 1.6, 0.4
-# In deviations. Large errors are the tail that causes false blocks and must count, but one freak must not blind us.
-_FREAK = 10.0
-# No timing is steadier than this.
-_FLOOR = 0.005
-# In deviations. A newest run this much worse may be a slowdown that has just landed.
-_LANDED = 2.0
+from gate.stats.arrays import Bools, Floats, Ints, count, newest_entries, ranked, zero_filled
+from gate.stats.tuning import (
+    FAST_WEIGHT,
+    FORGIVEN_FREAKS,
+    FREAK_FACTOR,
+    FREAK_QUANTILE,
+    HALF_LIFE,
+    LANDED,
+    NOISE_FLOOR,
+)
 
 
 @dataclass(frozen=True)
@@ -25,54 +23,78 @@ class Noise:
 
     runs: Ints
     deviation: Floats
+    """The weighted root mean square of the errors, without freaks. Zero for a counter."""
     scores: Floats
-    """Each error in deviations of the other runs, as it would have scored had it been judged."""
-    last: Floats
-    landed: Bools
-    """Whether the newest run stands out, in which case it is left out of the noise and the scores."""
+    """Each error in deviations of the other runs. NaN where it says nothing about the next run."""
+    newest: Floats
+    """The newest run's error."""
+    landed: Floats
+    """The same where it may be a slowdown that has just landed, and else zero."""
     constant: Bools
-    """Whether the runs before the newest all lay exactly on their level, as a counter's do."""
+    """Whether the runs lay exactly on their level, but for freaks and the newest."""
 
     @classmethod
-    def of(cls, errors: Floats, weight: Floats, extra: Floats | float = 0.0) -> Self:
-        """`weight` comes from `weights`, and `extra` is a variance that the errors do not show."""
-        newest = len(errors) - 1 - np.isnan(errors[::-1]).argmin(axis=0), np.arange(errors.shape[1])
-        filled = known(errors)
-        whole, others = variance(filled, weight)
-        scores = errors / np.sqrt(others + extra)
-        last, last_scores = filled[newest], known(scores[newest])
-        constant = np.count_nonzero(filled, axis=0) == (last != 0)
-        # When the whole suite moved, a new runner image say, it moved the cases that do not stand out too.
-        whole_suite = np.count_nonzero(last_scores > _LANDED / 2) > np.count_nonzero(~constant | (last != 0)) / 2
-        landed = last_scores > np.where(constant | whole_suite, 0, _LANDED)
-        scores[newest] = np.where(landed, np.nan, scores[newest])
-        deviation = np.sqrt(np.where(landed, others[newest], whole) + extra)
-        return cls(count(errors), np.where(constant, 0.0, deviation), scores, last, landed, constant)
+    def of(cls, errors: Floats, may_be_exact: Bools | bool = False) -> Self:
+        """A constant case that `may_be_exact` is a counter."""
+        filled, newest = zero_filled(errors), newest_entries(errors)
+        freaks = _freaks(errors)
+        ordinary = np.where(freaks, 0.0, filled)
+        constant = np.count_nonzero(ordinary, axis=0) == (ordinary[newest] != 0)
+        variance, variance_without = _variances(ordinary, _weights(~np.isnan(errors) & ~freaks))
+        scores = errors / np.sqrt(variance_without)
 
-    def limit(self, deviations: Floats, least: Floats) -> Floats:
-        """The largest error that passes. What the newest run already showed is never laid on this one."""
-        # With a deviation to spare, since a change that truly is just under `least` measures above it half the time.
-        matters = np.maximum(self.last, 0) + least + self.deviation
-        return np.maximum(self.landed * self.last + deviations * self.deviation, matters)
+        has_landed = _has_landed(zero_filled(scores[newest]), constant)
+        deviation = np.sqrt(np.where(has_landed, variance_without[newest], variance))
+        scores[newest] = np.where(has_landed, np.nan, scores[newest])
+        scores[_forgiven(freaks & (scores > 0))] = np.nan
+        scores[:, constant] = np.nan
+        return cls(
+            runs=count(errors),
+            deviation=np.where(constant & may_be_exact, 0.0, deviation),
+            scores=scores,
+            newest=filled[newest],
+            landed=np.where(has_landed, filled[newest], 0.0),
+            constant=constant,
+        )
 
 
-def weights(errors: Floats) -> Floats:
+def _freaks(errors: Floats) -> Bools:
+    """The few errors that lie far beyond all the rest. They came back, or they would have begun a new level."""
+    sizes = np.abs(errors)
+    top_rank = count(errors) - 1
+    ordinary_rank = np.minimum((top_rank * FREAK_QUANTILE).astype(int), top_rank - FORGIVEN_FREAKS)
+    ordinary_size = ranked(sizes, np.maximum(ordinary_rank, 0))
+    freaks: Bools = sizes > FREAK_FACTOR * np.maximum(ordinary_size, NOISE_FLOOR)
+    return freaks
+
+
+def _forgiven(freaks: Bools) -> Bools:
+    """The freaks of the newest few runs that have any."""
+    runs_with_freaks_since = np.cumsum(freaks.any(axis=1)[::-1])[::-1]
+    forgiven: Bools = freaks & (runs_with_freaks_since <= FORGIVEN_FREAKS)[:, None]
+    return forgiven
+
+
+def _weights(present: Bools) -> Floats:
     """Each entry's weight, by the number of newer ones in its column. A column adds up to one, unless it is empty."""
-    present = ~np.isnan(errors)
-    decay = 0.5 ** (np.arange(len(errors) + 1) / _HALF_LIFE)
-    weight = present * decay[np.cumsum(present[::-1], axis=0)[::-1]]
-    shares: Floats = weight / np.maximum(weight.sum(axis=0), 1e-9)
+    by_age = 0.5 ** (np.arange(len(present) + 1) / HALF_LIFE)
+    weights = present * by_age[np.cumsum(present[::-1], axis=0)[::-1]]
+    shares: Floats = weights / np.maximum(weights.sum(axis=0), by_age[-1])
     return shares
 
 
-def variance(errors: Floats, weight: Floats) -> tuple[Floats, Floats]:
-    """Each column's mean square; and, for each entry, the same without that entry."""
-    squares = errors**2 * np.where(errors < 0, _FAST_SIDE, _SLOW_SIDE)
-    rest = np.maximum(1 - weight, 1e-9)
+def _variances(errors: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Each column's weighted mean square; and, for each entry, the same without that entry."""
+    slow_weight = 2 / (1 + FAST_WEIGHT)  # so that symmetric noise keeps its variance
+    terms = weights * errors**2 * np.where(errors < 0, slow_weight * FAST_WEIGHT, slow_weight)
+    total = terms.sum(axis=0)
+    without_each = (total - terms) / np.where(weights < 1, 1 - weights, 1)
+    return total + NOISE_FLOOR**2, without_each + NOISE_FLOOR**2
 
-    def without_each(parts: Floats) -> Floats:
-        others: Floats = (parts.sum(axis=0) - parts) / rest + _FLOOR**2
-        return others
 
-    parts = weight * np.minimum(squares, _FREAK**2 * without_each(weight * squares))
-    return parts.sum(axis=0) + _FLOOR**2, without_each(parts)
+def _has_landed(newest_scores: Floats, constant: Bools) -> Bools:
+    # When most of the suite moved, with a new runner image say, so did the cases that do not stand out.
+    varying = ~constant | (newest_scores != 0)
+    suite_moved = np.count_nonzero(newest_scores > LANDED / 2) > max(np.count_nonzero(varying) / 2, 1)
+    has_landed: Bools = newest_scores > np.where(constant | suite_moved, 0, LANDED)
+    return has_landed

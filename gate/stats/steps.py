@@ -1,96 +1,126 @@
-"""The lasting steps in one series, found with hindsight."""
+"""Shifts: the lasting steps in one series, found by binary segmentation."""
 
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from gate.stats.arrays import Floats, extra_cost, median, middle, to_cost
-
-# A pool of runners often deals the same odd machine three or four times in a row, so a level must last five runs.
-_SHORTEST = 5
-# The newest level has had no time to last that long.
-_SHORTEST_LAST = 3
-# In standard errors. High, because the place was picked from hundreds and neighbouring runs are not independent.
-_BAR = 6.0
-_SMALLEST = 0.01
+from gate.stats.arrays import ROUNDING_ERROR, Floats, extra_cost, median, median_of_three, to_cost
+from gate.stats.clock import Clock
+from gate.stats.noise import Noise
+from gate.stats.tuning import HINDSIGHT_CRITICAL, LASTING_RUNS, MIN_RUNS, SHORTEST_LEVEL, SMALLEST_SHIFT, WINDOW
 
 
 class Shift(NamedTuple):
-    """`row` is the first run at the new level, and `change` the extra cost."""
+    """`row` is the first run at the new level, `change` the extra cost, and `runs` how long the level has lasted."""
 
     row: int
     before: float
     after: float
     change: float
+    runs: int
+
+    @property
+    def confirmed(self) -> bool:
+        """Whether it has lasted too long for a passing disturbance."""
+        return self.runs >= LASTING_RUNS
 
 
-def shifts(series: Floats, *, higher: bool) -> list[Shift]:
-    """Where the level changed and stayed, oldest first. NaN is a run without the case."""
-    rows = np.flatnonzero(~np.isnan(series))
-    if len(rows) < _SHORTEST + _SHORTEST_LAST:
+def shifts(series: Floats, *, higher: bool, timed: bool = False) -> list[Shift]:
+    """Where the level changed and stayed, oldest first; the last may be too new to be confirmed.
+
+    NaN is a run without the case.
+    """
+    direction = np.array([higher])
+    present = series[~np.isnan(series), None]
+    clock = Clock.of(present, present[:0], direction, np.array([timed]))
+    rows = np.flatnonzero(~np.isnan(clock.readings(series)))
+    if len(rows) <= MIN_RUNS:
         return []
-    values, turned = series[rows], np.array(higher)
-    cost = to_cost(values, turned)
-    edges = _settle(cost, _prune(cost, _split(cost)))
-    levels = [median(values[start:end, None])[0] for start, end in pairwise(edges)]
+    values = series[rows]
+    costs = to_cost(clock.readings(values), direction)
+    edges = _settle(costs, _prune(costs, _split(costs)))
+    if newest_runs := _newest_jump(costs[edges[-2] :], max(SMALLEST_SHIFT, clock.tick_cost[0])):
+        edges.insert(-1, len(costs) - newest_runs)
+
+    levels = [median(values[start:end, None]) for start, end in pairwise(edges)]
     return [
-        Shift(int(rows[edge]), float(before), float(after), float(extra_cost(after, before, turned)))
-        for edge, (before, after) in zip(edges[1:-1], pairwise(levels), strict=True)
+        Shift(int(rows[start]), before.item(), after.item(), extra_cost(after, before, direction).item(), end - start)
+        for (start, end), (before, after) in zip(pairwise(edges[1:]), pairwise(levels), strict=True)
     ]
 
 
-def _split(cost: Floats) -> list[int]:
+def _newest_jump(level: Floats, least: float) -> int:
+    """How many of a level's newest runs have clearly left it, to one side. They are too few to be a level yet."""
+    for runs in range(LASTING_RUNS - 1, 0, -1):
+        earlier = level[:-runs][-WINDOW:, None]
+        if len(earlier) < SHORTEST_LEVEL:
+            continue
+        centre, side = median(earlier), np.sign(level[-1] - earlier.mean())
+        nearest = (side * (level[-runs:] - centre)).min()
+        if nearest > least and nearest > HINDSIGHT_CRITICAL * Noise.of(side * (earlier - centre)).deviation[0]:
+            return runs
+    return 0
+
+
+def _split(costs: Floats) -> list[int]:
     """Cut where the two sides differ most, and cut the pieces again, for as long as a cut might be real."""
-    padded = np.concatenate([cost[2:3], cost, cost[-3:-2]])
-    smooth = middle(padded[:-2], cost, padded[2:])
-    edges, pieces = [0, len(cost)], [(0, len(cost))]
+    padded = np.concatenate([costs[2:3], costs, costs[-3:-2]])
+    smooth = median_of_three(padded[:-2], costs, padded[2:])
+    edges, pieces = [0, len(costs)], [(0, len(costs))]
     while pieces:
         start, end = pieces.pop()
         size, piece = end - start, smooth[start:end]
-        left = np.arange(_SHORTEST, size - (_SHORTEST_LAST if end == len(cost) else _SHORTEST) + 1)
-        if not len(left):
+        # The newest level has had no time to last long.
+        shortest_right = LASTING_RUNS if end == len(costs) else SHORTEST_LEVEL
+        left_sizes = np.arange(SHORTEST_LEVEL, size - shortest_right + 1)
+        if not len(left_sizes):
             continue
-        contrast = np.abs(np.cumsum(piece - piece.mean())[left - 1]) * np.sqrt(size / (left * (size - left)))
-        noise = np.abs(np.diff(cost[start:end])).mean()
-        if contrast.max() > _BAR / 2 * noise > 0:
-            edge = start + int(left[contrast.argmax()])
+        left_sums = np.cumsum(piece - piece.mean())[left_sizes - 1]
+        contrasts = np.abs(left_sums) * np.sqrt(size / (left_sizes * (size - left_sizes)))
+        noise = np.abs(np.diff(costs[start:end])).mean()
+        # Leniently, since a piece with several steps hides each of them. Pruning applies the full critical value.
+        if noise > 0 and contrasts.max() > HINDSIGHT_CRITICAL / 2 * noise:
+            edge = start + int(left_sizes[contrasts.argmax()])
             edges.append(edge)
             pieces += [(start, edge), (edge, end)]
     return sorted(edges)
 
 
-def _prune(cost: Floats, edges: list[int]) -> list[int]:
-    """Drop the weakest cut until every one that is left clears the bar."""
+def _prune(costs: Floats, edges: list[int]) -> list[int]:
+    """Drop the weakest cut until every one that is left exceeds the critical value."""
 
-    def strength(index: int) -> float:
-        return _strength(cost[edges[index] : edges[index + 1]], cost[edges[index + 1] : edges[index + 2]])
+    def score(cut: int) -> float:
+        start, edge, end = edges[cut : cut + 3]
+        return _welch_score(costs[start:edge], costs[edge:end])
 
-    strengths = [strength(index) for index in range(len(edges) - 2)]
-    while strengths and min(strengths) < _BAR:
-        weakest = strengths.index(min(strengths))
-        del edges[weakest + 1], strengths[weakest]
-        for index in range(max(weakest - 1, 0), min(weakest + 1, len(strengths))):
-            strengths[index] = strength(index)
+    scores = [score(cut) for cut in range(len(edges) - 2)]
+    while scores and min(scores) < HINDSIGHT_CRITICAL:
+        weakest = scores.index(min(scores))
+        del edges[weakest + 1], scores[weakest]
+        for neighbour in range(max(weakest - 1, 0), min(weakest + 1, len(scores))):
+            scores[neighbour] = score(neighbour)
     return edges
 
 
-def _settle(cost: Floats, edges: list[int]) -> list[int]:
+def _settle(costs: Floats, edges: list[int]) -> list[int]:
     """Move each cut to where runs stop being nearer the old level. It was placed before its neighbours were known."""
     for index in range(1, len(edges) - 1):
         start, edge, end = edges[index - 1 : index + 2]
-        old, new = median(cost[start:edge, None]), median(cost[edge:end, None])
-        inner = cost[start : end - 1]
-        edges[index] = start + 1 + int(np.cumsum(np.abs(inner - old) - np.abs(inner - new)).argmin())
+        old, new = median(costs[start:edge, None]), median(costs[edge:end, None])
+        inner = costs[start : end - 1]
+        misfit_if_cut_after = np.cumsum(np.abs(inner - old) - np.abs(inner - new))
+        edges[index] = start + 1 + int(misfit_if_cut_after.argmin())
     return edges
 
 
-def _strength(before: Floats, after: Floats) -> float:
-    """Outliers move a mean and two modes flip a median, so both must have moved."""
+def _welch_score(before: Floats, after: Floats) -> float:
+    """The step in standard errors. Outliers move a mean and two modes flip a median, so the smaller move counts."""
     old, new = np.sort(before), np.sort(after)
     size = min(abs(new.mean() - old.mean()), abs(new[len(new) // 2] - old[len(old) // 2]))
-    if size < _SMALLEST:
+    if size < SMALLEST_SHIFT:
         return 0.0
     # A short level may be quiet by luck, so it is taken to be as noisy as the two together.
     pooled = (len(old) * old.var() + len(new) * new.var()) / (len(old) + len(new) - 2)
-    return float(size / np.sqrt(sum(max(side.var(), pooled, 1e-12) / len(side) for side in (old, new))))
+    variance = sum(max(side.var(), pooled) / len(side) for side in (old, new))
+    return float(size / max(np.sqrt(variance), ROUNDING_ERROR))

@@ -40,7 +40,7 @@ def test_any_table_of_measurements(seed, runs, cases, attempts):
         [odd_table(rng, 1 + case % attempts, size, False).tolist() for case in range(cases)] for size in (1, 4)
     )
     assert_consistent(stats.against_base(head, base, past, beside, **rules, budget=budget), rules["min_change"])
-    assert not (stats.creep(past, **rules)[0] <= 0).any()
+    assert not (stats.drift(past, **rules)[0] <= 0).any()
     assert all(0 < shift.row < runs for shift in stats.shifts(past[:, 0], higher=False))
 
 

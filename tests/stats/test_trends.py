@@ -15,7 +15,7 @@ def levels(*pieces, noise=0.02, seed=0):
 
 def creep(series, higher=False):
     width = series.shape[1]
-    return stats.creep(series, higher=np.full(width, higher), min_change=np.full(width, 0.03))
+    return stats.drift(series, higher=np.full(width, higher), min_change=np.full(width, 0.03))
 
 
 def rise(noise=0.003, cases=1, before=20):
@@ -38,7 +38,7 @@ class TestShifts:
         assert (shift.row, shift.change) == (30, pytest.approx(1.0, abs=0.05))
 
     def test_a_counter_steps_from_zero(self):
-        assert stats.shifts(levels((10, 0), (3, 2), noise=0), higher=False) == [(10, 0, 2, np.inf)]
+        assert stats.shifts(levels((10, 0), (3, 2), noise=0), higher=False) == [(10, 0, 2, np.inf, 3)]
 
     @pytest.mark.parametrize("rare", [0.02, 0.2, 0.5])
     def test_outliers_and_two_modes_are_not_shifts(self, rare):

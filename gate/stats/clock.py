@@ -1,0 +1,61 @@
+"""What a clock's readings mean: a rounded time is not exact, and a time of zero is usually no measurement."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from gate.stats.arrays import ROUNDING_ERROR, Bools, Floats, median, to_cost, zero_filled
+from gate.stats.tuning import GROSS_CHANGE, MIN_RUNS
+
+# With more significant digits, a tick is far below the noise floor.
+_DIGITS = 3
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The resolution of each timed case, read from the digits of its values."""
+
+    higher: Bools
+    timed: Bools
+    tick: Floats
+    """In the case's unit; zero where the values are not rounded, or not timed."""
+    tick_cost: Floats
+    """The difference of costs that rounding alone can cause."""
+    reads_zero: Bools
+    """Whether the case is so quick that zero is a true reading."""
+
+    @classmethod
+    def of(cls, past: Floats, now: Floats, higher: Bools, timed: Bools) -> Self:
+        """From earlier values and present ones, each a table with a column for each case."""
+        recent = past[-MIN_RUNS:]
+        typical = median(recent)
+        tick = np.where(timed, _tick(np.vstack([recent, now])), 0.0)
+        reading = np.maximum(typical, tick)
+        one_tick_worse = reading + np.where(higher, -tick, tick)
+        tick_cost = zero_filled(to_cost(one_tick_worse, higher) - to_cost(reading, higher))
+        tick_cost = np.minimum(tick_cost + ROUNDING_ERROR, np.log1p(GROSS_CHANGE) - ROUNDING_ERROR)
+        return cls(higher, timed, tick, tick_cost, typical <= tick)
+
+    def readings(self, values: Floats) -> Floats:
+        """The values with each zero time read as one tick, where that is plausible, and else as not measured."""
+        return np.where(self.timed & (values == 0), np.where(self.reads_zero, self.tick, np.nan), values)
+
+    def costs(self, values: Floats) -> Floats:
+        """Of values that are to be judged. A rate of zero stays, since that is as slow as a case can be."""
+        return to_cost(np.where(self.higher & ~self.reads_zero, values, self.readings(values)), self.higher)
+
+
+def _tick(values: Floats) -> Floats:
+    """The largest power of ten, up to 1, that divides every value of a column; zero if it takes many digits."""
+    smallest = np.fmin.reduce(np.where(values > 0, values, np.nan), initial=np.inf)
+    tick = np.zeros(values.shape[1])
+    with np.errstate(all="ignore"):
+        first_digit = np.floor(np.log10(smallest) + ROUNDING_ERROR)
+        for digit in reversed(range(_DIGITS)):
+            # The zeros at the end of a whole number may well be significant.
+            candidate = 10 ** np.minimum(first_digit - digit, 0)
+            ticks = values / candidate
+            divides = ~(np.abs(ticks - np.round(ticks)) > ROUNDING_ERROR * ticks).any(axis=0)
+            tick = np.where(divides, candidate, tick)
+    return tick

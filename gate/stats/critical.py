@@ -1,0 +1,35 @@
+"""From a budget of false blocks to the critical value: the score above which a case blocks."""
+
+import numpy as np
+from scipy.special import stdtrit
+
+from gate.stats.arrays import Floats, Ints
+from gate.stats.tuning import FREEDOM_PER_RUN, LARGEST_SCORE, TAIL_INDEX, TAIL_SHARE
+
+
+def critical_values(worst_scores: Floats, runs: Ints, cases: int, budget: float) -> Floats:
+    """For each case, the higher of a Student t's critical value and the one that the suite's past calls for.
+
+    `worst_scores` has each past run's highest score, and `runs` the number behind each case's deviation.
+    """
+    freedom, of_case = np.unique(np.maximum(runs * FREEDOM_PER_RUN, 1), return_inverse=True)
+    student = student_critical(freedom, budget / max(cases, 1))[of_case]
+    return np.maximum(student, _tail_quantile(worst_scores, budget))
+
+
+def student_critical(freedom: Floats | float, chance: float) -> Floats:
+    """The value that a Student t exceeds with this chance."""
+    critical: Floats = -stdtrit(freedom, min(chance, 0.5))
+    return critical
+
+
+def _tail_quantile(worst_scores: Floats, chance: float) -> float:
+    """The score that a run's worst case exceeds with this chance, by a Pareto tail through the worst runs."""
+    scores = np.sort(np.clip(worst_scores[~np.isnan(worst_scores)], 1, LARGEST_SCORE))
+    in_tail = int(len(scores) * TAIL_SHARE)
+    if not in_tail:
+        return 0.0
+    # The mean logarithm of a Pareto tail lies 1 / index above its start. A few scores place the start roughly,
+    # and too low costs more than too high saves, so less is taken off for a few.
+    start = np.exp(np.log(scores[-in_tail:]).mean() - (1 - 1 / in_tail) / TAIL_INDEX)
+    return float(start * (in_tail / len(scores) / chance) ** (1 / TAIL_INDEX))
