@@ -64,7 +64,7 @@ def conclude(
         recent=_recent(subject, past) if changed else (),
         advisory=not rule.gates,
         note=_caveat(subject, judged, flipped=flipped) if judged else _why_unjudged(subject, past),
-        interval=_interval(comparison.interval if comparison else None),
+        interval=_interval(comparison.interval if comparison else judged.interval if judged else None),
         rounds=rounds,
         method=method,
         seconds_needed=_finite(comparison.seconds_needed or math.nan) if comparison else None,
