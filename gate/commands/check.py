@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from gate import judge
 from gate.commands import stored
-from gate.commands.change import describe_change
+from gate.commands.change import describe_change, with_loosened
 from gate.commands.project import Project
 from gate.judge.context import Context
 from gate.model import GateError, Run, Verdict
@@ -35,8 +35,12 @@ def check(
         context = replace(context, base_only=base_only(runs, base_runs, project.thresholds))
         runs = _beside(runs, base_runs, project.thresholds)
     commit = commit or next((run.commit for run in runs if run.commit), None)
-    history = stored.for_runs(project, runs, project.lineage(commit, base))
-    context = describe_change(project, runs, context, commit=commit, base=base)
+    lineage = project.lineage(commit, base)
+    history = stored.for_runs(project, runs, lineage)
+    if history or base_runs or context.base_commit:
+        context = describe_change(project, runs, context, commit=commit, base=base)
+    if lineage and base:
+        context = with_loosened(project, runs, context, lineage)
     context = replace(
         context,
         commit=context.commit or commit or project.head,

@@ -214,9 +214,13 @@ class Verdict:
         return ("pass", "regression", "broken").index(self.outcome)
 
     @property
+    def _present(self) -> list[CaseVerdict]:
+        return [case for case in self.cases if not (self.partial and case.status == "missing")]
+
+    @property
     def expected(self) -> list[CaseVerdict]:
         """The cases that gate, less those that partial results were meant to lack."""
-        return [case for case in self.cases if not case.advisory and not (self.partial and case.status == "missing")]
+        return [case for case in self._present if not case.advisory]
 
     @property
     def unchecked(self) -> int:
@@ -232,11 +236,13 @@ class Verdict:
     def doubts(self) -> tuple[Doubt, ...]:
         """Why a pass gets no tick, the gravest reason first."""
         cases = self.expected
+        base_failed = self.base_failure is not None
+        nothing_compared = bool(self.uncompared_scopes) or not any(case.checked for case in cases or self.cases)
         found: dict[Doubt, bool] = {
-            "base-failed": self.base_failure is not None,
+            "base-failed": base_failed,
             "missing": any(case.status == "missing" for case in cases),
             "not-comparable": any(case.incomparable for case in cases),
-            "unchecked": bool(self.uncompared_scopes) or not any(case.checked for case in self.cases),
+            "unchecked": nothing_compared and not base_failed,
             "suspect": any(case.status == "suspect" for case in cases),
             "shared-dependencies": bool(self.shared_dependencies),
         }
@@ -258,9 +264,8 @@ class Verdict:
     @property
     def clean(self) -> bool:
         """A pass with a tick, in which nothing was accepted, loosened or let off as advisory."""
-        let_off = any(
-            case.accepted or (case.advisory and case.metric is None and not case.passed) for case in self.cases
-        )
+        # A secondary metric that is only shown was never asked to pass.
+        let_off = any(case.faulty and (case.accepted or self.advisory or not case.metric) for case in self._present)
         return self.outcome == "pass" and not (self.doubts or self.loosened or let_off)
 
     def to_dict(self) -> dict[str, Any]:

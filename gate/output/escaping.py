@@ -8,8 +8,8 @@ from gate.output.words import clean
 
 # Words that no renderer turns into markup, a link, a mention, an issue reference or an emoji.
 _HARMLESS = re.compile(r"(?!.*(?:www\.|gh-\d))[(']*[±+-]?(?:[^\W_]|[.,%/×≤≥▁-█'-])*[).,;:']*|[<>]", re.IGNORECASE)
-# A quoted passage, or a word without the punctuation that follows it.
-_TOKEN = re.compile(r"(?<![^\s(])'[^']*'(?![^\s.,;:)])|\S+?(?=[.,;:)]*(?:\s|$))")
+# A bracket that opens before a quotation, a quotation, or a word without the punctuation that follows it.
+_TOKEN = re.compile(r"(?<!\S)\((?=')|(?<![^\s(])'[^']*'(?![^\s.,;:)])|\S+?(?=[.,;:)]*(?:\s|$))")
 _LONGEST_CODE = 300
 
 

@@ -64,9 +64,7 @@ def remedies(verdict: Verdict) -> list[str]:
     """What to do about the doubts in the headline of a pass."""
     if verdict.outcome != "pass":
         return []
-    # Where the base failed, that is why nothing was compared, and its warning says what to do.
-    covered = {"unchecked"} if verdict.base_failure is not None else set()
-    return [_REMEDIES[doubt] for doubt in verdict.doubts if doubt in _REMEDIES and doubt not in covered]
+    return [_REMEDIES[doubt] for doubt in verdict.doubts if doubt in _REMEDIES]
 
 
 def _doubt(doubt: Doubt, verdict: Verdict) -> str:

@@ -62,8 +62,8 @@ def _baseline(scope: ScopeSummary) -> Iterator[str]:
         yield "There is no baseline yet."
         return
     first, last = run_name(past.first_commit, past.first_time), run_name(past.last_commit, past.last_time)
-    span = last if first == last else f"from {first} to {last}"
-    yield f"Baseline: {count(past.runs, 'run')}, {span}."
+    span = f", {last}" if first == last else f", from {first} to {last}"
+    yield f"Baseline: {count(past.runs, 'run')}{span if past.last_commit or past.last_time else ''}."
     if past.unrecorded:
         yield f"Since then, {count(past.unrecorded, 'commit')} of the base {_has(past.unrecorded)} no run."
 

@@ -9,12 +9,14 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+import gate
 from gate import GateError, Thresholds
 from gate.thresholds import loosened
+from gate.thresholds.index import NameIndex
 from gate.thresholds.reading import READING_KEYS
 from gate.thresholds.rules import matches
 from gate.thresholds.values import ENTRY_KEYS, METRIC_KEYS, TOP_KEYS
-from tests.support import ONEFLOW, ROOT, run
+from tests.support import ONEFLOW, ROOT, check, run, statuses
 
 SCHEMA = json.loads((ROOT / "gate/thresholds/schema.json").read_text("utf-8"))
 
@@ -131,3 +133,79 @@ def test_the_schema_and_the_code_refuse_the_same(data):
 def test_what_was_loosened_is_listed(new, changes):
     old = Thresholds.from_dict({"cases": {"a": {"max": "1ms"}}})
     assert list(loosened(old, Thresholds.from_dict(new), [run({"a": 1, "b": 1})])) == changes
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changes"),
+    [
+        ({"strict": True}, {}, ["strict was switched off"]),
+        ({}, {"strict": True}, []),
+        ({}, {"statistic": "min"}, ["statistic changed"]),
+        ({}, {"min_change": "5ms"}, ["min_change went from 3% to 5 ms"]),
+        ({"min_change": "5ms"}, {"min_change": "5000µs"}, []),
+        ({"min_change": "5ms"}, {"min_change": ["1%", "5ms"]}, ["min_change went from 5 ms to 1% and 5 ms"]),
+    ],
+)
+def test_strict_the_statistic_and_amounts_can_loosen_too(old, new, changes):
+    assert list(loosened(Thresholds.from_dict(old), Thresholds.from_dict(new), [run({"a": 1})])) == changes
+
+
+@pytest.mark.parametrize(
+    ("min_change", "unit", "share"),
+    [
+        ("10%", "ms", 0.1),
+        ("500µs", "ms", 0.005),
+        (["3%", "0.5ms"], "ms", 0.03),
+        (["3%", "50ms"], "ms", 0.5),
+        ("20 ops/s", "ops/s", 0.25),
+        ("100 ops/s", "ops/s", float("inf")),
+        ("50ms", "bytes", 0.03),
+    ],
+)
+def test_min_change_as_a_share_of_a_base_of_100(min_change, unit, share):
+    jsonschema.validate({"min_change": min_change}, SCHEMA)
+    rule = Thresholds.from_dict({"min_change": min_change}).rule("a")
+    assert rule.min_share(run({"a": 1}, unit).cases[0], 100) == pytest.approx(share)
+
+
+def test_an_entrys_share_replaces_the_files_amount():
+    rule = Thresholds.from_dict({"min_change": "50ms", "cases": {"a": {"min_change": "1%"}}}).rule("a")
+    assert rule.min_share(run({"a": 1}).cases[0], 100) == 0.01
+
+
+def test_an_entrys_amount_must_fit_its_case():
+    with pytest.raises(GateError, match=r"yaml:2: 'min_change: 5 MiB' does not fit 'a', which is measured in 'ms'"):
+        gate.check(run({"a": 1}), (), Thresholds.from_yaml("cases:\n  a: {min_change: 5MiB}"))
+
+
+def test_a_limit_on_a_rate_holds_a_time():
+    verdict = check(run({"fast": 150, "slow": 160}), cases={"*": {"min": "6.36 iter/sec"}})
+    assert [case.blocks for case in verdict.cases] == [False, True]
+
+
+def test_entries_apply_under_a_cases_and_a_machines_former_name():
+    now = run(
+        {"pkg.BenchmarkPut": {"value": 2, "former_names": ["BenchmarkPut"]}}, machine="M1, Linux", former_machine="M1"
+    )
+    verdict = check(now, cases={"BenchmarkPut": {"machine": "M1", "max": "1ms"}})
+    assert statuses(verdict) == {"pkg.BenchmarkPut": "over-limit"}
+
+
+@given(st.lists(st.text("ab*", max_size=5), max_size=8), st.text("ab", max_size=6))
+def test_the_index_finds_what_trying_every_entry_finds(patterns, name):
+    assert NameIndex(patterns).find(name) == [i for i, pattern in enumerate(patterns) if matches(pattern, name)]
+
+
+@pytest.mark.parametrize("pattern", ["group {}/*", "*/case {}", "*a long piece that all share*case {} *"])
+def test_among_1000_wildcards_a_case_is_tried_against_few(monkeypatch, pattern):
+    tried = []
+    monkeypatch.setattr("gate.thresholds.index.matches", lambda *pair: tried.append(pair))
+    NameIndex([pattern.format(number) for number in range(1000)]).find("group 7/case 7 a long piece that all share")
+    assert len(tried) == 1
+
+
+def test_an_anchor_may_be_defined_again_and_cannot_hold_itself():
+    text = "cases:\n  a: &x {min_change: 1%}\n  b: &x {min_change: 2%}\n  c: *x\n"
+    assert Thresholds.from_yaml(text).rule("c").min_change == 0.02
+    with pytest.raises(GateError, match="nested deeper"):
+        Thresholds.from_yaml("cases: &x {a: *x}")

@@ -1,0 +1,147 @@
+"""Cases that were measured beside the base: in rounds, or as a second file."""
+
+import json
+import math
+from dataclasses import replace
+
+import pytest
+
+import gate
+from gate import GateError, Verdict
+from gate.judge import scope
+from gate.model.pairing import pair, with_base
+from gate.model.profile import Frame, Function, Profile
+from gate.model.rounds import CaseId
+from gate.output.markdown import case_list, comment
+from gate.output.terminal import table
+from tests.core.comparisons import compared
+from tests.support import ROOT, run, statuses, steady
+
+PROFILE = Profile((Function("parse", "src/a b.py", 12, 0.04, touched=True),), (Frame("main", 0, 1.0, 1.05),))
+
+
+def profiled(profile=PROFILE):
+    context = replace(compared(a=("slower", 0.051)), profiles={CaseId(None, "a", None): profile})
+    return gate.check(run({"a": 105.1}), context=context)
+
+
+@pytest.mark.parametrize(("unit", "value", "baseline"), [("ms", 125, 100), ("ops/s", 80, 100)])
+def test_the_value_is_the_plain_one_and_the_baseline_agrees_with_the_change(unit, value, baseline):
+    (case,) = gate.check(run({"a": value}, unit), context=compared(a=("slower", 0.25))).cases
+    assert (case.against, case.value, case.baseline, case.change) == ("base", value, baseline, 0.25)
+    assert (case.blocks, case.interval, case.rounds, case.method) == (True, (0.241, 0.259), 12, "lockstep")
+
+
+def test_the_rounds_overrule_the_history_and_limits_hold_the_plain_value():
+    limits = gate.Thresholds.from_dict({"cases": {"a": {"max": "160ms"}, "b": {"max": "140ms"}}})
+    context = compared(a=("ok", 0.0), b=("ok", 0.0))
+    verdict = gate.check(
+        run({"a": 150, "b": 150, "c": 150}), steady(dict.fromkeys("abc", 100)), limits, context=context
+    )
+    assert statuses(verdict) == {"a": "ok", "b": "over-limit", "c": "slower"}
+
+
+def test_drift_still_comes_from_the_history():
+    history = steady({"a": 100}, noise=0.002) + [run({"a": 100 * 1.02**step}) for step in range(1, 10)]
+    (case,) = gate.check(run({"a": 100 * 1.02**10}), history, context=compared(a=("ok", 0.02))).cases
+    assert case.drift.total == pytest.approx(0.22, abs=0.02)
+
+
+def test_the_other_cases_get_what_the_rounds_left_of_the_budget(monkeypatch):
+    budgets = []
+    real = scope.findings
+    monkeypatch.setattr(scope, "findings", lambda *arguments: budgets.append(arguments[2]) or real(*arguments))
+    runs = [run(dict.fromkeys("abcd", 1)), run(dict.fromkeys("efgh", 1), suite="other")]
+    gate.check(runs, context=compared(a=("ok", 0.0), b=("ok", 0.0), c=("ok", 0.0)))
+    assert budgets == pytest.approx([0.02 / 8, 0.02 * 4 / 8])
+
+
+def test_a_base_of_zero_blocks_and_is_valid_json():
+    verdict = gate.check(run({"a": 3}, "B"), context=compared(a=("slower", math.inf)))
+    (case,) = json.loads(json.dumps(verdict.to_dict(), allow_nan=False))["cases"]
+    assert (case["blocks"], case["change"], case["interval"]) == (True, None, None)
+
+
+def test_the_comment_gives_the_interval_the_method_and_what_more_time_would_show():
+    text = comment(
+        gate.check(run({"a": 105.1, "b": 1}), context=compared(a=("slower", 0.051), b=("suspect", 0.03, 41)))
+    )
+    for fact in (
+        "+5.1% (4.2 to 6.0) in 12 rounds",
+        "base commit 1234567",
+        "Method: in lockstep",
+        "About 41 seconds more",
+    ):
+        assert fact in text
+
+
+def test_a_profile_links_to_the_line_at_the_commit():
+    link = "[`src/a b.py:12`](https://forge.invalid/r/blob/abcdef0123/src/a%20b.py#L12) (edited by this change)"
+    verdict = profiled()
+    assert f"+4% in `parse` at {link}" in comment(verdict, repository_url="https://forge.invalid/r")
+    assert link in case_list(verdict, verdict.cases, repository_url="https://forge.invalid/r")
+    assert "+4%  parse  src/a b.py:12" in table(verdict)
+
+
+@pytest.mark.parametrize("file", ["../../other/x.py", "/etc/x", "a\\..\\..\\x"])
+def test_a_profile_cannot_link_outside_the_commit(file):
+    verdict = profiled(Profile((Function("f", file, 1, 0.1),)))
+    assert "/blob/" not in comment(verdict, repository_url="https://forge.invalid/r")
+
+
+def test_a_profile_that_names_nothing_says_why():
+    verdict = profiled(Profile(note="perf is not installed."))
+    assert all("Profile: perf is not installed." in text for text in (comment(verdict), table(verdict)))
+
+
+def test_a_verdict_with_the_new_keys_survives_being_saved():
+    assert Verdict.from_dict(json.loads(json.dumps(profiled().to_dict()))) == profiled()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"interval": [1]}, {"interval": [0, math.nan]}, {"method": "x"}, {"rounds": "1"}, {"profile": [{"function": 1}]}],
+)
+def test_a_saved_verdict_with_a_damaged_new_key_is_refused(damage):
+    saved = profiled().to_dict()
+    saved["cases"][0] |= damage
+    with pytest.raises(GateError, match=rf"cases\[0\]\.{next(iter(damage))}"):
+        Verdict.from_dict(saved)
+
+
+def test_a_verdict_that_the_first_release_saved_loads():
+    verdict = Verdict.from_dict(json.loads((ROOT / "tests/released/pinned/check.json").read_text("utf-8")))
+    assert comment(verdict).startswith("### ❌ Too slow: 1 of 13 cases blocks the merge")
+
+
+def test_cases_pair_by_full_name_then_by_name_then_by_earlier_names():
+    def named(name, **more):
+        return gate.Case(name, unit="ms", value=1.0, **more)
+
+    base = gate.Run((named("sort", full_name="x/sort"), named("old"), named("Put"), named("Get"), named("gone")))
+    twins = named("a.Get", former_names=("Get",)), named("b.Get", former_names=("Get",))
+    head = gate.Run(
+        (
+            named("sort", full_name="y/sort"),
+            named("x/sort"),
+            named("new"),
+            named("p.Put", former_names=("Put",)),
+            *twins,
+        )
+    )
+    partners, base_only = pair(head, base, {("new", None): ["old"]})
+    assert {name: case.name for (name, _), case in partners.items()} == {"x/sort": "sort", "new": "old", "p.Put": "Put"}
+    assert base_only == [("Get", None), ("gone", None)]
+
+
+def test_a_base_in_operations_a_second_converts_to_a_time():
+    assert with_base(run({"a": 100}), run({"a": 8}, "ops/s")).cases[0].base.value == 125
+
+
+@pytest.mark.parametrize(
+    ("base", "why"), [({"version": "1"}, "own code"), ({"unit": "B"}, "the unit"), ({"better": "higher"}, "which way")]
+)
+def test_a_base_that_measured_something_else_is_not_used(base, why):
+    paired = with_base(run({"a": {"value": 1, "version": "2"}}), run({"a": {"value": 1, **base}}))
+    assert paired.cases[0].base is None
+    assert why in paired.warnings[0]
