@@ -42,7 +42,7 @@ def _names(tests: Sequence[Mapping[str, str]]) -> list[str]:
 
 
 def _test(test: Mapping[str, str]) -> str:
-    prompt, generated, depth = (test.get(key, "0") for key in ("n_prompt", "n_gen", "n_depth"))
+    prompt, generated, depth = (test.get(key, "0").removesuffix(".0") for key in ("n_prompt", "n_gen", "n_depth"))
     phases = "+".join(f"{phase}{count}" for phase, count in (("pp", prompt), ("tg", generated)) if count != "0")
     return phases if depth == "0" else f"{phases} @ d{depth}"
 

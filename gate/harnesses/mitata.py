@@ -104,5 +104,5 @@ def _fits(document: Any) -> bool:
 HARNESS = Harness(
     "mitata",
     forms=(JsonForm(_fits, _read_json), TextForm(("/iter", "error: "), _SIGN, _read_log)),
-    recipe=lambda _: Recipe("node --expose-gc bench.js", setup="npm ci", prints=True),
+    recipe=lambda _: Recipe("node --expose-gc bench.js", prints=True),
 )

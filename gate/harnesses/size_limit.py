@@ -79,7 +79,9 @@ def _add_rows(name: str, rows: dict[str, str], out: Results) -> None:
 
 
 def _fits(document: Any) -> bool:
-    return {"name", "size"} <= first(document).keys() <= _KEYS
+    """Any listing of files has names and sizes, so it takes a limit, or nothing foreign."""
+    keys = first(document).keys()
+    return {"name", "size"} <= keys and ("sizeLimit" in keys or keys <= _KEYS)
 
 
 def _recipe(project: Project) -> Recipe:

@@ -106,5 +106,5 @@ HARNESS = Harness(
         JsonForm(lambda document: has(first(document), *_NAME_COLUMNS), _read_rows),
         TextForm(_NAME_COLUMNS, r"^ *+│(?:[^│\n]*+│)? *+Task [Nn]ame *+│", _read_table),
     ),
-    recipe=lambda _: Recipe("node bench.js", setup="npm ci", prints=True),
+    recipe=lambda _: Recipe("node bench.js", prints=True),
 )
