@@ -72,7 +72,8 @@ class Lineage:
     def _walk(self, tip: str, most: int) -> list[str] | None:
         listed = self.repository.git.maybe("rev-list", f"--max-count={most}", tip, "--")
         here = listed.split() if listed else []
-        edge = [commit for commit in here if commit in self.repository.cut_off]
+        cut_off = self.repository.cut_off
+        edge = [commit for commit in here if commit in cut_off]
         beyond = [parent for commit in edge for parent in parents(self.repository, commit)] if here else [tip]
         if not beyond or len(here) >= most:
             return here

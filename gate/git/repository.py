@@ -113,10 +113,10 @@ class Repository:
             config.append(("remote.origin.uploadpack", f"git {allow} upload-pack"))
         return [*config, *self._credentials]
 
-    @cached_property
+    @property
     def cut_off(self) -> frozenset[str]:
-        """In a shallow clone, the commits whose parents are absent."""
-        listing = self.root / self.git.text("rev-parse", "--git-path", "shallow")
+        """In a shallow clone, the commits whose parents are absent. A fetch changes them."""
+        listing = self.git_dir / "shallow"
         return frozenset(listing.read_text().split()) if listing.exists() else frozenset()
 
 

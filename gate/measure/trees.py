@@ -61,6 +61,7 @@ def working_tree(repository: Repository | None, plan: Plan) -> Iterator[Tree]:
 @contextmanager
 def checked_out(repository: Repository, commit: str, plan: Plan) -> Iterator[Tree]:
     """A temporary tree of a commit."""
+    commit = resolve(repository, commit)
     with claimed(repository) as claim:
         anchor, holder = place.anchor(repository.root), place.new_holder(repository)
         # The same name as the checkout, for harnesses that put it into their case names.

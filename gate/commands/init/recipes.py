@@ -1,80 +1,79 @@
-"""How a workflow installs and runs each harness. These are guesses, which the user is told to check."""
+"""What a workflow builds and runs for a project. These are guesses, which the user is told to check."""
 
+import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
 from gate import harnesses
-from gate.model import GateError, Run
+from gate.commands.init.ecosystems import CMAKE, NODE, Build, Layout, ecosystem_of, read_table
+from gate.harnesses.protocol import Project, Recipe
+from gate.model import Run
 
-_COMMANDS = {
-    "pytest-benchmark": "python -m pytest {tests}--benchmark-only --benchmark-json {results}",
-    "go": "go test -run '^$' -bench . -benchmem -count 5 ./...",
-    "libtest": "cargo +nightly bench 2>&1",
-    "criterion": "cargo bench 2>&1",
-    "hyperfine": "hyperfine --warmup 3 --export-json {results} {names}",
-    "vitest": "npx vitest bench --run --reporter json --outputFile {results}",
-}
-_VITEST_4 = "npx vitest bench --run --outputJson {results}"
-# Whatever the harness, these print their results.
-_PRINTING = ("go", "libtest", "criterion", "benchmarkjs", "oneflow", "pattern")
+_RESULTS = "results.json"
+_LINKED = re.compile(r"target_link_libraries\s*\(\s*([\w.+-]+)\s[^)]*\bbenchmark(?:::|_main|[\s)])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """`steps` are workflow steps before the gate's; without `results` the command's output is read."""
+class Job:
+    """What the workflow does. Without `results`, the command's output is read."""
 
-    steps: tuple[dict[str, object], ...]
+    build: Build
     command: str | None
     results: str | None
 
 
-def format_of(path: str) -> str | None:
-    """The name of the harness that wrote a readable file."""
-    if not Path(path).is_file():
-        return None
-    try:
-        return harnesses.read(path).harness
-    except GateError:
-        return None
-
-
-def fit(kind: str | None, run: Run | None, root: Path, results: str | None, command: str | None) -> Recipe:
-    """The recipe for a harness or, where no results name one, for what the repository is written in."""
-    if kind is None and run is None and command is None:
-        signs = {"go.mod": "go", "Cargo.toml": "criterion", "pyproject.toml": "pytest-benchmark"}
-        kind = next((name for sign, name in signs.items() if (root / sign).exists()), None)
-        results = "results.json" if kind else None
+def fit(layout: Layout, run: Run | None, results: str | None, command: str | None) -> Job:
+    """The job for the layout's harness or, where no results name one, for what the project is written in."""
+    if layout.harness is None and run is None and command is None:
+        layout = layout._replace(harness=_likely_harness(layout.folder))
+    elif layout.harness is None and command and "pytest" in command:
+        layout = layout._replace(harness="pytest-benchmark")
+    ecosystem = ecosystem_of(layout.folder, layout.harness)
     names = [case.name for case in run.cases if not case.metric] if run else []
-    if command is None and kind in _COMMANDS:
-        files = dict.fromkeys(name.partition("::")[0] for name in names if "::" in name)
-        tests = "".join(f"{shlex.quote(file)} " for file in files if (root / file).is_file())
-        results = results or "results.json"
-        template = _VITEST_4 if kind == "vitest" and _is_vitest_4(root / results) else _COMMANDS[kind]
-        command = template.format(results=shlex.quote(results), tests=tests, names=shlex.join(names))
+    project = Project(layout.folder, results or _RESULTS, names)
+    recipe = harnesses.get(layout.harness).recipe(project) if layout.harness else Recipe()
+    if command is None:
+        command = recipe.command
+        if command is None and ecosystem is CMAKE and layout.harness == "google-benchmark":
+            command = _google_benchmark(project)
+        if command is None and ecosystem is NODE:
+            command = _npm_script(layout.folder)
+        results = project.results if project.results in (command or "") else results
+    elif results is None and (
+        named := re.search(r"-(?:json|out|outputJson|outputFile)[ =]([\w./-]+\.json)\b", command)
+    ):
+        results = named[1]
     # A command that does not name the file was most likely redirected into it.
-    printing = kind in _PRINTING and (results or "") not in (command or "")
-    return Recipe(tuple(_steps(kind, root)), command, None if printing else results)
+    if (recipe.prints or layout.harness in ("oneflow", "pattern")) and (results or "") not in (command or ""):
+        results = None
+    build = ecosystem.build(layout) if ecosystem else Build()
+    own_steps = () if layout.harness in ("pytest-benchmark", "go") else recipe.steps
+    return Job(build._replace(steps=[*build.steps, *own_steps]), command, results)
 
 
-def _is_vitest_4(results: Path) -> bool:
-    return results.is_file() and b'"groups"' in results.read_bytes()
+def _likely_harness(folder: Path) -> str | None:
+    ecosystem = ecosystem_of(folder)
+    if ecosystem is NODE:
+        package = read_table(folder / "package.json")
+        tools = {*package.get("dependencies", ()), *package.get("devDependencies", ())}
+        script = _npm_script(folder)
+        runs_vitest = script is None or "vitest" in str(package["scripts"][script.split()[-1]])
+        return "vitest" if "vitest" in tools and runs_vitest else None
+    return ecosystem.harnesses[0] if ecosystem else None
 
 
-def _steps(kind: str | None, root: Path) -> list[dict[str, object]]:
-    if kind == "pytest-benchmark":
-        needs = ["-e ."] if any((root / name).exists() for name in ("pyproject.toml", "setup.py")) else []
-        needs += ["-r requirements.txt"] if (root / "requirements.txt").exists() else []
-        return [
-            {"uses": "actions/setup-python@v7", "with": {"python-version": "3.13"}},
-            {"run": " ".join(["python -m pip install pytest-benchmark", *needs])},
-        ]
-    if kind == "go":
-        return [{"uses": "actions/setup-go@v6", "with": {"go-version-file": "go.mod"}}]
-    installs = {
-        "hyperfine": "sudo apt-get update && sudo apt-get install --yes hyperfine",
-        "libtest": "rustup toolchain install nightly --profile minimal",
-        "vitest": "npm ci",
-        "benchmarkjs": "npm ci",
-    }
-    return [{"run": installs[kind]}] if kind in installs else []
+def _npm_script(folder: Path) -> str | None:
+    scripts = read_table(folder / "package.json").get("scripts", {})
+    return next((f"npm run --silent {name}" for name in ("bench", "benchmark", "benchmarks") if name in scripts), None)
+
+
+def _google_benchmark(project: Project) -> str | None:
+    """The first program that links the library, where CMake puts it."""
+    for file in sorted(project.root.glob("**/CMakeLists.txt"), key=lambda path: len(path.parts)):
+        inside = file.parent.relative_to(project.root)
+        is_foreign = {"_deps", "third_party", "extern", "vendor", "node_modules"} & set(inside.parts)
+        if not is_foreign and (found := _LINKED.search(file.read_text("utf-8", errors="replace"))):
+            program = (Path("build") / inside / found[1]).as_posix()
+            return shlex.join([program, f"--benchmark_out={project.results}", "--benchmark_out_format=json"])
+    return None

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import yaml
 
-from gate.commands.init.recipes import Recipe
+from gate.commands.init.recipes import Job
 from gate.model import Case, GateError, Run
 from gate.output.numbers import quantity
 
@@ -40,13 +40,10 @@ jobs:
       contents: write # the history branch, and switching auto-merge off
       pull-requests: write # the comment and the label
     steps:
-      - uses: actions/checkout@v7
-        with:
-          persist-credentials: false
 {steps}      - uses: org/speed-gate@v1 # org: wherever speed-gate is hosted
-        with:
-{inputs}          # Also measure the base commit, in turns: that needs no history, and takes about four times as long.
-          # against: base
+{env}        with:
+{inputs}          against: base # measure the base commit too, in turns with the change
+          profile: true # name the functions behind a slowdown
 """
 _PLACEHOLDER = "./your-benchmarks"
 _EXAMPLES = 5
@@ -68,16 +65,22 @@ def thresholds(run: Run | None, stated: Sequence[Case]) -> str:
     return _THRESHOLDS + "\n".join(lines) + "\n"
 
 
-def workflow(recipe: Recipe, branch: str, given: Mapping[str, str | None]) -> str:
+def workflow(job: Job, branch: str, given: Mapping[str, str | None], checkout: Mapping[str, object]) -> str:
     """A workflow that records on the default branch and checks pull requests."""
-    inputs = {"run": recipe.command or _PLACEHOLDER, "results": recipe.results, **given}
+    inputs = {"setup": job.build.setup, "run": job.command or _PLACEHOLDER, "results": job.results, **given}
     if any("${{" in (value or "") for value in (*inputs.values(), branch)):
         raise GateError("the command holds '${{', which GitHub would evaluate; give one without it with --run")
     return _WORKFLOW.format(
         branch=_quoted(branch),
-        steps=_block(list(recipe.steps), 6) if recipe.steps else "",
-        inputs=_block({key: value for key, value in inputs.items() if value}, 10),
+        steps=_block([{"uses": "actions/checkout@v7", "with": checkout}, *job.build.steps], 6),
+        env=_block({"env": job.build.env}, 8) if job.build.env else "",
+        inputs="".join(line(key, value) for key, value in inputs.items() if value),
     )
+
+
+def line(key: str, value: str) -> str:
+    """One input of the gate's step."""
+    return _block({key: value}, 10)
 
 
 def _quoted(text: str) -> str:
