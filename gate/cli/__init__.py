@@ -3,7 +3,9 @@
 import gc
 import io
 import os
+import shlex
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 
 from gate.cli.output import note
@@ -26,7 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         # A pipe on Windows is not UTF-8 by default, and could not carry ✔️.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    arguments = parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else list(argv)
+    arguments = parser().parse_args(words, Namespace(line=shlex.join(["speed-gate", *words])))
     try:
         code: int = arguments.command(arguments)
         sys.stdout.flush()

@@ -26,8 +26,11 @@ def add(commands: Commands) -> None:
 
 def _main(arguments: Namespace) -> int:
     from gate.commands.check import check
+    from gate.judge.context import Context
 
     with project_from(arguments) as project:
         runs = project.inputs.read(arguments.results)
         base_runs = project.inputs.read(arguments.base) if arguments.base else ()
-        return print_verdict(check(project, runs, base_runs=base_runs), arguments)
+        return print_verdict(
+            check(project, runs, base_runs=base_runs, context=Context(command=arguments.line)), arguments
+        )

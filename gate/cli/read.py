@@ -10,9 +10,9 @@ from gate.cli.arguments import (
     add_project_flags,
     project_from,
 )
-from gate.cli.output import print_json
+from gate.cli.output import note, print_json
 from gate.model import GateError
-from gate.model.group import Group
+from gate.model.scope import ScopeRuns
 
 
 def add(commands: Commands) -> None:
@@ -24,8 +24,11 @@ def add(commands: Commands) -> None:
 
 def _main(arguments: Namespace) -> int:
     with project_from(arguments) as project:
-        groups = Group.all(replace(project.inputs, detect_machine=False).read(arguments.results))
-    if len(groups) > 1:
+        scopes = ScopeRuns.all(replace(project.inputs, detect_machine=False).read(arguments.results))
+    if len(scopes) > 1:
         raise GateError("the files are of different suites or machines, and so not one run; read them one at a time")
-    print_json(groups[0].merged().to_dict())
+    run = scopes[0].merged()
+    for warning in run.warnings:
+        note(warning)
+    print_json(run.to_dict())
     return 0

@@ -26,8 +26,9 @@ def add(commands: Commands) -> None:
 
 def _main(arguments: Namespace) -> int:
     from gate.commands.run import run
+    from gate.judge.context import Context
 
     plan = plan_from(arguments, arguments.harness)
     with project_from(arguments) as project:
-        _, verdict = run(project, plan)
+        _, verdict = run(project, plan, context=Context(command=arguments.line))
     return print_verdict(verdict, arguments)

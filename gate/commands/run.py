@@ -1,53 +1,96 @@
 """Run the harness and judge it, measuring again before anything blocks."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 
+from gate import judge
+from gate.commands.change import describe_change
 from gate.commands.check import check
+from gate.commands.measuring import Measuring
 from gate.commands.project import Project
+from gate.git import Repository
 from gate.judge.context import Context
 from gate.measure import Plan, trees
-from gate.measure.harness import run_harness, set_up
+from gate.measure.harness import set_up
 from gate.measure.process import interruptible
+from gate.measure.status import say
 from gate.model import GateError, Run, Verdict
-from gate.model.group import Group, with_base
 
 
 def run(
     project: Project, plan: Plan, *, commit: str | None = None, base: str | None = None, context: Context | None = None
 ) -> tuple[list[Run], Verdict]:
-    """Every attempt's runs, and the verdict on all of them together."""
-    context = context or Context()
-    repository = project.repository
+    """Every attempt's runs, and the verdict on all that was measured."""
+    runs, context = measure(project, plan, commit=commit, base=base, context=context)
+    return runs, check(project, runs, commit=commit, base=base, context=context)
+
+
+def measure(
+    project: Project, plan: Plan, *, commit: str | None = None, base: str | None = None, context: Context | None = None
+) -> tuple[list[Run], Context]:
+    """Measure the working tree until it can be judged. The context returned holds what the base showed."""
+    start = partial(Measuring, project, partial(check, project, commit=commit, base=base), context or Context())
+    measuring = _measure_working_tree(project, plan, start(plan))
+    if unrecorded := _unrecorded_base(project, plan, measuring, commit, base):
+        say("the history lacks the base's last commits, which may be what is slower; measuring the base")
+        settling = replace(plan, against=unrecorded)
+        # Nobody has promised that the base can be measured. If it cannot, the history's verdict stands.
+        with suppress(GateError):
+            settled = _measure_working_tree(project, settling, start(settling))
+            measuring = measuring if settled.context.base_failure else settled
+    return measuring.runs, measuring.context
+
+
+def measure_commits(
+    project: Project, plan: Plan, old: str, new: str, context: Context | None = None
+) -> tuple[list[Run], Context]:
+    """Measure two refs against each other, with no history. Both must run."""
+    repository = repository_of(project)
+    commits = [trees.resolve(repository, ref) for ref in (old, new)]
+    context = replace(context or Context(), base_commit=commits[0], commit=commits[1])
+    check_alone = partial(judge.check, thresholds=project.thresholds, partial=True)
+    measuring = Measuring(project, check_alone, context, plan)
     with interruptible(), ExitStack() as stack:
-        head, other = stack.enter_context(trees.working_tree(repository, plan)), None
-        if plan.against:
-            if repository is None:
-                raise GateError("against: this folder is not in a git repository; run it in the project's checkout")
-            other = stack.enter_context(
-                trees.checked_out(repository, trees.resolve_base(repository, plan.against), plan)
-            )
-            context = replace(context, base_commit=other.commit)
+        base, head = (stack.enter_context(trees.checked_out(repository, commit, plan)) for commit in commits)
+        for tree in (head, base):
+            set_up(plan, tree)
+        measuring.measure(head, base)
+    if measuring.context.base_failure:
+        raise GateError(f"{old} could not be measured: {measuring.context.base_failure}")
+    return measuring.runs, measuring.context
+
+
+def repository_of(project: Project) -> Repository:
+    """The checkout, for a command that measures its commits."""
+    if project.repository is None:
+        raise GateError("this folder is not in a git repository; run it in the project's checkout to measure a commit")
+    return project.repository
+
+
+def _measure_working_tree(project: Project, plan: Plan, measuring: Measuring) -> Measuring:
+    commit = plan.against and trees.resolve_base(repository_of(project), plan.against, project.options.base_branch)
+    with interruptible(), ExitStack() as stack:
+        head, base = stack.enter_context(trees.working_tree(project.repository, plan)), None
         set_up(plan, head)
-        runs: list[Run] = []
-        most = 3 if plan.retries is None else plan.retries + 1
-        for attempt in range(1, most + 1):
-            heads = run_harness(plan, project.inputs, head)
-            if other:
-                try:
-                    if attempt == 1:
-                        set_up(plan, other)
-                    for group in Group.all(run_harness(plan, project.inputs, other)):
-                        heads = [with_base(each, group.merged()) for each in heads]
-                    other.verify()
-                except trees.WrongCodeError:
-                    raise
-                except GateError as error:
-                    other, context = None, replace(context, base_failure=str(error))
-            runs += heads
-            if other and attempt == 1 < most:
-                continue
-            verdict = check(project, runs, commit=commit, base=base, context=context)
-            if not any(case.status in ("suspect", "slower", "over-limit") for case in verdict.cases):
-                break
-        return runs, verdict
+        if commit:
+            measuring.context = replace(measuring.context, base_commit=commit)
+            with measuring.base_may_fail():
+                tree = stack.enter_context(trees.checked_out(repository_of(project), commit, plan))
+                set_up(plan, tree)
+                base = tree
+        measuring.measure(head, base)
+    return measuring
+
+
+def _unrecorded_base(
+    project: Project, plan: Plan, measuring: Measuring, commit: str | None, base: str | None
+) -> str | None:
+    """The base to measure, if a block rests on a history that may lack a slowdown which has merged already."""
+    if plan.against or plan.retries is not None or project.repository is None:
+        return None
+    verdict = measuring.verdict()
+    if not verdict.unrecorded or not any(case.blocks and case.regressed for case in verdict.cases):
+        return None
+    commits = describe_change(project, measuring.runs, Context(), commit=commit, base=base).base_commits
+    return commits[0] if commits else None

@@ -36,5 +36,14 @@ def handles(cases: Sequence[Case]) -> list[str] | None:
 
 def any_of(texts: Sequence[str]) -> str:
     """A regex for any of the texts, in the syntax that Python, Java and JavaScript share."""
-    escaped = (re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", text) for text in texts)
-    return f"(?:{'|'.join(escaped)})"
+    return f"(?:{'|'.join(map(literal, texts))})"
+
+
+def exactly(cases: Sequence[Case]) -> str:
+    """A regex for these cases and no other, in the syntax that POSIX and Rust share."""
+    return f"^({'|'.join(literal(case.handle or case.name) for case in cases)})$"
+
+
+def literal(text: str) -> str:
+    """A regex for this very text. Python's own escaping has sequences that other dialects refuse."""
+    return re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", text)

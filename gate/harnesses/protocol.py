@@ -13,6 +13,7 @@ from gate.parsing.node import Node
 from gate.parsing.results import Results
 
 if TYPE_CHECKING:
+    from gate.harnesses.turns import Turns
     from gate.parsing import tables
 
 Table: TypeAlias = "tables.Table"
@@ -83,12 +84,20 @@ class Recipe(NamedTuple):
     """The results are the command's output, not a file."""
 
 
+class Addition(NamedTuple):
+    """An environment variable to set."""
+
+    name: str
+    value: str
+    separator: str = ""
+    """With one, the value goes in front of what the variable holds."""
+
+
 class Selection(NamedTuple):
     """A command that runs only some cases."""
 
     words: Sequence[str]
-    environment: Mapping[str, str] = {}
-    """Variables to add."""
+    additions: Sequence[Addition] = ()
 
 
 def _no_recipe(_: Project) -> Recipe:
@@ -109,3 +118,5 @@ class Harness(NamedTuple):
     """A repository with this file most likely uses this harness."""
     select: Callable[[Sequence[str], Sequence[Case]], Selection | None] | None = None
     """Narrows a command's words to these cases, or gives None where that is not safe. More cases may run."""
+    turns: "Callable[[], Turns] | None" = None
+    """Gives the way in which it takes turns in lockstep."""

@@ -1,5 +1,6 @@
 """What measuring a base beside the head yields."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -20,6 +21,8 @@ class Round(NamedTuple):
 
     base: float
     head: float
+    error: float = math.nan
+    """The standard error of their log ratio, where turns tell it."""
 
 
 @dataclass(frozen=True, slots=True)

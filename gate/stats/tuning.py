@@ -90,3 +90,54 @@ SMALLEST_SHIFT = 0.01
 """Nobody acts on less, and a very quiet case would list many."""
 DRIFT_FIT = 0.7
 """A slope must leave at most this share of what the best single step leaves unexplained, or it is a step."""
+
+# Rounds of base and head; docs/lockstep.md shows where these enter
+
+LIVE_TURN_SECONDS = 0.002
+"""Far shorter than the spells in which a shared core keeps one speed, and far longer than a message takes."""
+LAUNCHED_TURN_SECONDS = (0.01, 0.08, 0.6)
+"""A new process needs some milliseconds to settle. The longer turns are for a case that the first misreads."""
+RESEMBLANCE = 2.5
+"""Turns misread a case if they differ from its plain run by more than this factor; a core's speed varies by 1.8."""
+SLICE_SECONDS = 0.003
+"""As short as a turn of a live process, with room for the delay of two signals."""
+SLICED_SECONDS = 0.5
+"""The least measuring time in which the two sides' slices even out."""
+TURNS_PER_LOOK = 10
+"""Pairs of turns between checks of a round's precision; fewer give no usable standard error."""
+ROUND_PRECISION = 0.006
+"""Fresh processes differ by about 1% anyway, so a round gains nothing from a smaller standard error."""
+CASE_SECONDS = (0.03, 0.6)
+"""The least and most time for one case in one round: some pairs of turns, and about what starting the sides costs."""
+PLANNED_ROUNDS = 6
+"""The time left is shared out as if the cases in doubt needed this many more rounds."""
+LEAST_ROUNDS = 2
+"""One round says nothing of how fresh processes differ."""
+FIRST_LOOK = 3
+"""With one degree of freedom a t-test proves nothing, so no budget is spent before the third round."""
+SPENDING_ROUNDS = 6
+"""Half of the budget is spent within this many looks, which is when a real slowdown usually shows."""
+FEW_ROUNDS = 4
+"""Below this, a case's own variance is too uncertain for an interval. The default time always allows this many."""
+MOST_ROUNDS = 100
+"""What is left after so many is a steady difference, which more rounds do not change."""
+ROUNDS_PER_TRIM = 8
+"""One round in this many is trimmed from each end: about as often as a wild one comes on a busy runner."""
+CLEARING_DOUBT = 0.08
+"""A case needs no more rounds once the chance is this small that it is slower by `min_change`."""
+EARLY_BLOCK_DOUBT = 0.2
+"""Before its time is up, a case blocks only if the chance is this small that its change is below `min_change`."""
+POOLED_CASES = 3
+"""Fewer cases have no typical noise."""
+POOLED_FREEDOM = 3.0
+"""The suite's typical noise counts as this many rounds of a case's own: cases differ about threefold."""
+ASSUMED_SPREAD = {"lockstep": 0.05, "together": 0.10, "alternating": 0.30}
+"""The spread of a round for a noisy case on a noisy runner, by method."""
+ASSUMED_FREEDOM = 4.0
+"""That guess counts as this many rounds, which leaves it a heavy tail."""
+PLAIN_RUNS = 7.0
+"""The default time, in plain runs of the harness. Only a case that looks slower gets all of it."""
+SHARE_FOR_ALL = 0.5
+"""The share of the time that goes to every case in doubt. The rest is kept for those that look slower."""
+LEAST_SECONDS = 10.0
+"""The least default time, for a harness whose plain run is mostly start-up."""

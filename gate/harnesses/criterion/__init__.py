@@ -1,10 +1,12 @@
 """Criterion.rs: its console output, and cargo-criterion's JSON lines."""
 
 import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from gate.harnesses import cargo
-from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Recipe, Table, TextForm
-from gate.model import GateError
+from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Recipe, Selection, Table, TextForm
+from gate.model import Case, GateError
 from gate.parsing.log import Log, unreadable
 from gate.parsing.node import Node
 from gate.parsing.numerals import NUMBER, number
@@ -12,6 +14,9 @@ from gate.parsing.regexes import Regex
 from gate.parsing.results import Results
 from gate.parsing.shapes import has
 from gate.parsing.text import is_logging
+
+if TYPE_CHECKING:
+    from gate.harnesses.turns import Turns
 
 _LABEL = Regex(r"(time|thrpt): {2,}+(?=\[)|(time|thrpt):\s*+$")
 _BOUND = rf"\s*+{NUMBER} ++[^\s\]]++"
@@ -88,6 +93,18 @@ def _read_csv(table: Table, out: Results) -> None:
         out.add(name, table.number(row, "sample_measured_value") / count, row["unit"], better="lower")
 
 
+def _select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
+    from gate.harnesses.criterion.turns import select
+
+    return select(words, cases)
+
+
+def _turns() -> "Turns":
+    from gate.harnesses.criterion.turns import TURNS
+
+    return TURNS
+
+
 HARNESS = Harness(
     "criterion",
     forms=(
@@ -97,4 +114,6 @@ HARNESS = Harness(
     ),
     recipe=lambda _: Recipe("cargo bench 2>&1", prints=True),
     project_file="Cargo.toml",
+    select=_select,
+    turns=_turns,
 )

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from gate.harnesses.protocol import CsvForm, Harness, Imported, JsonForm, Table, TextForm
+from gate.harnesses.protocol import CsvForm, Harness, Imported, JsonForm, Selection, Table, TextForm
+from gate.model import Case
 from gate.model.errors import quote
 from gate.parsing.log import Log
 from gate.parsing.node import Node
 from gate.parsing.results import Results
 from gate.parsing.shapes import has, lists
+
+if TYPE_CHECKING:
+    from gate.harnesses.turns import Turns
 
 _STATISTICS = ("mean", "median", "stddev", "cv")
 _RATES = {"bytes_per_second": "B/s", "items_per_second": "items/s"}
@@ -132,6 +136,18 @@ def _read_imported(benches: list[Node], out: Results) -> None:
     read_rows(rows, out)
 
 
+def _select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
+    from gate.harnesses.google_benchmark.turns import select
+
+    return select(words, cases)
+
+
+def _turns() -> "Turns":
+    from gate.harnesses.google_benchmark.turns import TURNS
+
+    return TURNS
+
+
 HARNESS = Harness(
     "google-benchmark",
     forms=(
@@ -141,4 +157,6 @@ HARNESS = Harness(
     ),
     advice={"CPU Caches:": "Google Benchmark's log without its table; run it with --benchmark_out=FILE"},
     imported=(Imported("googlecpp", _read_imported, lambda bench: "\ncpu: " in bench.get("extra").words()),),
+    select=_select,
+    turns=_turns,
 )

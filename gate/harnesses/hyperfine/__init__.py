@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Project, Recipe, Table, TextForm
 from gate.model.errors import quote
@@ -11,6 +11,9 @@ from gate.parsing.names import with_full_names, with_params
 from gate.parsing.node import Node
 from gate.parsing.results import Results
 from gate.parsing.shapes import lists
+
+if TYPE_CHECKING:
+    from gate.harnesses.turns import Turns
 
 # Version 2's metrics keep the names that they had in version 1, and so their history.
 _METRICS = {"time_user": "user", "time_system": "system", "memory_peak_resident": "memory"}
@@ -88,6 +91,12 @@ def _read_markdown(log: Log, out: Results) -> None:
     table.read_markdown(log, out)
 
 
+def _turns() -> "Turns":
+    from gate.harnesses.hyperfine.turns import TURNS
+
+    return TURNS
+
+
 HARNESS = Harness(
     "hyperfine",
     forms=(
@@ -98,4 +107,5 @@ HARNESS = Harness(
     ),
     advice={"Time (mean ": "a damaged summary of hyperfine; run it with --export-json FILE"},
     recipe=_recipe,
+    turns=_turns,
 )

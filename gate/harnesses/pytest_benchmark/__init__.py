@@ -2,15 +2,19 @@
 
 import re
 import shlex
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-from gate.harnesses.protocol import CsvForm, Harness, Imported, JsonForm, Project, Recipe, Table, TextForm
-from gate.model import units
+from gate.harnesses.protocol import CsvForm, Harness, Imported, JsonForm, Project, Recipe, Selection, Table, TextForm
+from gate.model import Case, units
 from gate.model.errors import quote
 from gate.parsing.log import Log
 from gate.parsing.node import Node
 from gate.parsing.results import Results
 from gate.parsing.shapes import has, lists
+
+if TYPE_CHECKING:
+    from gate.harnesses.turns import Turns
 
 
 def read_json(document: Node, out: Results) -> None:
@@ -79,6 +83,18 @@ def _read_imported(benches: list[Node], out: Results) -> None:
         out.add(bench["name"].text(), value, unit)
 
 
+def _select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
+    from gate.harnesses.pytest_benchmark.turns import select
+
+    return select(words, cases)
+
+
+def _turns() -> "Turns":
+    from gate.harnesses.pytest_benchmark.turns import TURNS
+
+    return TURNS
+
+
 HARNESS = Harness(
     "pytest-benchmark",
     forms=(
@@ -90,4 +106,6 @@ HARNESS = Harness(
     recipe=_recipe,
     project_file="pyproject.toml",
     imported=(Imported("pytest", _read_imported, lambda bench: bench.get("unit").raw == "iter/sec"),),
+    select=_select,
+    turns=_turns,
 )

@@ -1,0 +1,63 @@
+"""`go test -bench` takes turns by starting the test binary that it built for one benchmark at a time."""
+
+import random
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from gate.harnesses.command_line import literal, program
+from gate.harnesses.protocol import Addition, Selection
+from gate.harnesses.turns import Launch, Launcher, NoTurnsError, Program, Relaunched, Site, Turn
+from gate.model import Case
+
+
+def select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
+    """The last `-bench` wins, and what follows `-args` is the binary's."""
+    if [program(words[0]), *words[1:2]] != ["go", "test"]:
+        return None
+    end = words.index("-args") if "-args" in words else len(words)
+    return Selection([*words[:end], "-bench=" + "|".join(dict.fromkeys(map(_pattern, cases))), *words[end:]])
+
+
+def _pattern(case: Case) -> str:
+    """Go matches each level of a name with an unanchored regex of its own."""
+    levels = (case.handle or case.name).rpartition(" ")[2].split("/")
+    return "/".join(f"^{literal(level)}$" for level in levels)
+
+
+def _prepare(site: Site) -> Launcher:
+    intercept = Addition("GOFLAGS", f"-exec={site.stand_in('go-exec')}", " ")
+    # Where a function lies in memory is worth a few percent. Drawn anew for each round, that is noise and no bias.
+    shuffle = Addition("GOFLAGS", f"-ldflags=-randlayout={random.randrange(1, 2**31)}", " ")
+    # Linkers before Go 1.23 refuse the flag.
+    binaries = site.capture([intercept, shuffle], keep_executable=True)
+    binaries = binaries or site.capture([intercept], keep_executable=True)
+    by_package = {_import_path(binary.folder): binary for binary in binaries}
+
+    def launch(case: Case, turn: Turn) -> Launch:
+        package = (case.handle or "").rpartition(" ")[0]
+        binary = binaries[0] if len(binaries) == 1 else by_package.get(package)
+        if binary is None:
+            raise NoTurnsError("go test built no binary for it")
+        return Launch(_narrowed(binary, case, turn.calls))
+
+    return launch
+
+
+def _narrowed(binary: Program, case: Case, calls: int) -> Program:
+    ours = ["-test.run=^$", f"-test.bench={_pattern(case)}", f"-test.benchtime={calls}x", "-test.count=1"]
+    theirs = [
+        word for word in binary.words[1:] if not re.match(r"-test\.(run|bench|benchtime|count|v|\w*profile)=", word)
+    ]
+    return binary.given(*ours, *theirs)
+
+
+def _import_path(folder: Path) -> str:
+    for root in (folder, *folder.parents):
+        if (root / "go.mod").is_file():
+            module = re.search(r'^module\s+"?([^\s"]+)', (root / "go.mod").read_text(errors="replace"), re.MULTILINE)
+            return "/".join([module[1], *folder.relative_to(root).parts]) if module else ""
+    return ""
+
+
+TURNS = Relaunched(_prepare, each_round=True)
