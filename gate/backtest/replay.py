@@ -1,6 +1,5 @@
 """What the gate would have blocked, and whether later runs bore it out."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -9,15 +8,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gate import stats
-from gate.baseline.table import Past, Table, Wanted
-from gate.judge import check
+from gate.baseline.table import RunTable, Table
 from gate.judge.limits import past_speeds, within
-from gate.model import Case, CaseVerdict, Record, Run, Side, codec
+from gate.judge.replay import Series, all_series
+from gate.model import CaseVerdict, Column, Direction, Key, Record, codec, units
 from gate.thresholds import Thresholds
 
 Fate = Literal["noise", "real", "unknown"]
-_LATER = 5
+_LATER_RUNS = 5
+"""How many runs after a block tell whether it was noise."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +27,10 @@ class Cause:
     metric: str | None
     rule: str
     fate: Fate
+    change: float | None
+    """Extra cost: over the baseline, over the limit that it missed, or all of the drift. None if it rose from zero."""
+    unit: str
+    better: Direction | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +47,7 @@ class Block:
 
 @dataclass(frozen=True, slots=True)
 class CaseSummary:
-    """A case of the last run: its noise, and how often it blocked."""
+    """A case that is still measured: its noise, and how often it blocked."""
 
     name: str
     metric: str | None
@@ -74,96 +77,97 @@ class Backtest:
         return dict(codec.dump(self))
 
 
-def series(records: Sequence[Record]) -> list[list[Record]]:
-    """The records of each suite and machine. Those that name no machine lead every machine's series."""
-    keys = dict.fromkeys((record.suite, record.machine) for record in records)
-    named = {suite for suite, machine in keys if machine}
-    return [
-        [record for record in records if record.suite == suite and record.machine in (machine, None)]
-        for suite, machine in keys
-        if machine or suite not in named
-    ]
-
-
 def replay(
     records: Sequence[Record], thresholds: Thresholds, progress: Callable[[int, int], None] = lambda *_: None
 ) -> Backtest:
     """Judge each run against those before it. `progress` hears how many are done, of how many."""
     # A trial period is when a team most wants to know what would block.
-    thresholds = replace(thresholds, advisory=False)
+    every_series = all_series(records, replace(thresholds, advisory=False))
+    rows_to_judge = _rows_to_judge(every_series)
+    total = sum(map(len, rows_to_judge))
     blocks: list[Block] = []
     cases: list[CaseSummary] = []
-    seen: set[int] = set()
-    judged = 0
-    for line in series(records):
-        own: list[Block] = []
-        for index, record in enumerate(line):
-            if id(record) in seen and record is not line[-1]:
-                continue
-            run = replace(as_run(record), machine=line[-1].machine or record.machine)
-            verdict = check(run, line[max(0, index - stats.WINDOW) : index], thresholds, partial=True)
-            if id(record) not in seen:
-                seen.add(id(record))
-                judged += any(case.against or case.limits for case in verdict.cases)
-                if blocking := [case for case in verdict.cases if case.blocks]:
-                    own.append(_block(record, blocking, line[index + 1 : index + 1 + _LATER]))
-            progress(len(seen), len(records))
-        blocks += own
-        cases += _summaries(verdict.cases, own)
+    done = judged = 0
+    for series, rows in zip(every_series, rows_to_judge, strict=True):
+        own_blocks = []
+        for row in rows:
+            verdict = series.judge(row)
+            judged += any(case.checked for case in verdict.cases)
+            if blocking := [case for case in verdict.cases if case.blocks]:
+                own_blocks.append(_block(series, row, blocking))
+            done += 1
+            progress(done, total)
+        blocks += own_blocks
+        cases += _summaries(series, own_blocks)
     noise = sum(block.fate == "noise" for block in blocks)
-    return Backtest(len(seen), judged, len(blocks), noise, tuple(blocks), tuple(cases))
+    return Backtest(total, judged, len(blocks), noise, tuple(blocks), tuple(cases))
 
 
-def as_run(record: Record) -> Run:
-    """A stored run as results again."""
-
-    def side(row: Sequence[float] | None, index: int) -> Side | None:
-        return None if row is None or math.isnan(row[index]) else Side(row[index])
-
-    cases = (
-        Case(name, metric, unit, value, better=better, reference=side(record.references, i), base=side(record.bases, i))
-        for i, ((name, metric, unit, better), value) in enumerate(zip(record.columns, record.values, strict=True))
-    )
-    return Run(tuple(cases), record.suite, record.machine, record.commit, record.time)
+def _rows_to_judge(every_series: Sequence[Series]) -> list[list[int]]:
+    """A run that serves several machines is judged once, with the first of them."""
+    seen: set[int] = set()
+    rows = []
+    for series in every_series:
+        identities = [id(run.shards[0].values) for run in series.runs]
+        rows.append([row for row, identity in enumerate(identities) if identity not in seen])
+        seen.update(identities)
+    return rows
 
 
-def _block(record: Record, blocking: list[CaseVerdict], later: Sequence[Record]) -> Block:
-    after = Past.of(later, [Wanted(case.name, case.metric, case.unit) for case in blocking])
-    causes = tuple(cause for column, case in enumerate(blocking) for cause in _causes(case, after, column))
+def _block(series: Series, row: int, blocking: Sequence[CaseVerdict]) -> Block:
+    columns = [series.column(Column(case.name, case.metric, case.unit, case.better)) for case in blocking]
+    later = RunTable.of_runs(series.runs[row + 1 : row + 1 + _LATER_RUNS], columns)
+    causes = tuple(cause for column, case in enumerate(blocking) for cause in _causes(case, later, column))
     fates = [cause.fate for cause in causes]
     fate: Fate = "noise" if 2 * fates.count("noise") > len(fates) else "real" if "real" in fates else "unknown"
-    return Block(record.suite, record.machine, record.commit, record.time, fate, causes)
+    run = series.runs[row]
+    return Block(series.scope.suite, run.machine, run.commit, run.time, fate, causes)
 
 
-def _causes(case: CaseVerdict, after: Past, column: int) -> Iterator[Cause]:
-    values = after.values[:, column]
-
-    def cause(rule: str, later: Table, went_away: Callable[[float], bool]) -> Cause:
-        known = later[np.isfinite(later)]
-        fate: Fate = "unknown" if len(known) < 2 else "noise" if went_away(float(np.median(known))) else "real"
-        return Cause(case.name, case.metric, rule, fate)
-
+def _causes(case: CaseVerdict, later: RunTable, column: int) -> Iterator[Cause]:
+    values, higher = later.values[:, column], case.better == "higher"
+    cause = partial(Cause, case.name, case.metric, unit=case.unit, better=case.better)
     for limit in case.limits:
         if not limit.passed and not limit.soft:
-            references = None if after.references is None else after.references[:, column]
-            later = past_speeds(values, references, case.better == "higher") if "speed" in limit.key else values
-            yield cause(limit.key, later, partial(within, limit.key, limit.limit))
+            references = None if later.references is None else later.references[:, column]
+            measured = past_speeds(values, references, higher) if limit.key == "min_relative_speed" else values
+            larger, smaller = max(limit.value, limit.limit), min(limit.value, limit.limit)
+            excess = units.tidy(larger / smaller - 1) if smaller else None
+            yield cause(limit.key, _fate(measured, limit.key, limit.limit), excess)
     if case.regressed and case.value is not None and case.baseline is not None:
-        halfway, key = (case.value + case.baseline) / 2, "min" if case.better == "higher" else "max"
-        yield cause(case.against or "history", values, partial(within, key, halfway))
+        halfway = (case.value + case.baseline) / 2
+        yield cause(case.against or "history", _fate(values, "min" if higher else "max", halfway), case.change)
     if case.drift and case.drift.exceeded:
-        yield Cause(case.name, case.metric, "max_drift", "real")
+        yield cause("max_drift", "real", case.drift.total)
 
 
-def _summaries(last: Sequence[CaseVerdict], blocks: Sequence[Block]) -> Iterator[CaseSummary]:
-    fates: dict[tuple[str, str | None], list[Fate]] = {}
+def _fate(later: Table, key: str, bound: float) -> Fate:
+    """Noise, if the later runs went back within the bound by themselves."""
+    known = later[np.isfinite(later)]
+    if len(known) < 2:
+        return "unknown"
+    return "noise" if within(key, bound, float(np.median(known))) else "real"
+
+
+def _summaries(series: Series, blocks: Sequence[Block]) -> Iterator[CaseSummary]:
+    fates: dict[Key, list[Fate]] = {}
     for block in blocks:
         for key, fate in {(cause.name, cause.metric): cause.fate for cause in block.causes}.items():
             fates.setdefault(key, []).append(fate)
-    for case in last:
-        if not case.broken:
-            own = fates.get((case.name, case.metric), [])
-            noise = case.baseline, case.spread, case.detectable
-            yield CaseSummary(
-                case.name, case.metric, case.suite, case.machine, case.unit, *noise, len(own), own.count("noise")
-            )
+    for row, columns in series.current_cases.items():
+        keys = {column.key for column in columns}
+        for case in series.judge(row).cases:
+            if (case.name, case.metric) in keys and not case.broken:
+                own = fates.get((case.name, case.metric), [])
+                yield CaseSummary(
+                    case.name,
+                    case.metric,
+                    case.suite,
+                    case.machine,
+                    case.unit,
+                    case.baseline,
+                    case.spread,
+                    case.detectable,
+                    blocked=len(own),
+                    noise=own.count("noise"),
+                )

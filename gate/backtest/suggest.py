@@ -1,7 +1,7 @@
 """A thresholds.yaml whose limits fit the noise."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,14 +9,16 @@ import yaml
 from scipy import special
 
 from gate import stats
-from gate.backtest.replay import series
-from gate.baseline.table import Past, Table, Wanted
+from gate.baseline.table import Table, baseline_table
 from gate.judge.limits import past_speeds, usual_noise
-from gate.model import GateError, Record, units
+from gate.judge.replay import Series, all_series
+from gate.model import GateError, Record, fields, units
 from gate.thresholds import Thresholds
 from gate.thresholds.rules import LIMIT_KEYS
 
 _FEWEST = 3
+_MOST_FREEDOM = 10
+"""However long the history, a limit leaves room for tails as heavy as this Student t's."""
 _HEADER = """\
 # Limits that every recent run passes, with room for each case's noise, added to your other settings.
 # They catch a slow slide that no single pull request shows. Read them before you commit them.
@@ -27,14 +29,14 @@ def suggest(records: Sequence[Record], thresholds: Thresholds) -> str:
     """The present settings, with each case's limits replaced by ones that its recent runs would not have missed."""
     settings = (thresholds.written.plain() if thresholds.written else None) or {}
     written = settings.pop("cases", None) or {}
-    lines = series(records)
+    every_series = all_series(records, thresholds)
+    several_suites = len({series.scope.suite for series in every_series}) > 1
     fitted: dict[str, list[dict[str, Any]]] = {}
-    for line in lines:
-        suite, machine = line[-1].suite, next((record.machine for record in line if record.machine), None)
-        scope = {"suite": suite} if len({each[-1].suite for each in lines}) > 1 and suite else {}
+    for series in every_series:
+        suite, machine, _ = series.scope
         # A time that fits one CPU would block every run on a slower one.
-        scope |= {"machine": machine} if machine else {}
-        for name, limits in _fit(line, thresholds, suite, machine).items():
+        scope = fields.filled(suite=suite if several_suites else None, machine=machine)
+        for name, limits in _fit(series).items():
             fitted.setdefault(name, []).append(scope | limits)
     if not fitted:
         raise GateError(f"no case has the {_FEWEST} runs that a limit needs to be fitted; record more runs first")
@@ -54,11 +56,14 @@ def _without_limits(entry: dict[str, Any]) -> dict[str, Any]:
     return kept if kept.keys() - {"suite", "machine"} else {}
 
 
-def _fit(line: list[Record], thresholds: Thresholds, suite: str | None, machine: str | None) -> dict[str, Any]:
-    rules = {column: thresholds.rule(column.name, column.metric, suite, machine) for column in line[-1].columns}
+def _fit(series: Series) -> dict[str, Any]:
+    """Each case's limits, as thresholds.yaml spells them."""
+    thresholds, (suite, machine, _) = series.thresholds, series.scope
+    current = [column for columns in series.current_cases.values() for column in columns]
+    rules = {column: thresholds.rule(column.name, column.metric, suite, machine) for column in current}
     gating = {column: rule for column, rule in rules.items() if rule.asked and not rule.ignore}
-    wanted = [Wanted(column.name, column.metric, column.unit, rule.renamed_from) for column, rule in gating.items()]
-    past = Past.of(line, wanted, most=stats.WINDOW)
+    records = [shard for run in series.runs for shard in run.shards]
+    past = baseline_table(records, series.scope, list(map(series.column, gating)), stats.WINDOW)
     budget = thresholds.false_alarms / max(len(gating), 1)
     fitted: dict[str, Any] = {}
     for index, (column, rule) in enumerate(gating.items()):
@@ -66,12 +71,12 @@ def _fit(line: list[Record], thresholds: Thresholds, suite: str | None, machine:
             continue
         higher, values = better == "higher", past.values[:, index]
         limits = {}
-        for bound in _bound(values, higher, rule.min_change, budget):
+        if (bound := _bound(values, higher, rule.min_change, budget)) is not None:
             shown, factor = units.readable(bound, column.unit)
             limits["min" if higher else "max"] = f"{bound * factor:.12g} {shown}".strip()
-        if past.references is not None:
-            for bound in _bound(past_speeds(values, past.references[:, index], higher), True, rule.min_change, budget):
-                limits["min_relative_speed"] = f"{bound:.12g}"
+        speeds = past_speeds(values, None if past.references is None else past.references[:, index], higher)
+        if (bound := _bound(speeds, True, rule.min_change, budget)) is not None:
+            limits["min_relative_speed"] = f"{bound:.12g}"
         if limits and column.metric:
             fitted.setdefault(column.name, {}).setdefault("metrics", {})[column.metric] = limits
         elif limits:
@@ -79,18 +84,26 @@ def _fit(line: list[Record], thresholds: Thresholds, suite: str | None, machine:
     return fitted
 
 
-def _bound(values: Table, higher: bool, min_change: float, budget: float) -> Iterator[float]:
-    """The limit for one series, if it is long enough: beyond its worst run at the present level, and its noise."""
+def _bound(values: Table, higher: bool, min_change: float, budget: float) -> float | None:
+    """The limit for one case, if it has enough runs: beyond its worst run at the present level, and its noise."""
     values = values[np.isfinite(values)]
     if len(values) < _FEWEST:
-        return
-    since = max((shift.row for shift in stats.shifts(values, higher=higher)), default=0)
-    level, worst = float(np.median(values[since:])), float(values[since:].min() if higher else values[since:].max())
-    deviations = -float(special.stdtrit(min(len(values) - 1, 10), budget))
-    room = 1 + max(deviations * usual_noise(values) / (float(np.median(values)) or math.inf), min_change)
-    bound = min(level / room, worst) if higher else max(level * room, worst)
+        return None
+    level_start = max((shift.row for shift in stats.shifts(values, higher=higher) if shift.confirmed), default=0)
+    present = values[level_start:]
+    level = float(np.median(present))
+    deviations = -float(special.stdtrit(min(len(values) - 1, _MOST_FREEDOM), budget))
+    relative_noise = usual_noise(values) / (float(np.median(values)) or math.inf)
+    room = 1 + max(deviations * relative_noise, min_change)
+    if higher:
+        return _rounded(min(level / room, float(present.min())), math.floor)
+    return _rounded(max(level * room, float(present.max())), math.ceil)
+
+
+def _rounded(bound: float, outwards: Callable[[float], int]) -> float:
+    """To three significant digits."""
     step = 10.0 ** (math.floor(math.log10(bound)) - 2) if bound else 1.0
-    yield units.tidy((math.floor if higher else math.ceil)(units.tidy(bound / step)) * step)
+    return units.tidy(outwards(units.tidy(bound / step)) * step)
 
 
 class _Dumper(yaml.SafeDumper):

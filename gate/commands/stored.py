@@ -56,8 +56,17 @@ def _merged(first: list[Record], second: list[Record]) -> list[Record]:
 
 def everything(project: Project) -> list[Record]:
     """The whole history of this branch, oldest first, within the chosen suite and machine."""
+    return _chosen(project, project.store.everything(project.lineage()))
+
+
+def every_branch(project: Project) -> list[Record]:
+    """The same with the runs of other branches, in the order of time."""
+    return _chosen(project, project.store.everything(None))
+
+
+def _chosen(project: Project, records: list[Record]) -> list[Record]:
     suite, machine = project.options.suite, project.options.machine
-    records = [record for record in project.store.everything(project.lineage()) if suite in (None, record.suite)]
+    records = [record for record in records if suite in (None, record.suite)]
     if not machine:
         return records
     names = {None, machine, *(record.former_machine for record in records if record.machine == machine)}

@@ -165,7 +165,9 @@ class Store:
                 stored = replace(record, id=id_, time=time, verified=record.verified or record.commit in verified)
                 new[layout.run_path(stored, waiting=waiting)] = stored
         files = {path: encoding.encode(record) for path, record in new.items()}
-        files |= {layout.restart_path(each): encoding.encode_restart(each) for each in restarts if each.id not in known}
+        for restart in restarts:
+            if (id_ := encoding.restart_id(restart)) not in known:
+                files[layout.restart_path(replace(restart, id=id_))] = encoding.encode_restart(restart)
         self.archive.write(files, push=push)
         self.archive.remember(new)
         return len(new)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gate import harnesses
 from gate.harnesses import NoResultsError
-from gate.importers import action_benchmark, comments
+from gate.importers import action_benchmark, comments, export
 from gate.model import GateError, Run
 from gate.model.reading import Reading
 from gate.parsing import text
@@ -17,6 +17,8 @@ __all__ = ["load", "parse"]
 def parse(data: bytes, source: str, *, format: str | None = None, reading: Reading | None = None) -> Iterable[Run]:
     """The runs in github-action-benchmark's data.js, in saved `Speed stats:` comments, or in one results file."""
     content = text.decode(data, source)
+    if export.fits(content):
+        return export.runs(content, source)
     if action_benchmark.fits(content):
         return action_benchmark.runs(text.clean(content), source)
     if comments.fits(content):

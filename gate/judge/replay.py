@@ -1,6 +1,5 @@
 """Stored runs, judged as `check` judged them, or would have. The backtest and the report share it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,7 +11,7 @@ from gate import stats
 from gate.baseline import Scope, StoredRun, pick, runs_of, scopes
 from gate.baseline.table import CaseColumn, RunTable, level_starts
 from gate.judge import check
-from gate.model import Case, Column, Key, Record, Run, Side, Verdict
+from gate.model import Column, Key, Record, Run, Verdict
 from gate.thresholds import Thresholds
 
 
@@ -30,8 +29,8 @@ class Series:
 
     def results(self, row: int) -> Run:
         """A run as results again, with its bases and references."""
-        run = self.runs[row]
-        cases = [case for shard in run.shards for case in self._cases_of(shard)]
+        run, former_names = self.runs[row], tuple(self._former_names.items())
+        cases = [case for shard in run.shards for case in replace(shard, former_names=former_names).cases()]
         return Run(
             tuple(cases),
             self.scope.suite,
@@ -63,6 +62,23 @@ class Series:
                 cases |= {column.key: column for column in table.unclaimed if column.key in unseen}
                 seen |= unseen
         return list(cases.values())
+
+    @cached_property
+    def current_cases(self) -> dict[int, list[Column]]:
+        """The cases that are still measured, by the row that has them last. The newest run may lack some shards."""
+        newest = len(self.runs) - 1
+        found = {newest: self.runs[newest].columns}
+        newest_keys = {column.key for column in found[newest]}
+        keys = set(newest_keys)
+        for row in reversed(range(max(newest - stats.WINDOW, 0), newest)):
+            for shard in self.runs[row].shards:
+                if keys.isdisjoint(column.key for column in shard.columns):
+                    found.setdefault(row, []).extend(shard.columns)
+                    keys.update(column.key for column in shard.columns)
+            if not newest_keys.isdisjoint(column.key for column in self.runs[row].columns):
+                return found
+        # The newest run's cases never came before, so the others were not its fellow shards but its forerunners.
+        return {newest: found[newest]}
 
     def column(self, case: Column) -> CaseColumn:
         """What finds a case in these runs, under all its names."""
@@ -98,29 +114,7 @@ class Series:
         # Taken from all runs, since those that the first release stored have none.
         return {name: names for shard in self._distinct_shards for name, names in shard.former_names}
 
-    def _cases_of(self, shard: Record) -> list[Case]:
-        versions, full_names = dict(shard.versions), dict(shard.full_names)
-        return [
-            Case(
-                column.name,
-                column.metric,
-                column.unit,
-                shard.values[index],
-                better=column.better,
-                reference=_side(shard.references, index),
-                base=_side(shard.bases, index),
-                version=versions.get(column.name),
-                full_name=full_names.get(column.name),
-                former_names=self._former_names.get(column.name, ()),
-            )
-            for index, column in enumerate(shard.columns)
-        ]
-
 
 def all_series(records: Sequence[Record], thresholds: Thresholds) -> list[Series]:
     """A series for each scope of a mixed history, which is oldest first."""
     return [Series(scope, runs_of(scope, records), thresholds) for scope in scopes(records)]
-
-
-def _side(numbers: Sequence[float] | None, index: int) -> Side | None:
-    return None if numbers is None or math.isnan(numbers[index]) else Side(numbers[index])

@@ -107,6 +107,25 @@ class Record:
             repository,
         )
 
+    def cases(self) -> list[Case]:
+        """The inverse of `of`, without the samples."""
+        versions, full_names, former_names = dict(self.versions), dict(self.full_names), dict(self.former_names)
+        return [
+            Case(
+                column.name,
+                column.metric,
+                column.unit,
+                self.values[index],
+                better=column.better,
+                reference=_side(self.references, index),
+                base=_side(self.bases, index),
+                version=versions.get(column.name),
+                full_name=full_names.get(column.name),
+                former_names=former_names.get(column.name, ()),
+            )
+            for index, column in enumerate(self.columns)
+        ]
+
 
 @lru_cache(maxsize=16)
 def _shared(columns: tuple[Column, ...]) -> tuple[Column, ...]:
@@ -116,3 +135,7 @@ def _shared(columns: tuple[Column, ...]) -> tuple[Column, ...]:
 
 def _row(sides: list[Side | None]) -> Sequence[float] | None:
     return array("d", [side.value if side else math.nan for side in sides]) if any(sides) else None
+
+
+def _side(row: Sequence[float] | None, index: int) -> Side | None:
+    return None if row is None or math.isnan(row[index]) else Side(row[index])

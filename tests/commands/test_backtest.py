@@ -28,7 +28,7 @@ def test_it_tells_noise_from_a_real_slowdown_and_names_the_causes(cli, history):
     assert all(case["detectable"] >= 0.03 for case in found["cases"])
     text = cli("backtest", "--history", "kept").out
     assert "2 of 41 runs would have been blocked" in text
-    assert "1 of those look like noise" in text
+    assert "1 of those looks real, and 1 looks like noise" in text
 
 
 def test_it_blocks_what_check_blocks_even_during_a_trial(history):

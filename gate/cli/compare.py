@@ -1,0 +1,56 @@
+"""`speed-gate compare`."""
+
+from argparse import Namespace
+
+from gate.cli.arguments import Commands, add_command, add_measuring_flags, add_project_flags, plan_from, project_from
+from gate.cli.output import print_json
+from gate.commands.project import Project
+from gate.model import GateError, Verdict
+
+_MEASURING_FLAGS = ("results", "setup", "retries", "timeout", "max_time", "method", "profile")
+
+
+def add(commands: Commands) -> None:
+    """Declare the command."""
+    parser = add_command(commands, "compare", _main, "compare two result files, or two commits")
+    parser.usage = "%(prog)s [options] OLD NEW [-- COMMAND ...]"
+    parser.add_argument("old", metavar="OLD", help="a file or a glob of results, or a commit, branch or tag")
+    parser.add_argument("new", metavar="NEW", help="another of the same kind")
+    # With nargs="*", argparse would settle on no command as soon as a flag follows NEW.
+    harness = parser.add_argument(
+        "harness", nargs="+", metavar="COMMAND", help="measure both commits now; without it, the history has them"
+    )
+    harness.required = False
+    style = parser.add_mutually_exclusive_group()
+    style.add_argument("--json", action="store_true", help="print the verdict as JSON")
+    style.add_argument("--markdown", action="store_true", help="print a table for release notes")
+    add_measuring_flags(parser)
+    add_project_flags(parser)
+
+
+def _main(arguments: Namespace) -> int:
+    from gate.output.compare import markdown, mean_change, terminal
+
+    with project_from(arguments) as project:
+        verdict = _measured(project, arguments) if arguments.harness else _already_measured(project, arguments)
+    if arguments.json:
+        print_json({**verdict.to_dict(), "geometric_mean": mean_change(verdict)})
+    else:
+        print((markdown if arguments.markdown else terminal)(verdict, arguments.old, arguments.new))
+    return verdict.exit_code
+
+
+def _measured(project: Project, arguments: Namespace) -> Verdict:
+    from gate.commands.compare import compare_now
+
+    return compare_now(project, plan_from(arguments, arguments.harness), arguments.old, arguments.new)
+
+
+def _already_measured(project: Project, arguments: Namespace) -> Verdict:
+    from gate.commands.compare import compare
+
+    for name in _MEASURING_FLAGS:
+        if getattr(arguments, name):
+            flag = "--" + name.replace("_", "-")
+            raise GateError(f"{flag} is for measuring; leave it out, or give the harness's command line after --")
+    return compare(project, arguments.old, arguments.new)

@@ -1,0 +1,113 @@
+"""How two versions compare, for the terminal and for release notes."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import geometric_mean
+
+from gate.model import CaseVerdict, Verdict, units
+from gate.model.errors import quote
+from gate.output import figures, profile
+from gate.output.change import with_interval
+from gate.output.escaping import code, prose
+from gate.output.marks import WARNED
+from gate.output.numbers import signed
+from gate.output.scopes import by_scope, scope_name
+from gate.output.terminal import aligned
+from gate.output.words import clean, count
+
+_NUMBERS = ("Old", "New", "Change (95% interval)")
+_LONGEST_NAME = 80
+_FINDINGS = {
+    "slower": "slower",
+    "suspect": "maybe slower",
+    "faster": "faster",
+    "ok": "no clear change",
+    "new": "not compared",
+    "missing": "gone",
+    "failed": "failed",
+}
+_FINDINGS_FOR_OTHER_UNITS = {"slower": "worse", "suspect": "maybe worse", "faster": "better"}
+
+
+def mean_change(verdict: Verdict) -> float | None:
+    """The geometric mean of the benchmarks' costs, new over old, as a change. Secondary metrics are left out."""
+    ratios = _ratios(verdict)
+    return geometric_mean(ratios) - 1 if ratios else None
+
+
+def _ratios(verdict: Verdict) -> list[float]:
+    changes = (case.change for case in verdict.cases if case.metric is None)
+    return [1 + change for change in changes if change is not None and -1 < change < math.inf]
+
+
+def terminal(verdict: Verdict, old: str, new: str) -> str:
+    """A table for each scope, and the answer last."""
+    lines = []
+    for scope, cases in by_scope(verdict):
+        title = [clean(scope_name(scope))] if scope_name(scope) else []
+        lines += [*title, *aligned({"Case": [case.label for case in cases], **_cells(cases)}, _NUMBERS), ""]
+    for case in verdict.cases:
+        if explanation := profile.as_text(case.profile, case.profile_note):
+            lines += [clean(case.label), *(f"   {clean(line)}" for line in explanation)]
+    lines += [f"{WARNED} {clean(text)}" for text in _remarks(verdict)]
+    lines.append(clean(f"{clean(new, _LONGEST_NAME)} against {clean(old, _LONGEST_NAME)}: {_answer(verdict)}"))
+    return "\n".join(lines)
+
+
+def markdown(verdict: Verdict, old: str, new: str) -> str:
+    """The answer first, then a table for each scope."""
+    blocks = [f"### Speed of {code(new)} against {code(old)}", _answer(verdict)]
+    scopes = by_scope(verdict)
+    for scope, cases in scopes:
+        if len(scopes) > 1 and scope_name(scope):
+            blocks.append(f"#### {code(scope_name(scope))}")
+        cells = {heading: list(map(prose, column)) for heading, column in _cells(cases).items()}
+        blocks.append(_table({"Case": [code(case.label) for case in cases], **cells}))
+    blocks += [f"{WARNED} {prose(text)}" for text in _remarks(verdict)]
+    return "\n\n".join(blocks)
+
+
+def _table(cells: dict[str, list[str]]) -> str:
+    rule = ["--:" if heading in _NUMBERS else "---" for heading in cells]
+    rows = [list(cells), rule, *zip(*cells.values(), strict=True)]
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in rows)
+
+
+def _cells(cases: Sequence[CaseVerdict]) -> dict[str, list[str]]:
+    return {
+        "Old": [figures.value(case, case.baseline) for case in cases],
+        "New": [figures.value(case, case.value) for case in cases],
+        "Change (95% interval)": ["" if c.change is None else with_interval(c.change, c.interval) for c in cases],
+        "Finding": list(map(_finding, cases)),
+    }
+
+
+def _finding(case: CaseVerdict) -> str:
+    kind = units.parse(case.unit).kind
+    is_speed = kind.startswith("time") or kind.endswith("/s")
+    findings = _FINDINGS if is_speed else _FINDINGS | _FINDINGS_FOR_OTHER_UNITS
+    return "added" if case.status == "new" and not case.note else findings.get(case.status, case.status)
+
+
+def _answer(verdict: Verdict) -> str:
+    """It holds no name, so it is safe in Markdown."""
+    findings = Counter(_finding(case) for case in verdict.cases if case.metric is None or not case.advisory)
+    order = dict.fromkeys([*_FINDINGS_FOR_OTHER_UNITS.values(), *_FINDINGS.values(), *findings])
+    tally = [
+        f"{findings[finding]:,} {'with ' if finding == _FINDINGS['ok'] else ''}{finding}"
+        for finding in order
+        if findings[finding]
+    ]
+    answer = f"{count(findings.total(), 'case')}, of which {', '.join(tally)}." if tally else "No case was compared."
+    if (mean := mean_change(verdict)) is not None:
+        answer += f" Geometric mean: {signed(mean)} (+ is slower)."
+    return answer
+
+
+def _remarks(verdict: Verdict) -> Iterator[str]:
+    yield from verdict.problems
+    yield from (
+        f"{quote(case.label)}: {case.note}" for case in verdict.cases if case.status == "failed" or case.incomparable
+    )
+    yield from verdict.warnings
