@@ -43,7 +43,7 @@ inputs:
     description: Whether a pull request's last run joins the history once it has merged.
     default: "false"
   report:
-    description: A folder for the HTML report, written whenever a branch's run is recorded.
+    description: A folder for the HTML report.
   alert:
     description: Where a confirmed slowdown of a recorded branch is reported, `pull-request` or `issue`.
   bisect:

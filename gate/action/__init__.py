@@ -1,8 +1,10 @@
 """The GitHub Action: wiring between the runner, a Project and the pull request."""
 
 import os
+from contextlib import chdir
 
-from gate.action import failure, publish, shards, verdict
+from gate.action import failure
+from gate.action.errors import reason
 from gate.action.step import Step
 from gate.github.api import ApiError
 from gate.github.runner import annotate
@@ -18,17 +20,34 @@ def main() -> int:
         return 0
     try:
         step = Step(dict(os.environ))
-        if step.inputs.mode == "ci-failed":
-            return failure.ci_failed(step)
-        if step.inputs.mode == "publish":
-            return publish.publish(step)
-        return shards.save(step) if step.inputs.shard else verdict.deliver(step)
+    except GateError as error:
+        annotate("error", str(error))
+        return 2
+    try:
+        with chdir(step.folder):
+            return _run(step)
     except KeyboardInterrupt:
         print("Cancelled.")
         return 130
-    except (GateError, OSError) as error:
-        annotate("error", str(error))
     except ApiError as error:
         remedy = "Check the token's permissions, and run the job again."
         annotate("error", f"The API failed ({error}), so the label may still be on. {remedy}")
+    except Exception as error:
+        annotate("error", reason(error))
+    failure.after_crash(step)
     return 2
+
+
+def _run(step: Step) -> int:
+    if step.inputs.mode == "ci-failed":
+        return failure.ci_failed(step)
+    # Imported here, so that a package that does not load still lets `main` stop the merge.
+    if step.inputs.mode == "bisect":
+        from gate.action import bisection
+
+        return bisection.on_demand(step)
+    from gate.action import publish, shards, verdict
+
+    if step.inputs.mode == "publish":
+        return publish.publish(step)
+    return shards.save(step) if step.inputs.shard else verdict.deliver(step)

@@ -27,9 +27,3 @@ def settle(
         # The label was given for what the comment showed, and this is a later push.
         return accept(verdict, earlier.ceilings), replace(marker, ceilings=earlier.ceilings, accepted=labelled)
     return accept(verdict, None), replace(marker, ceilings=ceilings(verdict), accepted=labelled)
-
-
-def withdraw(verdict: Verdict) -> Verdict:
-    """The verdict as it was before anything was accepted."""
-    cases = tuple(replace(case, blocks=True, accepted=False) if case.accepted else case for case in verdict.cases)
-    return replace(verdict, cases=cases)

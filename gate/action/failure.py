@@ -1,7 +1,9 @@
 """`mode: ci-failed`: stop the merge for a failure that has no verdict."""
 
 from gate.action.conversation import Conversation
+from gate.action.errors import reason
 from gate.action.step import Step
+from gate.action.stopping import MergeStop
 from gate.github import repository
 from gate.github.event import Trigger
 from gate.github.runner import add_summary, annotate
@@ -24,18 +26,29 @@ def ci_failed(step: Step) -> int:
     return stop(step, number, trigger.head if trigger else step.event.head)
 
 
+def after_crash(step: Step) -> None:
+    """The last attempt to stop the merge, when the step itself has failed."""
+    # A shard's token may be read-only by design, and the job that gathers it will find it missing.
+    if step.event.pull and not step.inputs.shard and step.inputs.mode != "bisect":
+        try:
+            stop(step, step.event.pull, step.event.head)
+        except Exception as error:
+            annotate("error", f"The label may still be on: {reason(error)}")
+
+
 def stop(step: Step, number: int, head: str | None) -> int:
     """Take the label and auto-merge off, and say so. Fails only if one of them stays on."""
     if step.inputs.advisory:
         print("The gate is advisory, so the label stays as it is.")
         return 0
     conversation = Conversation(step, number, head)
-    conversation.stop_merge()
-    conversation.notice()
-    conversation.admit_failure(step.event.trigger.url if step.event.trigger else step.event.run_url)
+    merge_stop = MergeStop(conversation)
+    merge_stop.apply()
+    merge_stop.post_notice()
+    merge_stop.post_what_is_still_on()
     if conversation.notes:
         add_summary(step.env, "\n\n".join(conversation.notes))
-    return 2 if conversation.still_on else 0
+    return 2 if merge_stop.still_on else 0
 
 
 def triggering_pull(step: Step, trigger: Trigger) -> int | None:
@@ -44,6 +57,6 @@ def triggering_pull(step: Step, trigger: Trigger) -> int | None:
         return None
     numbers = repository.pulls_of(step.api, trigger)
     if len(numbers) > 1:
-        listed = ", ".join(f"#{number}" for number in sorted(numbers))
+        listed = ", ".join(f"#{number}" for number in numbers)
         raise GateError(f"the run may be that of any of {listed}, so their labels stay on; close all but one")
     return next(iter(numbers), None)

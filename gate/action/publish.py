@@ -1,16 +1,17 @@
 """`mode: publish`: do for a fork's run what its token could not. Whatever that run saved is only data."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from gate.action import failure, files, show
-from gate.action.acceptance import withdraw
+from gate.action.comment import VerdictComment
 from gate.action.conversation import Conversation
 from gate.action.step import Step
+from gate.action.stopping import MergeStop
 from gate.github.event import Trigger
-from gate.github.marker import digest
-from gate.judge import advise
+from gate.github.hidden import digest
+from gate.judge import advise, withdraw
 from gate.model import GateError, Verdict
 
 MAX_VERDICTS = 10
@@ -25,17 +26,36 @@ def publish(step: Step) -> int:
     if number is None:
         print("The run was cancelled or skipped, or is not that of an open pull request's latest commit.")
         return 0
-    verdicts = _saved(step)
-    stopped = trouble = False
-    # The worst comes last, so that it stands where two claim one comment.
-    for name, saved in sorted(verdicts.items(), key=lambda item: item[1].exit_code):
-        blocked, failing = _post(step, trigger, number, saved, digest(trigger.workflow, name), len(verdicts))
-        stopped, trouble = stopped or blocked, trouble or failing
+    try:
+        stopped, trouble = _post_all(step, trigger, number)
+    except Exception:
+        failure.stop(step, number, trigger.head)
+        raise
     if failed and not stopped and failure.stop(step, number, trigger.head):
         return 2
     if step.mistakes:
         raise GateError(step.mistakes[0])
     return 2 if trouble else 0
+
+
+class Posted(NamedTuple):
+    """What came of posting."""
+
+    blocks: bool
+    trouble: bool
+    """Something could not be done."""
+
+
+def _post_all(step: Step, trigger: Trigger, number: int) -> Posted:
+    verdicts = _saved(step)
+    # Dependabot's run may have been allowed to comment itself, and that comment is then the one to continue.
+    continues_any = len(verdicts) == 1 and trigger.repository == step.event.repository
+    posted = []
+    # The worst comes last, so that the step's outputs are its own.
+    for name, saved in sorted(verdicts.items(), key=lambda item: item[1].exit_code):
+        origin = None if continues_any else digest(trigger.workflow, name)
+        posted.append(_post(Conversation(step, number, trigger.head), saved, origin, len(verdicts)))
+    return Posted(any(each.blocks for each in posted), any(each.trouble for each in posted))
 
 
 def _saved(step: Step) -> dict[str, Verdict]:
@@ -52,18 +72,18 @@ def _load(path: Path) -> Verdict:
         return Verdict(problems=(f"the verdict that the run saved is not valid: {error}",))
 
 
-def _post(step: Step, trigger: Trigger, number: int, saved: Verdict, origin: str, share: int) -> tuple[bool, bool]:
-    """Whether the verdict blocks, and whether anything could not be done."""
-    conversation = Conversation(step, number, trigger.head)
+def _post(conversation: Conversation, saved: Verdict, origin: str | None, share: int) -> Posted:
+    step = conversation.step
     # The commit comes from the event, and acceptance from the label as the API shows it.
-    verdict = withdraw(replace(saved, commit=trigger.head))
-    verdict = conversation.excuse(verdict, origin, may_start=saved.outcome == "pass")
+    verdict = withdraw(replace(saved, commit=conversation.head))
+    comment, stop = VerdictComment(conversation, verdict, origin), MergeStop(conversation)
+    verdict = comment.excuse(verdict, may_start=saved.outcome == "pass")
     if step.inputs.advisory:
         verdict = advise(verdict)
     blocks = verdict.outcome != "pass" and not verdict.advisory
     if blocks:
-        conversation.stop_merge()
-    conversation.comment(verdict, origin, partial(show.text, step, verdict, conversation.notes))
-    conversation.notice()
+        stop.apply()
+    comment.write(verdict)
+    stop.post_notice()
     show.show(step, verdict, conversation.notes, blocking=False, share=share)
-    return blocks, conversation.failed
+    return Posted(blocks, conversation.failed)

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 
 from gate.action.step import Step
+from gate.git import Repository
 from gate.github.runner import SUMMARY_BYTES, Level, add_summary, annotate
 from gate.model import Verdict
 from gate.output import markdown, terminal
@@ -19,10 +21,12 @@ def text(step: Step, verdict: Verdict, notes: Sequence[str], limit: int) -> str:
     return markdown.comment(
         verdict,
         commit_url=f"{event.repository_url}/commit/{verdict.commit}" if verdict.commit else None,
-        run_url=event.trigger.url if event.trigger else event.run_url,
+        run_url=step.run_url,
+        repository_url=event.repository_url,
         accept_label=step.inputs.accept_label,
         notes=notes,
         limit=limit,
+        pull_request=step.event.is_merging,
     )
 
 
@@ -31,7 +35,7 @@ def show(step: Step, verdict: Verdict, notes: Sequence[str], *, blocking: bool, 
     step.output("outcome", verdict.outcome)
     step.output_file("verdict", "verdict.json", json.dumps(verdict.to_dict()))
     add_summary(step.env, text(step, verdict, notes, SUMMARY_BYTES // share))
-    print(terminal.table(verdict, colour=not step.env.get("NO_COLOR")), flush=True)
+    print(terminal.table(verdict, colour=not step.env.get("NO_COLOR"), pull_request=step.event.is_merging), flush=True)
     _annotate(verdict, "error" if blocking else "warning")
 
 
@@ -39,9 +43,10 @@ def _annotate(verdict: Verdict, level: Level) -> None:
     for problem in verdict.problems[:_MAX_ANNOTATIONS]:
         annotate(level, problem)
     blocking = [case for case in verdict.cases if case.blocks]
+    thresholds_file = _in_checkout(verdict.thresholds_file) if blocking and verdict.thresholds_file else None
     for case in blocking[:_MAX_ANNOTATIONS]:
         line = next((limit.line for limit in case.limits if not limit.passed), None)
-        file = verdict.thresholds_file if line else None
+        file = thresholds_file if line else None
         annotate(level, f"{case.label}: {reason(case)}", file=file or "", line=line if file else None)
     if len(blocking) > _MAX_ANNOTATIONS:
         annotate(level, f"{len(blocking) - _MAX_ANNOTATIONS:,} more cases block; the job's summary lists them.")
@@ -53,3 +58,9 @@ def _annotate(verdict: Verdict, level: Level) -> None:
         )
     for warning in verdict.warnings[:_MAX_ANNOTATIONS]:
         annotate("warning", warning)
+
+
+def _in_checkout(path: str) -> str:
+    """An annotation names its file from the top of the repository."""
+    checkout, folder = Repository.find(Path.cwd()), Path.cwd().resolve()
+    return (folder.relative_to(checkout.root) / path).as_posix() if checkout else path

@@ -6,28 +6,15 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
-from gate.action import inputs
+from gate.action import commented, inputs
 from gate.commands.project import Options, Project
-from gate.github import repository, runner
+from gate.github import hidden, repository, runner
 from gate.github.api import Api
 from gate.github.event import BRANCH_EVENTS, Event
+from gate.measure import Plan
+from gate.measure.environment import PASS_ENV
 from gate.model import GateError
-
-# Credentials, and the files through which a process could set this step's outputs or a later step's environment.
-_WITHHELD = (
-    "INPUT_",
-    "SPEED_GATE_",
-    "ACTIONS_RUNTIME_TOKEN",
-    "ACTIONS_ID_TOKEN_",
-    "GH_TOKEN",
-    "GITEA_TOKEN",
-    "GITHUB_TOKEN",
-    "GITHUB_ENV",
-    "GITHUB_OUTPUT",
-    "GITHUB_PATH",
-    "GITHUB_STATE",
-    "GITHUB_STEP_SUMMARY",
-)
+from gate.model.errors import quote
 
 
 class Step:
@@ -37,6 +24,11 @@ class Step:
         self.env = env
         self.inputs, self.mistakes = inputs.read(env)
         self.event = Event.from_environment(env)
+        self.folder = Path(self.inputs.working_directory or ".").absolute()
+        if not self.folder.is_dir():
+            given = quote(self.inputs.working_directory)
+            self.mistakes.append(f"the input 'working-directory' is {given}; name a folder of the workspace")
+            self.folder = Path.cwd()
 
     @cached_property
     def api(self) -> Api:
@@ -53,24 +45,47 @@ class Step:
             return True
         return self.event.ref == f"refs/heads/{self.event.default_branch or repository.default_branch(self.api)}"
 
+    @property
+    def matrix(self) -> str | None:
+        """This job's values in its matrix, as JSON."""
+        values = self.env.get("SPEED_GATE_MATRIX")
+        return None if values in ("", "null", "{}") else values
+
+    @property
+    def origin(self) -> str:
+        """A digest that tells this step from the repository's others."""
+        # Left out where unset, so that a comment of the first release is still this step's.
+        place = filter(None, (self.inputs.working_directory, self.matrix))
+        return hidden.digest(self.event.workflow, self.event.job, self.inputs.run, *self.inputs.results, *place)
+
+    @property
+    def run_url(self) -> str | None:
+        """The page of the run that measured."""
+        return self.event.trigger.url if self.event.trigger else self.event.run_url
+
     def validate(self) -> None:
-        """Refuse wrong inputs, and those that this event would make unsafe."""
-        event = self.event
+        """Refuse wrong inputs, and those that this event would make unsafe. A comment's event learns its commits."""
+        given = self.inputs
         if self.mistakes:
             raise GateError(self.mistakes[0])
+        if self.event.name == "issue_comment" and self.event.pull:
+            self.event = commented.completed(self.event, self.event.pull, self.api, measures=bool(given.run))
+        event = self.event
         if event.trigger:
             raise GateError("a workflow_run job sees only the default branch; set 'mode' to publish or ci-failed")
-        if self.inputs.mode == "record" and (event.pull or event.name == "merge_group"):
+        if given.mode == "record" and (event.pull or event.name == "merge_group"):
             raise GateError("'mode: record' would put a change that has not merged into the history; use 'mode: auto'")
-        if self.inputs.run and event.name == "pull_request_target":
+        if given.run and event.name == "pull_request_target":
             raise GateError("'run' is refused on pull_request_target, whose token can write; use pull_request")
+        if given.run and event.name == "issue_comment" and event.fork:
+            raise GateError("'run' is refused for a fork on issue_comment, whose token can write; use pull_request")
 
-    def project(self, *, partial: bool = False) -> Project:
-        """A Project on the workspace. The token serves git only where the checkout kept no credentials."""
+    def project(self, *, partial: bool = False, needs_history: bool = True) -> Project:
+        """A Project on the step's folder. The token serves git only where the checkout kept no credentials."""
         given = self.inputs
         basic = base64.b64encode(f"x-access-token:{given.token}".encode()).decode()
         header = {f"http.{self.event.server_url}/.extraheader": f"AUTHORIZATION: basic {basic}"}
-        return Project(
+        project = Project(
             Options(
                 thresholds=given.thresholds,
                 history=given.history,
@@ -82,16 +97,28 @@ class Step:
                 base_branch=self.event.base_branch or self.event.default_branch,
             )
         )
+        if needs_history and given.history.startswith("git:") and project.repository is None:
+            raise GateError(
+                "this folder is in no git repository, so the history cannot be read; put actions/checkout before "
+                "this step and, if it has a 'path', give that as 'working-directory'"
+            )
+        return project
 
-    def harness_environment(self) -> dict[str, str]:
-        """The job's environment, less every copy of the token."""
-        token = self.inputs.token
-        return {
-            name: value
-            for name, value in self.env.items()
-            # A short token is some test's or forge's placeholder, and would match harmless values.
-            if not name.upper().startswith(_WITHHELD) and not (len(token) >= 8 and token in value)
-        }
+    def plan(self, against: str | None) -> Plan:
+        """How to measure the input `run`."""
+        given = self.inputs
+        return Plan(
+            command=given.run or "",
+            results=given.results,
+            retries=given.retries,
+            timeout=given.timeout,
+            against=against,
+            setup=given.setup,
+            env={**self.env, PASS_ENV: " ".join([self.env.get(PASS_ENV, ""), *given.pass_env])},
+            max_time=given.max_time,
+            method=given.method,
+            profile=given.profile,
+        )
 
     def output(self, name: str, value: str) -> None:
         """Set one of the action's outputs."""

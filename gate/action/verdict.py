@@ -1,55 +1,85 @@
 """The modes `auto`, `check` and `record`: judge, tell the pull request, keep the run."""
 
-from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, field
 
-from gate.action import shards, show
+from gate.action import alerts, memo, queue, recording, shards, show
+from gate.action.comment import VerdictComment
 from gate.action.conversation import Conversation
-from gate.action.judge import judge, measured_commit, problem
+from gate.action.errors import reason
+from gate.action.judging import judge
 from gate.action.step import Step
+from gate.action.stopping import MergeStop
 from gate.commands.project import Project
-from gate.commands.record import record
-from gate.github.marker import digest
-from gate.github.runner import add_summary, annotate
-from gate.judge import advise
-from gate.model import GateError, Run, Verdict
-from gate.output.markdown import code
+from gate.github.runner import add_summary
+from gate.judge.context import Context
+from gate.model import Run, Verdict
 
 _EARLIER_FAILURE = "An earlier step of this job failed, so the results may be incomplete."
 
 
+@dataclass(frozen=True)
+class Judged:
+    """A verdict, and what it was made from."""
+
+    verdict: Verdict
+    project: Project | None = None
+    runs: list[Run] = field(default_factory=list)
+    records: bool = False
+    """The runs belong in the history at once."""
+    recalled: memo.Recalled | None = None
+
+
 def deliver(step: Step) -> int:
     """Reach a verdict, a broken one if need be, and act on it."""
-    project: Project | None = None
-    runs: list[Run] = []
-    records = False
     with ExitStack() as stack:
-        try:
-            step.validate()
-            skip = step.inputs.skip or step.event.deleted
-            gathered = shards.gather(step) if step.inputs.shards and not skip else shards.Gathered()
-            if skip or 0 < len(gathered.skipped) == len(step.inputs.shards):
-                return _skipped(step)
-            # What a missing or skipped shard would have measured is not reported case by case as well.
-            project = stack.enter_context(step.project(partial=bool(gathered.problems or gathered.skipped)))
-            records = step.records
-            verdict = Verdict()
-            if gathered.runs or not step.inputs.shards:
-                runs, verdict = judge(step, project, gathered.runs)
-            skipped = [f"The shard {name!r} was skipped on purpose." for name in gathered.skipped]
-            verdict = replace(
-                verdict, problems=(*gathered.problems, *verdict.problems), warnings=(*skipped, *verdict.warnings)
-            )
-        except Exception as error:
-            verdict = Verdict(problems=(problem(error),))
-        verdict = _in_context(step, verdict, advisory=bool(project and project.thresholds.advisory))
+        judged = _judge(step, stack)
+        if judged is None:
+            return _skipped(step)
         if step.event.pull:
-            return _on_pull_request(step, step.event.pull, project, runs, verdict)
-        if records and project:
-            return _on_recorded_branch(step, project, runs, verdict)
-        return _elsewhere(step, verdict)
+            return _on_pull_request(step, step.event.pull, judged)
+        if judged.records and judged.project:
+            return _on_recorded_branch(step, judged.project, judged)
+        return _elsewhere(step, judged)
+
+
+def _judge(step: Step, stack: ExitStack) -> Judged | None:
+    """None where the benchmarks were skipped on purpose."""
+    project, records = None, False
+    try:
+        step.validate()
+        if step.inputs.skip or step.event.deleted:
+            return None
+        if recalled := memo.recall(step):
+            return Judged(recalled.verdict, stack.enter_context(step.project()), recalled=recalled)
+        gathered = shards.gather(step) if step.inputs.shards else shards.Gathered()
+        if 0 < len(gathered.skipped) == len(step.inputs.shards):
+            return None
+        # What a missing or skipped shard would have measured is not reported case by case as well.
+        project = stack.enter_context(step.project(partial=bool(gathered.problems or gathered.skipped)))
+        records = step.records
+        if step.inputs.shards and not gathered.runs:
+            return Judged(_broken(step, project, gathered.problems), project, records=records)
+        shards.separate_variants(gathered, project.thresholds)
+        recording.admit_merged(step, project)
+        runs, verdict = judge(step, project, gathered.added_to(_context(step)), gathered.runs)
+        return Judged(verdict, project, runs, records)
+    # Even a bug of ours must end as a broken run, which has a comment and takes the label off.
+    except Exception as error:
+        return Judged(_broken(step, project, [reason(error)]), project, records=records)
+
+
+def _context(step: Step) -> Context:
+    warnings = (_EARLIER_FAILURE,) if step.env.get("SPEED_GATE_JOB_STATUS") == "failure" else ()
+    # People know a pull request's head, and have never seen the hash of its test merge.
+    return Context(commit=step.event.head, warnings=warnings, advisory=step.inputs.advisory)
+
+
+def _broken(step: Step, project: Project | None, problems: list[str]) -> Verdict:
+    context = _context(step)
+    advisory = context.advisory or bool(project and project.thresholds.advisory)
+    commit = context.commit or step.event.sha
+    return Verdict(commit=commit, problems=tuple(problems), warnings=context.warnings, advisory=advisory)
 
 
 def _skipped(step: Step) -> int:
@@ -60,70 +90,56 @@ def _skipped(step: Step) -> int:
     return 0
 
 
-def _in_context(step: Step, verdict: Verdict, *, advisory: bool) -> Verdict:
-    # People know a pull request's head, and have never seen the hash of its test merge.
-    verdict = replace(verdict, commit=step.event.head or verdict.commit or step.event.sha)
-    if step.env.get("SPEED_GATE_JOB_STATUS") == "failure":
-        verdict = replace(verdict, warnings=(_EARLIER_FAILURE, *verdict.warnings))
-    return advise(verdict) if advisory or step.inputs.advisory else verdict
-
-
-def _origin(step: Step) -> str:
-    return digest(step.event.workflow, step.event.job, step.inputs.run, *step.inputs.results)
-
-
-def _on_pull_request(step: Step, number: int, project: Project | None, runs: Sequence[Run], verdict: Verdict) -> int:
+def _on_pull_request(step: Step, number: int, judged: Judged) -> int:
     conversation = Conversation(step, number, step.event.head)
-    verdict = conversation.excuse(verdict, _origin(step))
+    comment, stop = VerdictComment(conversation, judged.verdict, step.origin), MergeStop(conversation)
+    verdict = comment.excuse(judged.verdict)
     status = 0 if verdict.advisory else verdict.exit_code
     if status:
-        conversation.stop_merge()
-    wanted = step.inputs.record_pull_requests and step.inputs.mode == "auto" and not step.event.restricted
-    if wanted and project and verdict.outcome != "broken" and not conversation.stale:
-        failures = _record(step, project, runs, number)
+        stop.apply()
+    if judged.project and judged.runs and _keeps_pull_requests(step) and not conversation.stale:
+        failures = [] if verdict.outcome == "broken" else recording.add(step, judged.project, judged.runs, number)
         conversation.notes += failures
-        status = status or (2 if failures and not verdict.advisory else 0)
-    conversation.comment(verdict, _origin(step), partial(show.text, step, verdict, conversation.notes))
-    conversation.notice()
-    show.show(step, verdict, conversation.notes, blocking=not verdict.advisory)
+        if failures and not verdict.advisory:
+            status = status or 2
+    if judged.recalled:
+        conversation.notes.append(judged.recalled.note)
+    comment.write(verdict, memo=judged.recalled.memo if judged.recalled else memo.of(step, judged.verdict))
+    stop.post_notice()
+    show.show(step, verdict, [*conversation.notes, *_report(step, judged, verdict)], blocking=not verdict.advisory)
     return status
 
 
-def _on_recorded_branch(step: Step, project: Project, runs: Sequence[Run], verdict: Verdict) -> int:
-    """A slower run is recorded and passes: it has merged, and the baseline must follow it."""
-    failures = _record(step, project, runs, None) if runs else []
-    if step.inputs.report:
-        from gate.commands.report import report
+def _keeps_pull_requests(step: Step) -> bool:
+    trusted = not (step.event.restricted or step.event.fork)
+    return step.inputs.record_pull_requests and step.inputs.mode == "auto" and trusted
 
-        try:
-            report(project, step.inputs.report, repository_url=step.event.repository_url)
-        except (GateError, OSError) as error:
-            failures.append(_failure("The report could not be written", error))
+
+def _on_recorded_branch(step: Step, project: Project, judged: Judged) -> int:
+    """A slower run is recorded and passes: it has merged, and the baseline must follow it."""
+    verdict = judged.verdict
+    failures = recording.add(step, project, judged.runs) if judged.runs else []
+    notes = []
+    if verdict.outcome == "regression" and not failures:
+        notes.append("This run is in the history now. A slowdown that has merged does not fail the job.")
+    failures += recording.write_report(step, project)
+    # Last, since it may measure for long: a job that is cancelled meanwhile has kept its run.
+    watched = alerts.watch(step, project, judged.runs, verdict)
+    failures += watched.failures
     broken = verdict.outcome == "broken" and not verdict.advisory
-    recorded = "This run is in the history now. A slowdown that has merged does not fail the job."
-    show.show(step, verdict, failures or ([recorded] if verdict.outcome == "regression" else []), blocking=broken)
+    show.show(step, verdict, [*failures, *notes, *watched.notes], blocking=broken)
     return 2 if broken or failures else 0
 
 
-def _elsewhere(step: Step, verdict: Verdict) -> int:
+def _elsewhere(step: Step, judged: Judged) -> int:
     """A merge group or another branch, where the exit code is all that blocks."""
+    verdict = judged.verdict
     if step.event.queued_pull and verdict.outcome == "regression":
-        # What was accepted on the pull request must not be thrown out of the queue.
-        verdict = Conversation(step, step.event.queued_pull, None).excuse(verdict, _origin(step))
-    show.show(step, verdict, (), blocking=not verdict.advisory)
+        verdict = queue.excuse(step, judged.project, step.event.queued_pull, verdict)
+    show.show(step, verdict, _report(step, judged, verdict), blocking=not verdict.advisory)
     return 0 if verdict.advisory else verdict.exit_code
 
 
-def _record(step: Step, project: Project, runs: Sequence[Run], pull: int | None) -> list[str]:
-    """Add the runs to the history; a note if that failed."""
-    try:
-        added = record(project, runs, commit=measured_commit(step, project), push=True, pull=pull)
-    except (GateError, OSError) as error:
-        return [_failure("This run was not recorded", error, " A history branch needs `contents: write`.")]
-    print(f"Recorded {added} run(s){', which count once the pull request has merged' if pull else ''}.")
-    return []
-
-
-def _failure(what: str, error: Exception, remedy: str = "") -> str:
-    annotate("error", f"{what} ({error}).{remedy}")
-    return f"**{what}** ({code(str(error))}).{remedy}"
+def _report(step: Step, judged: Judged, verdict: Verdict) -> list[str]:
+    """The report with a change that is not in the history drawn on top. Its failure decides nothing."""
+    return recording.write_report(step, judged.project, verdict) if judged.project and verdict.cases else []

@@ -1,17 +1,29 @@
 """Questions about the repository as a whole."""
 
-from collections.abc import Collection
-from functools import partial
+from dataclasses import dataclass
+from typing import Any
 
-from gate.github.api import Api, ApiError
+import jmespath
+
+from gate.github.api import Api, ApiError, expect
 from gate.github.event import Trigger
 
-_MAX_PAGES = 50
+
+@dataclass(frozen=True)
+class Merged:
+    """A pull request that has merged."""
+
+    number: int
+    title: str
+    commit: str
+    """The last commit that it added to its base branch."""
+    labels: frozenset[str]
+    """In lower case."""
 
 
 def default_branch(api: Api) -> str:
     """For an event whose payload does not say."""
-    return api.call(lambda: api.repository.default_branch)
+    return api.call(lambda: expect(api.repository.default_branch, str))
 
 
 def merge_base(api: Api, base: str, head: str) -> str:
@@ -22,38 +34,38 @@ def merge_base(api: Api, base: str, head: str) -> str:
         return base
 
 
-def merged(api: Api, numbers: Collection[int]) -> dict[int, str]:
-    """Those of `numbers` that merged lately, each with its merge commit. One request, however many are waiting."""
+def merged_lately(api: Api) -> list[Merged]:
+    """Those of the hundred closed pull requests with the latest activity that merged. It costs one request."""
+    closed = api.listing("pulls", _merged, pages=1, state="closed", sort="updated", direction="desc")
+    return [pull for pull in closed if pull]
 
-    def request() -> dict[int, str]:
-        closed = api.repository.get_pulls(state="closed", sort="updated", direction="desc").get_page(0)
-        return {
-            pull.number: pull.merge_commit_sha
-            # A closed pull request that never merged has a merge_commit_sha too: that of its test merge.
-            for pull in closed
-            if pull.number in numbers and pull.merged_at and pull.merge_commit_sha
-        }
 
-    return api.call(request)
+def merged_with(api: Api, commit: str) -> Merged | None:
+    """The pull request that brought a commit in, also as one of several rebased ones. Gitea cannot say."""
+    try:
+        return next(filter(None, api.listing(f"commits/{commit}/pulls", _merged, pages=1)), None)
+    except ApiError as error:
+        if error.status == 404:
+            return None
+        raise
+
+
+def _merged(item: Any) -> Merged | None:
+    # A closed pull request that never merged has a merge_commit_sha too: that of its test merge.
+    if not (item["merged_at"] and item.get("merge_commit_sha")):
+        return None
+    labels = frozenset(label["name"].casefold() for label in item.get("labels") or ())
+    return Merged(expect(item["number"], int), item.get("title") or "", item["merge_commit_sha"], labels)
 
 
 def pulls_of(api: Api, trigger: Trigger) -> list[int]:
     """The open pull requests whose head is what `trigger` ran on. The event's own list is empty for forks."""
-    head = f"{trigger.repository.partition('/')[0]}:{trigger.branch}"
 
-    def page(index: int) -> dict[int, bool]:
-        return {
-            pull.number: pull.head.sha == trigger.head
-            and pull.head.repo is not None
-            and pull.head.repo.full_name == trigger.repository
-            for pull in api.repository.get_pulls(state="open", head=head).get_page(index)
-        }
+    def number_if_matching(item: Any) -> int | None:
+        matches = jmespath.search("head.[sha, repo.full_name]", item) == [trigger.head, trigger.repository]
+        return expect(item["number"], int) if matches else None
 
-    # Gitea ignores `head` and the page size, and PyGithub cannot read its Link header: page until nothing is new.
-    matches: dict[int, bool] = {}
-    for index in range(_MAX_PAGES):
-        found = api.call(partial(page, index))
-        if found.keys() <= matches.keys():
-            break
-        matches |= found
-    return [number for number, match in matches.items() if match]
+    owner = trigger.repository.partition("/")[0]
+    # Gitea ignores `head`, so every answer is checked.
+    numbers = api.listing("pulls", number_if_matching, state="open", head=f"{owner}:{trigger.branch}")
+    return sorted({number for number in numbers if number})

@@ -18,6 +18,10 @@ ROUTES = {
     "compare": ("GET", REPO + "/compare/{basehead}"),
     "list_pulls": ("GET", REPO + "/pulls"),
     "get_pull": ("GET", REPO + "/pulls/{pull_number}"),
+    "commit_pulls": ("GET", REPO + "/commits/{commit_sha}/pulls"),
+    "list_issues": ("GET", REPO + "/issues"),
+    "create_issue": ("POST", REPO + "/issues"),
+    "edit_issue": ("PATCH", ISSUE),
     "list_events": ("GET", ISSUE + "/events"),
     "list_comments": ("GET", ISSUE + "/comments"),
     "create_comment": ("POST", ISSUE + "/comments"),
@@ -27,9 +31,13 @@ ROUTES = {
 }
 
 
+class Text(str):
+    """A body that is sent as it is, with status 200."""
+
+
 @dataclass
 class Fault:
-    answer: int | Exception
+    answer: int | Exception | Text
     times: int
     carried_out: bool
     headers: dict
@@ -37,25 +45,9 @@ class Fault:
 
 
 @dataclass
-class Pull:
+class Thread:
     number: int
-    head: str
-    base: str
-    labels: list = field(default_factory=list)
-    auto_merge: bool = False
-    source: str = REPOSITORY
-    branch: str = "change"
-    state: str = "open"
-    into: str | None = None
-    comments: list = field(default_factory=list)
-    events: list = field(default_factory=list)
-
-    def payload(self):
-        return payloads.pull(**{k: v for k, v in vars(self).items() if k not in ("comments", "events")})
-
-    def add_label(self, name):
-        self.labels.append(name)
-        self.events.append(payloads.labeled(len(self.events) + 1, name))
+    comments: list = field(default_factory=list, kw_only=True)
 
     def add_comment(self, author, body):
         self.comments.append(payloads.comment(1000 * self.number + len(self.comments), author, body))
@@ -66,9 +58,43 @@ class Pull:
         return [comment["body"] for comment in self.comments]
 
 
+@dataclass
+class Issue(Thread):
+    author: str
+    title: str
+    body: str
+    state: str = "open"
+
+    def payload(self):
+        return payloads.issue(self.number, self.author, self.title, self.body, self.state)
+
+
+@dataclass
+class Pull(Thread):
+    head: str
+    base: str
+    labels: list = field(default_factory=list)
+    auto_merge: bool = False
+    source: str = REPOSITORY
+    branch: str = "change"
+    state: str = "open"
+    into: str | None = None
+    events: list = field(default_factory=list)
+
+    def payload(self):
+        return payloads.pull(**{k: v for k, v in vars(self).items() if k not in ("comments", "events")})
+
+    def add_label(self, name):
+        self.labels.append(name)
+        self.events.append(payloads.labeled(len(self.events) + 1, name))
+
+
 class Forge:
     def __init__(self, mock):
         self.pulls = {}
+        self.issues = {}
+        self.rebased = {}
+        self.versions = set()
         self.login = BOT
         self.read_only = False
         self.merge_base = None
@@ -80,9 +106,18 @@ class Forge:
             mock.add_callback(method, re.compile(".*"), self._serve, content_type="application/json")
 
     def open(self, head, base, **settings):
-        pull = Pull(len(self.pulls) + 1, head, base, **settings)
+        pull = Pull(len(self._threads) + 1, head, base, **settings)
         self.pulls[pull.number] = pull
         return pull
+
+    def open_issue(self, author, title, body):
+        issue = Issue(len(self._threads) + 1, author, title, body)
+        self.issues[issue.number] = issue
+        return issue
+
+    @property
+    def _threads(self):
+        return self.pulls | self.issues
 
     def fail(self, route, answer, *, times=99, carried_out=False, headers=None, message="Failed"):
         self._faults[route] = Fault(answer, times, carried_out, headers or {}, message)
@@ -92,7 +127,7 @@ class Forge:
 
     @property
     def writes(self):
-        return [route for route in self.calls if ROUTES[route][0] != "GET"]
+        return [route for route in self.calls if route != "viewer" and ROUTES[route][0] != "GET"]
 
     def _serve(self, request):
         url = urlsplit(request.url)
@@ -102,10 +137,11 @@ class Forge:
             if method == request.method and url.hostname in SERVER and (match := re.fullmatch(pattern, path)):
                 self._url, self._query = url.path, dict(parse_qsl(url.query))
                 self._body = json.loads(request.body) if request.body else None
-                self.calls.append(route)
+                self.calls.append("viewer" if route == "graphql" and "viewer" in self._body["query"] else route)
+                self.versions.add(request.headers.get("X-GitHub-Api-Version"))
                 status, headers, data = self._answer(route, [unquote(part) for part in match.groups()])
                 self.exchanges.append((route, self._query, self._body, status, data))
-                return status, headers, json.dumps(data)
+                return status, headers, data if isinstance(data, Text) else json.dumps(data)
         self.unknown.append(f"{request.method} {request.url}")
         return 404, {}, "{}"
 
@@ -118,6 +154,8 @@ class Forge:
                 getattr(self, f"_{route}")(*arguments)
             if isinstance(fault.answer, Exception):
                 raise fault.answer
+            if isinstance(fault.answer, Text):
+                return 200, fault.headers, fault.answer
             return fault.answer, fault.headers, {"message": fault.message}
         if self.read_only and ROUTES[route][0] != "GET" and route != "graphql":
             return 403, {}, {"message": DENIED}
@@ -149,16 +187,32 @@ class Forge:
     def _get_pull(self, number):
         return 200, self.pulls[int(number)].payload()
 
+    def _commit_pulls(self, commit):
+        return 200, [self.rebased[commit].payload()] if commit in self.rebased else []
+
+    def _list_issues(self):
+        wanted = self._query["state"], self._query["creator"]
+        return self._page([issue.payload() for issue in self.issues.values() if (issue.state, issue.author) == wanted])
+
+    def _create_issue(self):
+        if len(self._body["body"]) > 65_536:
+            return 422, {"message": "Validation Failed"}
+        return 201, self.open_issue(self.login, **self._body).payload()
+
+    def _edit_issue(self, number):
+        vars(self.issues[int(number)]).update(self._body)
+        return 200, self.issues[int(number)].payload()
+
     def _list_events(self, number):
         return self._page(self.pulls[int(number)].events)
 
     def _list_comments(self, number):
-        return self._page(self.pulls[int(number)].comments)
+        return self._page(self._threads[int(number)].comments)
 
     def _create_comment(self, number):
         if len(self._body["body"]) > 65_536:
             return 422, {"message": "Validation Failed"}
-        return 201, self.pulls[int(number)].add_comment(self.login, self._body["body"])
+        return 201, self._threads[int(number)].add_comment(self.login, self._body["body"])
 
     def _edit_comment(self, number):
         if len(self._body["body"]) > 65_536:

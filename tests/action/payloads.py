@@ -38,6 +38,7 @@ def pull(
         "node_id": f"PR_{number}",
         "number": number,
         "state": state,
+        "title": f"Change {number}",
         "body": None,
         "head": {"sha": head, "ref": branch, "repo": repository(source)},
         "base": {"sha": base, "ref": "main", "repo": repository()},
@@ -46,6 +47,17 @@ def pull(
         "merged_at": TIME if into else None,
         "merge_commit_sha": into or "e" * 40,
     }
+
+
+def issue(number, author, title, body, state="open"):
+    url = f"{API}/repos/{REPOSITORY}/issues/{number}"
+    return {"url": url, "number": number, "user": user(author), "title": title, "body": body, "state": state}
+
+
+def issue_comment_event(number):
+    on = issue(number, "owner", "Change", None) | {"node_id": f"PR_{number}", "pull_request": {"merged_at": None}}
+    said = comment(1, "owner", "/benchmark") | {"author_association": "OWNER"}
+    return {"action": "created", "issue": on, "comment": said, "repository": repository()}
 
 
 def pull_request_event(of, action="synchronize"):

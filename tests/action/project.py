@@ -60,6 +60,7 @@ class Project:
 
     def commit(self, files=None):
         for name, text in (files or {}).items():
+            (self.work / name).parent.mkdir(parents=True, exist_ok=True)
             (self.work / name).write_text(text, "utf-8")
             git(self.work, "add", name)
         git(self.work, "commit", "--allow-empty", "-qm", os.urandom(4).hex())
@@ -72,6 +73,9 @@ class Project:
         base = self.head
         git(self.work, "checkout", "-q", "--detach")
         return self.forge.open(self.commit(files), base, labels=list(labels), **settings)
+
+    def push(self, branch):
+        git(self.work, "push", "-q", "origin", f"HEAD:refs/heads/{branch}")
 
     def push_to(self, pull):
         pull.head = self.commit()
@@ -86,7 +90,7 @@ class Project:
         """A new commit on a branch, and the run that its push starts."""
         self.write(values)
         sha = self.commit()
-        git(self.work, "push", "-q", "origin", f"HEAD:refs/heads/{branch}")
+        self.push(branch)
         return self.run("push", payloads.push_event(sha, branch), ref=f"refs/heads/{branch}", **settings)
 
     def history_tip(self):

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.action import payloads
+from tests.action.forge import Text
 
 LABEL = "accept-slowdown"
 
@@ -42,6 +43,21 @@ def test_later_pushes_pass_until_they_are_clearly_slower_than_what_was_accepted(
 def test_running_a_slower_push_again_does_not_accept_it(project, accepted):
     assert push(project, accepted, at(160)).code == 1
     assert project.check(accepted, env={"GITHUB_RUN_ATTEMPT": 2}).code == 1
+
+
+@pytest.mark.parametrize("edit", ["{}\r\n\r\nAgreed with the team.", "{} Agreed.", "Agreed.\n\n{}"])
+def test_a_line_that_someone_adds_to_the_comment_changes_nothing(project, accepted, edit):
+    project.check(accepted, at(130))
+    accepted.comments[0]["body"] = edit.format(accepted.bodies[0])
+    assert push(project, accepted, at(650)).code == 1
+    assert len(accepted.bodies) == 1
+
+
+@pytest.mark.parametrize("answer", ["", "{}", "<html>"])
+def test_an_odd_list_of_comments_is_not_an_empty_one(project, accepted, answer):
+    project.check(accepted, at(130))
+    project.forge.fail("list_comments", Text(answer))
+    assert push(project, accepted, at(650)).code == 1
 
 
 def test_another_case_is_not_covered(project, accepted):

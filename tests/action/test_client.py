@@ -120,7 +120,7 @@ def test_a_label_whose_removal_lost_its_answer_was_removed_by_us(forge, pull, fa
 
 def test_auto_merge_that_went_off_despite_an_error_is_off(forge, pull, remote):
     forge.fail("graphql", 422, carried_out=True)
-    pull.disable_auto_merge(pull.state())
+    pull.disable_auto_merge(pull.state().node_id)
     assert not remote.auto_merge
 
 
@@ -146,5 +146,5 @@ def test_only_pull_requests_that_merged_count_as_merged(forge, api):
     forge.open("a" * 40, "b" * 40, state="closed")
     forge.open("a" * 40, "b" * 40, state="closed", into="d" * 40)
     forge.open("a" * 40, "b" * 40, state="closed", into="f" * 40)
-    assert repository.merged(api, {1, 2, 3}) == {3: "d" * 40}
+    assert [(pull.number, pull.commit) for pull in repository.merged_lately(api)] == [(3, "d" * 40), (4, "f" * 40)]
     assert forge.calls == ["list_pulls"]

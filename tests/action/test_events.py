@@ -1,6 +1,7 @@
 """Which event records, which checks, and against which runs."""
 
 import json
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -23,6 +24,12 @@ def test_a_slower_push_to_the_default_branch_is_recorded_shown_and_passes(projec
     assert project.history_tip() != tip
     assert "parse" in ended.summary
     assert (len(ended.annotations("warning")), ended.annotations("error")) == (1, [])
+
+
+@pytest.mark.parametrize("branch", ["main", "topic"])
+def test_a_branchs_summary_speaks_of_no_merge_to_block_and_no_label(project, branch):
+    ended = project.merge(SLOW, branch)
+    assert not re.search(r"label|accept-slowdown|block\w* (the|this|a) merge", ended.summary + ended.log)
 
 
 def test_the_default_branchs_summary_shows_creep(project):
@@ -144,12 +151,12 @@ def test_a_broken_run_on_the_default_branch_fails_and_records_nothing(project):
     assert project.history_tip() == tip
 
 
-def test_the_report_is_written_only_where_a_run_is_recorded(project):
-    out = project.root / "report"
-    project.check(project.open_pull(), FINE, report=out)
-    assert not out.exists()
-    assert project.merge(FINE, report=out).code == 0
-    assert (out / "index.html").stat().st_size
+def test_the_report_is_written_for_a_pull_request_and_for_a_branch(project):
+    pull = project.open_pull()
+    assert project.check(pull, FINE | {"only in the change": 1}, report=project.root / "pull").code == 0
+    assert project.merge(FINE, report=project.root / "branch").code == 0
+    pages = [(project.root / name / "index.html").read_text("utf-8") for name in ("pull", "branch")]
+    assert ["only in the change" in page for page in pages] == [True, False]
 
 
 def test_a_pull_requests_last_run_joins_the_baseline_once_it_has_merged(new_project):

@@ -43,6 +43,27 @@ def test_machines_are_judged_apart_in_one_comment(project, pull):
     assert {part["machine"] for part in ended.verdict["parts"]} == {"box", "slow box"}
 
 
+def test_shards_with_the_same_cases_on_one_machine_are_never_pooled(project, pull):
+    shard(project, pull, "py311", FINE)
+    shard(project, pull, "py312", {"parse": 100, "render": 100})
+    ended = gather(project, pull, "py311, py312")
+    assert [(part["suite"], part["attempts"]) for part in ended.verdict["parts"]] == [("py311", 1), ("py312", 1)]
+    assert (ended.code, [case["suite"] for case in ended.verdict["cases"] if case["blocks"]]) == (1, ["py312"])
+    project.push_to(pull)
+    shard(project, pull, "py311", FINE)
+    shard(project, pull, "py312", FINE, machine="other box")
+    assert gather(project, pull, "py311, py312").code == 0
+    assert project.forge.writes[-1] == "edit_comment"
+
+
+def test_shards_that_become_suites_lose_no_limit_silently(project):
+    pull = project.open_pull(files={"thresholds.yaml": "cases:\n  render:\n    suite: cpu\n    max: 60ms\n"})
+    for name in ("one", "two"):
+        shard(project, pull, name, {"render": 100}, suite="cpu")
+    ended = gather(project, pull)
+    assert (ended.code, "does not cover" in ended.summary) == (2, True)
+
+
 def test_shards_that_landed_on_different_machines_miss_no_limit(project, pull):
     shard(project, pull, "one", {"parse": 100})
     shard(project, pull, "two", {"render": 50}, machine="other box")

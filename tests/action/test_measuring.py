@@ -45,9 +45,20 @@ def test_the_harness_gets_the_jobs_environment_without_credentials(project):
     project.check(project.open_pull(files=tree(100)), env=env, **RUN)
     seen = json.loads((project.work / "environment.json").read_text())
     assert (seen["PYTHONPATH"], seen["GITHUB_JOB"]) == ("mine", "bench")
-    assert not [
-        name for name in seen if re.match("INPUT_|GIT_CONFIG_VALUE|GITHUB_OUTPUT|COPY|GH_|ACTIONS_RUNTIME", name)
-    ]
+    assert not [name for name in seen if re.match("INPUT_|GIT_CONFIG_VALUE|COPY|GH_|ACTIONS_RUNTIME", name)]
+
+
+def test_a_harness_may_write_to_the_steps_files_and_changes_nothing_by_it(project):
+    writes = 'printf "%s-%s" my line >> "$GITHUB_STEP_SUMMARY"; echo "shard-file=mine" >> "$GITHUB_OUTPUT"'
+    ended = project.check(project.open_pull(files=tree(100)), run=f"{writes}; {RUN['run']}", results="")
+    assert (ended.code, "my-line" in ended.summary, "shard-file" in ended.outputs) == (0, False, False)
+
+
+def test_a_withheld_variable_can_be_let_through_by_name(project):
+    env = {"GH_TOKEN": "other", "ACTIONS_RUNTIME_TOKEN": "for the cache"}
+    project.check(project.open_pull(files=tree(100)), env=env, pass_env="A, ACTIONS_RUNTIME_TOKEN", **RUN)
+    seen = json.loads((project.work / "environment.json").read_text())
+    assert (seen["ACTIONS_RUNTIME_TOKEN"], "GH_TOKEN" in seen) == ("for the cache", False)
 
 
 def test_what_the_harness_prints_is_shown_and_is_no_command(project):

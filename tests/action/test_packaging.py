@@ -60,7 +60,7 @@ def test_the_reference_lists_every_input_output_and_mode():
 def test_a_documented_workflow_gives_the_action_only_inputs_that_it_takes(name):
     jobs = yaml.safe_load(workflows.documented()[name])["jobs"].values()
     uses = [step.get("with", {}) for job in jobs for step in job["steps"] if "speed-gate@" in step.get("uses", "")]
-    assert uses
+    assert uses or "without the gate" in workflows.documented()[name]
     for given in uses:
         assert set(given) <= set(ACTION["inputs"])
         plain = {key: "true" if "${{" in str(value) else str(value) for key, value in given.items()}
@@ -68,7 +68,7 @@ def test_a_documented_workflow_gives_the_action_only_inputs_that_it_takes(name):
 
 
 def test_the_rig_runs_every_workflow_of_the_docs():
-    names = {yaml.safe_load(text)["name"] for text in workflows.printed(ROOT / "docs/workflows.md")}
+    names = {yaml.safe_load(text).get("name") for text in workflows.printed(ROOT / "docs/workflows.md")} - {None}
     assert names == set(re.findall(r'named\("([\w-]+)"\)', (ROOT / "tests/rig/test_workflows.py").read_text("utf-8")))
 
 

@@ -11,7 +11,7 @@ import tarfile
 import pytest
 from jsonschema import Draft202012Validator
 
-from gate.github import repository
+from gate.github import issues, repository
 from gate.github.api import Api
 from gate.github.event import Trigger
 from gate.github.pull import Pull
@@ -63,7 +63,11 @@ def test_every_request_and_answer_fits_the_rest_api(forge, tmp_path):
     pull.edit(pull.comments[0], "text")
     repository.default_branch(api)
     repository.merge_base(api, BASE, HEAD)
-    repository.merged(api, {2})
+    repository.merged_lately(api)
+    forge.rebased[HEAD] = forge.pulls[2]
+    repository.merged_with(api, HEAD)
+    issues.update(api, issues.create(api, "title", "text"), body="text", state="closed")
+    issues.own(api)
     repository.pulls_of(api, Trigger("pull_request", "", "", "", HEAD, "change", payloads.REPOSITORY))
     assert set(forge.calls) == set(ROUTES) - {"graphql"}
 
@@ -88,6 +92,7 @@ def test_every_event_fits_its_webhook(tmp_path):
     events = {
         "pull-request-synchronize": payloads.pull_request_event(pull),
         "pull-request-labeled": payloads.pull_request_event(pull, "labeled"),
+        "issue-comment-created": payloads.issue_comment_event(1),
         "push": payloads.push_event(HEAD),
         "merge-group-checks-requested": payloads.merge_group_event(HEAD, BASE, 1),
         "workflow-run-completed": payloads.workflow_run_event(HEAD, "timed_out"),

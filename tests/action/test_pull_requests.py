@@ -118,13 +118,13 @@ def test_no_other_failing_request_leaves_the_label_on(project, route):
 
 def test_a_label_that_is_already_gone_is_passed_over_quietly(project):
     pull = project.open_pull()
-    project.forge.fail("remove_label", 404, message="Label does not exist")
+    project.forge.fail("remove_label", 404, carried_out=True, message="Label does not exist")
     ended = project.check(pull, SLOW)
     assert (ended.code, len(pull.bodies)) == (1, 1)
     assert "still on" not in ended.log + pull.bodies[0]
 
 
-@pytest.mark.parametrize("status", [403, 500])
+@pytest.mark.parametrize("status", [403, 404, 500])
 def test_a_label_that_cannot_be_removed_is_said_to_be_still_on(project, status):
     pull = project.open_pull(auto_merge=True)
     project.forge.fail("remove_label", status)
@@ -202,6 +202,12 @@ def test_an_advisory_suite_comments_and_never_blocks(project, values, by_input):
         ({"advisory": "yes"}, "true, false"),
         ({"against": "base"}, "needs 'run'"),
         ({"run": "x", "setup": "make"}, "needs 'against'"),
+        ({"working_directory": "absent"}, "name a folder of the workspace"),
+        ({"method": "lockstp"}, "did you mean 'lockstep'"),
+        ({"alert": "issues"}, "did you mean 'issue'"),
+        ({"bisect": "true"}, "needs 'alert' and 'run'"),
+        ({"good": "v1"}, "need 'mode: bisect'"),
+        ({"pass_env": "A=1"}, "names alone"),
         ({"shards": "[oops"}, "JSON list"),
     ],
 )

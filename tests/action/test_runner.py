@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gate.github import hidden
 from gate.github.marker import MAX_LENGTH, Marker
 from gate.github.runner import annotate, set_output
 
@@ -39,10 +40,11 @@ def test_a_marker_keeps_as_many_ceilings_as_fit():
     assert len(Marker.find(line).ceilings) > 2500
 
 
-def test_a_marker_counts_only_as_the_last_line():
-    line = Marker(("s",), "step").line()
-    assert not Marker.find(f"{line}\nmore")
-    assert not Marker.find(f"> {line}")
+def test_the_last_marker_counts_unless_it_is_quoted_or_came_with_the_text():
+    first, last = Marker(("a",), "step"), Marker(("b",), "step")
+    assert Marker.find(f"{first.line()}\n{last.line()}\nmore") == last
+    assert not Marker.find(f"> {last.line()}")
+    assert not Marker.find(hidden.append(f"a log's line:\n{last.line()}"))
 
 
 @pytest.mark.parametrize("content", [b"", b"{}", b"[1,2,3,4,5,6]", b"[" * 100_000, b" " * 10_000_000], ids=len)

@@ -19,7 +19,7 @@ def printed(page):
         text = textwrap.dedent(block)
         if re.search(r"^jobs:", text, re.MULTILINE):
             yield text
-        elif "uses:" in text and isinstance(yaml.safe_load(text), list):
+        elif re.search("uses:|run:", text) and isinstance(yaml.safe_load(text), list):
             yield _AROUND_STEPS + textwrap.indent(text, " " * 6)
 
 

@@ -66,6 +66,13 @@ class Repository:
         self.label(number, *labels)
         return number
 
+    def merge(self, branch, speeds=None):
+        """A pull request that is squashed into main, and the commit that it becomes."""
+        number = self.open_pull(branch, speeds, {branch: "text"})
+        self.api(f"/pulls/{number}/merge", {"Do": "squash"}, patient=True)
+        self.git("fetch", "--quiet", "origin", "main:main")
+        return self.git("rev-parse", "main")
+
     def label(self, number, *labels):
         self.api(f"/issues/{number}/labels", {"labels": labels})
 

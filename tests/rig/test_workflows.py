@@ -142,6 +142,45 @@ def test_a_run_without_a_push_is_recorded(repository, event):
     assert repository.recorded_runs() == 1
 
 
+def test_a_comment_starts_the_check(repository):
+    number = repository.open_pull("slow", SLOW)
+    event = payloads.issue_comment_event(number)
+    assert not repository.act(
+        named("speed-on-comment"), "issue_comment", event, repository.git("rev-parse", "main")
+    ).passed
+    comment, said = repository.comments(number)
+    assert (mark(comment), said, repository.labels(number)) == ("❌", notice("speed"), [])
+    assert re.search(ABOUT_50_PERCENT, comment)
+
+
+def test_a_nightly_run_goes_from_a_slow_merge_to_one_alert(repository):
+    def night():
+        assert repository.act(named("speed-nightly"), "schedule", {}, repository.git("rev-parse", "main")).passed
+        return repository.api("/issues?type=issues&state=all")
+
+    assert night() == []
+    before, culprit, after = (
+        repository.merge(name, speeds) for name, speeds in (("a", None), ("b", SLOW), ("c", None))
+    )
+    (issue,) = night()
+    assert (culprit in issue["body"], before in issue["body"], "`parse`" in issue["body"]) == (True, False, True)
+    assert after in issue["body"]
+
+    repository.merge("d")
+    assert [(each["state"], each["comments"]) for each in night()] == [("open", 0)]
+    repository.merge("fix", FINE)
+    assert [(each["state"], each["comments"]) for each in night()] == [("closed", 1)]
+
+
+def test_bisecting_on_demand(repository):
+    good = repository.git("rev-parse", "HEAD")
+    _, culprit, head = (repository.commit(speeds) for speeds in (FINE, SLOW, SLOW))
+    repository.push("main")
+    finished = repository.act(named("speed-bisect"), "workflow_dispatch", {"inputs": {"good": good}}, head)
+    assert (finished.passed, "outcome=regression" in finished.log) == (False, True)
+    assert f"The commit {culprit[:7]} made it slower" in finished.log
+
+
 def test_oneflows_arrangement(repository):
     limits = (ONEFLOW / "thresholds-2022-03.yaml").read_text()
     repository.commit(files={"bench.sh": "#!/bin/sh\ncat log.txt\n", "thresholds.yaml": limits})

@@ -1,6 +1,8 @@
 name: checkout
 description: Stands in for actions/checkout, as it leaves a workspace. One commit, and no stored credentials.
 inputs:
+  ref:
+    description: Left out, the event's commit.
   persist-credentials:
     description: Taken to be false.
 runs:
@@ -9,8 +11,9 @@ runs:
     - shell: bash
       env:
         TOKEN: ${{ github.token }}
+        REF: ${{ inputs.ref }}
       run: |
         git init --quiet --initial-branch=none
         git remote add origin "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
-        git -c "http.extraheader=Authorization: token $TOKEN" fetch --quiet --depth=1 origin "$GITHUB_SHA"
-        git checkout --quiet --detach "$GITHUB_SHA"
+        git -c "http.extraheader=Authorization: token $TOKEN" fetch --quiet --depth=1 origin "${REF:-$GITHUB_SHA}"
+        git checkout --quiet --detach FETCH_HEAD
