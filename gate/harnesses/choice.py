@@ -9,7 +9,6 @@ from gate.harnesses.protocol import CsvForm, Harness, JsonForm, TextForm
 from gate.model import Case, GateError
 from gate.parsing.documents import Found
 from gate.parsing.log import Log
-from gate.parsing.results import Results
 
 
 class Choice:
@@ -105,19 +104,17 @@ class Choice:
             self._take(parts)
             return
         for part in parts:
-            cases = _trial(part)
-            if cases and all(case.direction for case in cases if not case.metric):
+            cases = _cases(part)
+            if cases and all(case.direction for case in cases if not (case.metric or case.error)):
                 self._take([part])
             else:
                 self._leave_out([part])
 
     def _is_sound(self, table: Part) -> bool:
-        try:
-            table.read(Results())
-        except GateError as error:
-            self._warn_of_table(error)
-            return False
-        return True
+        outcome = detect.trial(table)
+        if isinstance(outcome, GateError):
+            self._warn_of_table(outcome)
+        return not isinstance(outcome, GateError)
 
     def _warn_of_table(self, error: GateError) -> None:
         self.warnings.append(f"A CSV table is left out, since it cannot be read: {error}")
@@ -170,7 +167,7 @@ class Choice:
 
     def _leave_out(self, parts: Sequence[Part], otherwise: str = "") -> None:
         for part in parts:
-            if _trial(part):
+            if _cases(part):
                 self.warnings.append(
                     f"The results in the format {part.harness!r} are left out, since others stand in the same file; "
                     f"save them in a file of their own{otherwise}"
@@ -188,11 +185,6 @@ def _prefers_csv(harness: str) -> bool:
     return isinstance(forms[0], CsvForm)
 
 
-def _trial(part: Part) -> tuple[Case, ...]:
-    """The cases of a part on its own; none if it cannot be read."""
-    out = Results()
-    try:
-        part.read(out)
-        return out.run().cases
-    except GateError:
-        return ()
+def _cases(part: Part) -> tuple[Case, ...]:
+    cases = detect.trial(part)
+    return () if isinstance(cases, GateError) else cases

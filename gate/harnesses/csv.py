@@ -49,6 +49,8 @@ def _add_rows(table: Table, name_column: str, value_column: str, out: Results) -
         unit = unit or row.get("unit") or row.get("units") or header_unit
         if "unit" in row:
             table.check_unit_not_cut(row, unit)
+        if unit != "1" and re.fullmatch(numerals.NUMBER, unit):
+            raise GateError(f"the unit {quote(unit)} is a number; put quotes around a value that holds a comma")
         key = row[name_column], row.get("metric"), unit, row.get("better", "").lower()
         groups.setdefault(key, (row.line, []))[1].append(value)
     for (name, metric, unit, better), (line, values) in groups.items():

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from gate.harnesses.protocol import CsvForm, Harness, JsonForm, Table, TextForm
+from gate.model import Case, GateError
 from gate.parsing.log import Log
 from gate.parsing.node import Node
 from gate.parsing.results import Results
@@ -47,8 +48,32 @@ def json_part(harness: str, form: JsonForm, documents: dict[int, Any]) -> Part:
 
 def text_parts(log: Log, harnesses: Iterable[Harness]) -> list[Part]:
     """A part for each harness whose lines stand in the log."""
-    forms = [(harness, text_form(log.text, harness)) for harness in harnesses]
-    return [text_part(harness.name, form.read, log) for harness, form in forms if form]
+    forms = {harness.name: form for harness in harnesses if (form := text_form(log.text, harness))}
+    if len(forms) == 1:
+        return [text_part(name, form.read, log) for name, form in forms.items()]
+    signs = {
+        name: [sign.start() for sign in re.finditer(form.sign, log.text, re.MULTILINE)] for name, form in forms.items()
+    }
+    parts = []
+    for name, form in forms.items():
+        whole = text_part(name, form.read, log)
+        later = [other[0] for other in signs.values() if other[0] > signs[name][-1]]
+        # A table has no end mark, so its reader may take the next harness's lines for damaged rows.
+        if later and isinstance(trial(whole), GateError):
+            parts.append(text_part(name, form.read, log.before_line_at(min(later))))
+        else:
+            parts.append(whole)
+    return parts
+
+
+def trial(part: Part) -> tuple[Case, ...] | GateError:
+    """The cases of a part on its own, or why it cannot be read."""
+    out = Results()
+    try:
+        part.read(out)
+        return out.run().cases if out.has_cases else ()
+    except GateError as error:
+        return error
 
 
 def text_part(harness: str, read: Callable[[Log, Results], None], log: Log) -> Part:

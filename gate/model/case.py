@@ -15,6 +15,7 @@ Key = tuple[str, str | None]
 _KEYS = frozenset(
     ("name", "metric", "unit", "value", "samples", "better", "error", "reference", "base", "params", "printed")
 )
+_LATER_KEYS = frozenset(("version", "full_name", "former_names"))
 
 
 def label(name: str, metric: str | None) -> str:
@@ -81,7 +82,7 @@ class Case:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
         """Check one entry of `cases` in results.json, and spell its unit our way."""
-        data = fields.mapping(data, "a case", _KEYS)
+        data = fields.mapping(data, "a case", _KEYS, _LATER_KEYS)
         if data.get("name") is None or not (name := fields.text(data["name"], "'name'")).strip():
             raise GateError("the case has no 'name'; give it one")
         try:

@@ -10,13 +10,18 @@ from gate.model.errors import GateError, nearest, quote
 MAX_NAME = 2000
 # Far above any measurement, and low enough that no conversion or ratio overflows.
 MAX_VALUE = 1e100
+_MAX_SPELL_CHECKS = 20
 
 
-def mapping(value: object, what: str, keys: Collection[str] = ()) -> Mapping[str, Any]:
-    """An object. Foreign keys may stand in it, unless one looks like a misspelling of a key of `keys` that it lacks."""
+def mapping(value: object, what: str, keys: Collection[str] = (), later: Collection[str] = ()) -> Mapping[str, Any]:
+    """An object. Foreign keys may stand in it, unless one looks like a misspelling of a key of `keys` that it lacks.
+
+    `later` are keys that the first release did not know. A foreign key may resemble one of those.
+    """
     if not isinstance(value, Mapping):
         raise GateError(f"{what} must be an object, not {quote(value)}")
-    for key in [key for key in value if key not in keys][:20] if keys else ():
+    foreign = [key for key in value if key not in keys and key not in later] if keys else []
+    for key in foreign[:_MAX_SPELL_CHECKS]:
         if meant := nearest(str(key), (known for known in keys if known not in value), cutoff=0.85):
             raise GateError(f"unknown key {quote(key)}; did you mean {meant!r}?")
     return value

@@ -13,6 +13,7 @@ from gate.model.record import Record
 
 MAX_CASES = 200_000
 _KEYS = ("cases", "suite", "machine", "commit", "time", "skipped", "warnings", "log")
+_LATER_KEYS = ("toolchain", "former_machine", "shard", "repository")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,7 @@ class Run:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
         """Check the contents of a results.json."""
-        data = fields.mapping(data, "the results", _KEYS)
+        data = fields.mapping(data, "the results", _KEYS, _LATER_KEYS)
         if "cases" not in data:
             raise GateError("the key 'cases' is missing; it lists the benchmarks")
         skipped = _texts(data, "skipped")

@@ -47,6 +47,10 @@ class Log:
             position = end
         return Log("".join([*pieces, self.text[position:]]), self.reading)
 
+    def before_line_at(self, position: int) -> "Log":
+        """The log up to the line that holds this position."""
+        return Log(self.text[: self.text.rfind("\n", 0, position) + 1], self.reading)
+
     def without_lines(self, numbers: Collection[int]) -> "Log":
         """The log with these lines left blank."""
         kept = ["" if number in numbers else line for number, line in enumerate(self.text.split("\n"), 1)]

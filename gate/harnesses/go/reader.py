@@ -13,7 +13,7 @@ from gate.parsing.results import Results
 
 _NAME = r"Benchmark(?![a-z])\S*+"
 # What a benchmark prints lands before its name, or between its name and its numbers.
-_START = Regex(rf"^\s*+({_NAME})(?=\s++[0-9]| *+$)|({_NAME}) *+\t")
+_START = Regex(rf"^\s*+({_NAME})(?=\s++[0-9]++(?!:)| *+$)|({_NAME}) *+\t")
 _NUMBERS = Regex(rf"(?:^\s*+([0-9][0-9,]*+)|[0-9]\t)((?:\s*+(?<=\s){NUMBER} ++[^\s0-9]\S*+)++)$")
 _VERDICT = Regex(rf"--- (FAIL|SKIP): ({_NAME})")
 _END = Regex(r"(ok|FAIL)\s++(\S++)\s++([0-9.]++s|\(cached\)|\[.*\])")
