@@ -7,8 +7,7 @@ from gate.model import CaseVerdict, Column, Key, label
 from gate.model.errors import nearest, quote
 from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
-from gate.thresholds import Thresholds
-from gate.thresholds.rules import LIMIT_KEYS
+from gate.thresholds import Entry, Thresholds
 from gate.thresholds.tree import place
 
 # Looking for the nearest name compares with every case, so only the first few entries get a suggestion.
@@ -19,34 +18,41 @@ def audit_entries(
     scopes: Sequence[ScopeRuns], thresholds: Thresholds, *, partial: bool
 ) -> tuple[list[CaseVerdict], list[str]]:
     """The cases that have a limit under their full name and were not measured, and warnings of unused entries."""
-    if not thresholds.entries:
-        return [], []
-    used = {
-        id(entry)
-        for scope in scopes
-        for name, metric in scope.attempts
-        for entry in thresholds.entries_for(name, scope.suite, scope.machine)
-        if entry.addresses(metric) or (entry.metric is None and not entry.settings.keys() & LIMIT_KEYS)
-    }
-    missing: dict[tuple[Key, int], CaseVerdict] = {}
+    missing: dict[tuple[Key, str | None, str | None], CaseVerdict] = {}
     warnings: list[str] = []
-    for entry in thresholds.entries:
-        scope = next((scope for scope in scopes if entry.covers(scope.suite, scope.machine)), None)
-        if id(entry) in used or scope is None:
-            continue
+    for number, (entry, scope) in enumerate(_unused_entries(scopes, thresholds)):
+        key = entry.name, entry.metric
         where = place(thresholds.source or "thresholds", entry.line)
-        like = None
-        if len(missing) + len(warnings) < _SUGGESTIONS:
-            like = nearest(entry.name, {name for name, _ in scope.attempts} - {entry.name}, cutoff=0.8)
-        hint = f" The nearest name is {quote(like)}." if like else ""
-        rule = thresholds.rule(entry.name, entry.metric, scope.suite, scope.machine)
-        if not (entry.exact and entry.settings.keys() & LIMIT_KEYS):
-            warnings.append(f"{where}: {quote(label(entry.name, entry.metric))} matches no case.{hint}")
+        hint = _hint(entry, scope) if number < _SUGGESTIONS else ""
+        rule = thresholds.rule(*key, scope.suite, scope.machine)
+        if not (entry.exact and entry.has_limit):
+            warnings.append(f"{where}: {quote(label(*key))} matches no case.{hint}")
         elif not rule.ignore:
             note = f"It has a limit ({where}) and {_fate(entry.name, scope)}.{hint}"
-            key = entry.name, entry.metric
-            missing[key, id(scope)] = unmeasured(key, "missing", rule, scope, note, blocks=not partial)
+            missing[key, scope.suite, scope.machine] = unmeasured(key, "missing", rule, scope, note, blocks=not partial)
     return list(missing.values()), warnings
+
+
+def _unused_entries(scopes: Sequence[ScopeRuns], thresholds: Thresholds) -> Iterator[tuple[Entry, ScopeRuns]]:
+    """Each entry that applies to no case, with the first scope that it is meant for."""
+    if not thresholds.entries:
+        return
+    used: set[int] = set()
+    for scope in scopes:
+        for name, metric in scope.attempts:
+            for entry in thresholds.entries_for(name, scope.suite, scope.machine):
+                # A benchmark's entry also serves its secondary metrics, but its limits do not.
+                if entry.addresses(metric) or (entry.metric is None and not entry.has_limit):
+                    used.add(id(entry))
+    for entry in thresholds.entries:
+        covered = [scope for scope in scopes if entry.covers(scope.suite, scope.machine)]
+        if covered and id(entry) not in used:
+            yield entry, covered[0]
+
+
+def _hint(entry: Entry, scope: ScopeRuns) -> str:
+    like = nearest(entry.name, {name for name, _ in scope.attempts} - {entry.name}, cutoff=0.8)
+    return f" The nearest name is {quote(like)}." if like else ""
 
 
 def dropped(

@@ -23,8 +23,10 @@ def relative_speed(case: Case, higher: bool) -> float | None:
         return float(case.printed.relative_speed)
     if case.reference is None or case.value is None:
         return None
-    fast, slow = (case.value, case.reference.value) if higher else (case.reference.value, case.value)
-    return units.significant(min(fast / slow, MAX_VALUE) if slow else MAX_VALUE if fast else 1.0)
+    dividend, divisor = (case.value, case.reference.value) if higher else (case.reference.value, case.value)
+    if not divisor:
+        return MAX_VALUE if dividend else 1.0
+    return units.significant(min(dividend / divisor, MAX_VALUE))
 
 
 def _printed_value(case: Case, key: str, bound: float) -> float:
@@ -63,7 +65,7 @@ def hold(
     if check.passed:
         return check
     recent = past[np.isfinite(past)][-RECENT:]
-    missed = sum(not any(within(limit.key, bound, x) for x in (v, units.significant(v))) for v in recent.tolist())
+    missed = sum(not _within_as_printed(limit.key, bound, earlier) for earlier in recent.tolist())
     forgiven = soft and abs(best - bound) <= _SOFT_DEVIATIONS * usual_noise(recent)
     return replace(check, base_missed=missed, base_runs=len(recent), base_branch=branch, soft=forgiven)
 
@@ -71,6 +73,10 @@ def hold(
 def within(key: str, bound: float, value: float) -> bool:
     """Equal passes."""
     return value <= bound if key == "max" else value >= bound
+
+
+def _within_as_printed(key: str, bound: float, value: float) -> bool:
+    return within(key, bound, value) or within(key, bound, units.significant(value))
 
 
 def past_speeds(values: Table, references: Table | None, higher: bool) -> Table:

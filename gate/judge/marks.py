@@ -35,5 +35,5 @@ def _mark(line: LogLine, case: CaseVerdict | None, attempt: int) -> bool | None:
         if (check.key == "min_relative_speed") == (line.shows == "relative_speed") and attempt < len(check.attempts)
     ]
     if line.shows == "value" and case.against and not (case.advisory and case.metric):
-        results.append(not case.regressed and not (case.drift and case.drift.exceeded))
+        results.append(not case.regressed and not case.drifted)
     return all(results) if results else None

@@ -51,7 +51,7 @@ def judge(
         tuple(cases),
         summaries,
         commit=context.commit or next((run.commit for run in runs if run.commit), None),
-        problems=tuple(problems),
+        problems=tuple(text[:MAX_TEXT] for text in problems),
         warnings=tuple(dict.fromkeys(text[:MAX_TEXT] for text in warnings)),
         loosened=context.loosened,
         advisory=advisory,

@@ -13,12 +13,14 @@ from gate.output.headline import headline, remedies
 from gate.output.marks import FAILED, WARNED, mark
 from gate.output.page import Page
 from gate.output.scopes import by_scope, footer, scope_name
+from gate.output.words import clean
 
 __all__ = ["case_list", "code", "comment", "prose"]
 
 _MANY, _FEW = 25, 10
 _MOST_SCOPES_NAMED = 4
 _MOST_LOG_LINES = 20
+_LONGEST_LOG_LINE = 200
 # Room for the closing tags and the line that counts what was left out.
 _RESERVE = 600
 
@@ -145,6 +147,7 @@ def _message(sign: str, text: str) -> str:
     """A problem or a warning. Lines after the first are a program's output, and keep their shape."""
     first, *output = text.strip().splitlines() or [""]
     item = f"{sign} {prose(first)}"
+    output = [clean(line, _LONGEST_LOG_LINE) for line in output]
     if len(output) > _MOST_LOG_LINES:
         output = [output[0], "…", *output[-_MOST_LOG_LINES:]]
     return f"{item}\n{code_block(output, indent='  ')}" if output else item

@@ -50,6 +50,8 @@ def _sentences(case: CaseVerdict) -> Iterator[str]:
         yield f"It is {value(case, case.value)}. {drift(case)}"
     if len(case.attempts) > 1:
         yield f"Attempts: {figures.attempts(case)}."
+    if case.status == "suspect" and _last_run_was_worse(case):
+        yield f"The baseline's last run was worse still, at {value(case, case.recent[-1])}: one run is not yet a level."
     if case.status == "suspect" and case.seconds_needed:
         yield f"About {_duration(case.seconds_needed)} more of measuring would settle it: raise 'max-time'."
     if case.note:
@@ -91,6 +93,12 @@ def _against(case: CaseVerdict, baseline: float) -> str:
     if case.spread is not None:
         facts.insert(0, f"usual spread ±{share(case.spread)}" if case.spread else "it never varies")
     return f"{sentence} ({'; '.join(facts)})." if facts else f"{sentence}."
+
+
+def _last_run_was_worse(case: CaseVerdict) -> bool:
+    if case.against != "history" or not case.recent or case.value is None or (case.change or 0.0) <= 0:
+        return False
+    return case.recent[-1] < case.value if case.better == "higher" else case.recent[-1] > case.value
 
 
 def _duration(seconds: float) -> str:

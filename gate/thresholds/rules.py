@@ -159,6 +159,11 @@ class Entry:
         return metric is None if self.metric is None else metric is not None and matches(self.metric, metric)
 
     @property
+    def has_limit(self) -> bool:
+        """Whether it sets a hard bound."""
+        return any(key in self.settings for key in LIMIT_KEYS)
+
+    @property
     def exact(self) -> bool:
         """Whether it names one case in full."""
         return "*" not in self.name + (self.metric or "")

@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gate
-from gate.judge import accept
+from gate.judge import Context, accept
+from gate.model.profile import Function, Profile
+from gate.model.rounds import CaseId
 from gate.output.markdown import comment
 from gate.output.numbers import number, sparkline
 from gate.output.terminal import table
@@ -57,10 +59,33 @@ def everywhere(text):
     )
 
 
-def assert_only_text(text):
-    page = Page(comment(everywhere(text)))
+def in_the_context(text):
+    """A verdict with the text in what the measuring reports, and in a paragraph on many cases."""
+    names = [f"{text}{number}" for number in range(5)]
+    profile = Profile((Function(text, text, 1, 0.1),))
+    context = Context(
+        command=text,
+        problems=(text,),
+        base_commit=text,
+        base_failure=text,
+        shared_dependencies=(text,),
+        edited_benchmarks=(text,),
+        profiles={CaseId(None, names[0], None): profile},
+    )
+    now = run(dict.fromkeys([*names, f"{text}new"], 200), toolchain=f"{text}2")
+    return gate.check(now, steady(dict.fromkeys([*names, f"{text}old"], 100), toolchain=text), context=context)
+
+
+def assert_no_markup(verdict):
+    page = Page(comment(verdict))
     assert page.tags <= OURS
     assert not any(active in page.text for active in ("@", "#", "://", "www."))
+    return page
+
+
+def assert_only_text(text):
+    assert_no_markup(in_the_context(text))
+    page = assert_no_markup(everywhere(text))
     assert len(page.cells) == 3
     return page
 
@@ -113,7 +138,7 @@ def test_3000_cases_fit_lead_with_what_blocks_and_count_the_rest(slow):
 
 @pytest.mark.parametrize("name", ["\x1b[2J", "a\n::error::x", "::stop-commands::x", "##[error]x"])
 def test_a_name_is_no_command_in_a_terminal_or_a_log(name):
-    text = table(everywhere(name))
+    text = table(everywhere(name)) + table(in_the_context(name))
     assert "\x1b" not in text
     assert "##[" not in text
     assert not any(line.lstrip().startswith("::") for line in text.splitlines())

@@ -88,3 +88,12 @@ def test_the_command_that_reproduces_the_verdict_cannot_leave_its_block():
 def test_columns_line_up_whatever_the_script():
     lines = aligned({"Case": ["排序", "e\u0301", "👩‍🔧", "≤ 3 µs"], "N": ["1"] * 4}, right=())
     assert {wcswidth(line) for line in lines} == {9}
+
+
+def test_a_suspect_below_one_slow_run_says_so():
+    verdict = check(run({"a": 200}), [*steady({"a": 100}), run({"a": 300})])
+    assert "last run was worse still, at 300 ms" in comment(verdict)
+
+
+def test_a_time_of_zero_is_explained():
+    assert "optimised away" in comment(check(run({"a": 0}), steady({"a": 100})))
