@@ -25,12 +25,13 @@ def add(commands: Commands) -> None:
 
 
 def _main(arguments: Namespace) -> int:
+    from gate.commands.before_and_after import hint
     from gate.commands.check import check
     from gate.judge.context import Context
 
     with project_from(arguments) as project:
         runs = project.inputs.read(arguments.results)
         base_runs = project.inputs.read(arguments.base) if arguments.base else ()
-        return print_verdict(
-            check(project, runs, base_runs=base_runs, context=Context(command=arguments.line)), arguments
-        )
+        pointer = None if base_runs else hint(arguments.results, runs)
+        context = Context(command=arguments.line, warnings=(pointer,) if pointer else ())
+        return print_verdict(check(project, runs, base_runs=base_runs, context=context), arguments)

@@ -33,7 +33,7 @@ def check(
     context = context or Context()
     if base_runs:
         context = replace(context, base_only=base_only(runs, base_runs, project.thresholds))
-        runs = _beside(runs, base_runs, project.thresholds)
+        runs = beside(runs, base_runs, project.thresholds)
     commit = commit or next((run.commit for run in runs if run.commit), None)
     lineage = project.lineage(commit, base)
     history = stored.for_runs(project, runs, lineage)
@@ -61,7 +61,7 @@ def base_only(runs: Sequence[Run], base_runs: Sequence[Run], thresholds: Thresho
     )
 
 
-def _beside(runs: Sequence[Run], bases: Sequence[Run], thresholds: Thresholds) -> list[Run]:
+def beside(runs: Sequence[Run], bases: Sequence[Run], thresholds: Thresholds) -> list[Run]:
     """Pair files one to one where they are as many, as with alternating attempts; else pool the base's."""
     if len(bases) != len(runs) or any(run.suite != base.suite for run, base in zip(runs, bases, strict=True)):
         pooled = {scope.suite: scope.merged() for scope in ScopeRuns.all(bases)}

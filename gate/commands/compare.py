@@ -11,7 +11,7 @@ from gate import judge, stats
 from gate.baseline import StoredRun
 from gate.baseline.table import CaseColumn, RunTable, level_starts
 from gate.commands import stored
-from gate.commands.check import _beside, base_only
+from gate.commands.check import beside, base_only
 from gate.commands.history import resolve, runs_at, unknown_ref
 from gate.commands.project import Project
 from gate.inputs import matching
@@ -89,7 +89,7 @@ def _of_files(project: Project, old: str, new: str) -> _Pairing:
         old_runs = [replace(run, suite=new_runs[0].suite) for run in old_runs]
     gone = base_only(new_runs, old_runs, project.thresholds)
     try:
-        runs = _beside(new_runs, old_runs, project.thresholds)
+        runs = beside(new_runs, old_runs, project.thresholds)
     except GateError:
         raise _nothing_shared(old, new) from None
     attempts = [each for scope in ScopeRuns.all(runs) for each in scope.attempts.values()]

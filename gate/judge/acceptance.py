@@ -1,6 +1,6 @@
 """Ways in which a case keeps its status and does not block: it was accepted, or the suite is advisory.
 
-A label can be put on after a verdict was saved, so each of them also applies to a finished Verdict.
+A label can be put on after a verdict was saved, so these apply to a finished Verdict.
 """
 
 import hashlib
@@ -32,11 +32,10 @@ def ceilings(verdict: Verdict) -> dict[str, float]:
 
 def accept(verdict: Verdict, ceilings: Mapping[str, float] | None) -> Verdict:
     """Accept intended slowdowns: all of them, or those that are not clearly past their ceiling."""
-    return replace(verdict, cases=tuple(accept_case(case, ceilings) for case in verdict.cases))
+    return replace(verdict, cases=tuple(_accepted(case, ceilings) for case in verdict.cases))
 
 
-def accept_case(case: CaseVerdict, ceilings: Mapping[str, float] | None) -> CaseVerdict:
-    """See `accept`."""
+def _accepted(case: CaseVerdict, ceilings: Mapping[str, float] | None) -> CaseVerdict:
     if not case.blocks or case.broken:
         return case
     if ceilings is None or _under(case, ceilings.get(_key(case))):

@@ -21,8 +21,6 @@ class Context:
     """Why the run is broken, whatever its cases say."""
     advisory: bool = False
     """No case blocks, whatever thresholds.yaml says."""
-    accepted: Mapping[str, float] = field(default_factory=dict)
-    """The ceilings of the slowdowns that were accepted earlier."""
     now: datetime | None = None
     """For the baseline's age, where the runs have no time."""
 

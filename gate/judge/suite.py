@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from gate.judge import absent, remarks
-from gate.judge.acceptance import accept_case, as_advice
+from gate.judge.acceptance import as_advice
 from gate.judge.context import Context
 from gate.judge.scope import judge_scope
 from gate.model import CaseVerdict, GateError, Record, Run, Verdict
@@ -43,8 +43,6 @@ def judge(
     ]
 
     advisory = thresholds.advisory or context.advisory
-    if context.accepted:
-        cases = [accept_case(case, context.accepted) for case in cases]
     if advisory:
         cases = [as_advice(case) for case in cases]
     return Verdict(

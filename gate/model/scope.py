@@ -101,23 +101,18 @@ def _origin(run: Run) -> tuple[str | None, ...]:
 
 def _refuse_unlike(first: Run, second: Run, key: Key) -> None:
     """The best attempt counts, so pooling what is no repeat would hide the slower of the two."""
-    own_suites = "give each its own suite, or the cases different names"
+    fix = "give each its own suite, or the cases different names"
     if first.commit and second.commit and not same_commit(first.commit, second.commit):
-        what, both, fix = (
-            "commits",
-            (first.commit, second.commit),
-            "give one commit's files, or use --base for the other's",
-        )
+        unlike = f"commits, {quote(first.commit)} and {quote(second.commit)}"
+        fix = "give one commit's files, or hold one against the other with 'speed-gate compare OLD NEW'"
     elif first.shard and second.shard and first.shard != second.shard:
-        what, both, fix = "shards", (first.shard, second.shard), own_suites
+        unlike = f"shards, {quote(first.shard)} and {quote(second.shard)}"
     elif first.toolchain and second.toolchain and first.toolchain != second.toolchain:
-        what, both, fix = "interpreters or compilers", (first.toolchain, second.toolchain), own_suites
+        unlike = f"interpreters or compilers, {quote(first.toolchain)} and {quote(second.toolchain)}"
     else:
         return
-    raise GateError(
-        f"{quote(label(*key))} is in the results of two {what}, {quote(both[0])} and {quote(both[1])}, "
-        f"which are not attempts at one measurement; {fix}"
-    )
+    name = quote(label(*key))
+    raise GateError(f"{name} is in the results of two {unlike}, which are not attempts at one measurement; {fix}")
 
 
 def _first(texts: Iterable[str | None]) -> str | None:

@@ -4,22 +4,26 @@ from gate.model import Direction, units
 from gate.output.numbers import percent, share, signed
 
 # From half the cost on, a share says little: 99% and 99.9% less are ten times apart.
-_FACTOR_FROM = 2.0
+_GAIN_AS_FACTOR = 2.0
+# Nobody reads 117,244% at a glance.
+_LOSS_AS_FACTOR = 10.0
 _LEAST_COST = 1e-9
 
 
 def change(extra_cost: float, unit: str = "s", better: Direction | None = None) -> str:
     """`24% slower`, `40% less time`, `2× faster`. What is neither a time nor a rate is `24% more` or `24% worse`."""
     meaning = units.parse(unit)
-    factor = 1 / max(1 + extra_cost, _LEAST_COST)
-    if (better or meaning.better) == "higher":
+    higher = (better or meaning.better) == "higher"
+    if higher:
         worse, improved = ("slower", "faster") if meaning.kind.endswith("/s") else ("worse", "better")
-        return f"{share(extra_cost)} {worse}" if extra_cost >= 0 else f"{_times(factor)} {improved}"
-    if not meaning.kind.startswith("time"):
-        return f"{share(extra_cost)} {'more' if extra_cost >= 0 else 'less'}"
+    else:
+        worse, improved = ("slower", "faster") if meaning.kind.startswith("time") else ("more", "less")
     if extra_cost >= 0:
-        return f"{share(extra_cost)} slower"
-    return f"{_times(factor)} faster" if round(factor, 2) >= _FACTOR_FROM else f"{share(extra_cost)} less time"
+        return f"{_times(1 + extra_cost) if 1 + extra_cost >= _LOSS_AS_FACTOR else share(extra_cost)} {worse}"
+    factor = 1 / max(1 + extra_cost, _LEAST_COST)
+    if higher or (improved == "faster" and round(factor, 2) >= _GAIN_AS_FACTOR):
+        return f"{_times(factor)} {improved}"
+    return f"{share(extra_cost)} {'less time' if improved == 'faster' else 'less'}"
 
 
 def with_interval(extra_cost: float, interval: tuple[float, float] | None) -> str:

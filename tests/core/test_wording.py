@@ -24,6 +24,8 @@ def before_details(verdict):
     ("extra_cost", "unit", "better", "text"),
     [
         (0.24, "ms", None, "24% slower"),
+        (8.99, "ms", None, "899% slower"),
+        (1172.44, "ms", None, "1,173× slower"),
         (-0.4, "ms", None, "40% less time"),
         (-0.5, "ns/op", None, "2× faster"),
         (-0.503, "s", None, "2.01× faster"),
