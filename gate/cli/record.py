@@ -29,6 +29,8 @@ def _main(arguments: Namespace) -> int:
     with project_from(arguments, offline=not arguments.push) as project:
         runs = project.inputs.read(arguments.results)
         added = record(project, runs, commit=arguments.commit, push=arguments.push)
+        for warning in dict.fromkeys(text for run in runs for text in run.warnings):
+            note(warning)
         if failed := {case.key: case.name for run in runs for case in run.cases if case.error}:
             note(f"{count(len(failed), 'case')} failed and went unrecorded, such as {next(iter(failed.values()))}")
         report_added(project, arguments, added, "Recorded")
@@ -36,9 +38,14 @@ def _main(arguments: Namespace) -> int:
 
 
 def report_added(project: Project, arguments: Namespace, added: int, verb: str) -> None:
+    """Say how many runs were new, and where they are."""
     for warning in project.store.warnings:
         note(warning)
     where = arguments.history
-    print(f"{verb} {count(added, 'run')} in {where}." if added else f"Nothing new: {where} already has these results.")
+    if added:
+        print(f"{verb} {count(added, 'run')} in {where}.")
+    else:
+        among = ", or has removed them" if project.store.archive.removals.removed else ""
+        print(f"Nothing new: {where} already has these results{among}.")
     if where.startswith("git:") and not arguments.push:
         note("the branch is local; add --push to share it")

@@ -69,14 +69,14 @@ def compare(project: Project, old: str, new: str) -> Verdict:
 
 def compare_now(project: Project, plan: Plan, old: str, new: str) -> Verdict:
     """Measure two refs, each in a tree of its own."""
-    from gate.commands.run import compare_commits
+    from gate.commands.run import measure_commits
 
     for name in old, new:
         if matching(name) and not resolve(project, name):
             raise GateError(f"{quote(name)} is a file; compare takes two files, or two commits and a command")
     project.thresholds = without_limits(project.thresholds)
-    _, verdict = compare_commits(project, plan, old, new)
-    return verdict
+    runs, context = measure_commits(project, plan, old, new)
+    return judge.check(runs, (), project.thresholds, partial=True, context=context)
 
 
 def _of_files(project: Project, old: str, new: str) -> _Pairing:

@@ -1,6 +1,7 @@
 """How two versions compare, for the terminal and for release notes."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import geometric_mean
@@ -23,7 +24,7 @@ _FINDINGS = {
     "suspect": "maybe slower",
     "faster": "faster",
     "ok": "no clear change",
-    "new": "not compared",
+    "new": "added",
     "missing": "gone",
     "failed": "failed",
 }
@@ -51,13 +52,13 @@ def terminal(verdict: Verdict, old: str, new: str) -> str:
         if explanation := profile.as_text(case.profile, case.profile_note):
             lines += [clean(case.label), *(f"   {clean(line)}" for line in explanation)]
     lines += [f"{WARNED} {clean(text)}" for text in _remarks(verdict)]
-    lines.append(clean(f"{clean(new, _LONGEST_NAME)} against {clean(old, _LONGEST_NAME)}: {_answer(verdict)}"))
+    lines.append(clean(f"{_short(new)} against {_short(old)}: {_answer(verdict)}"))
     return "\n".join(lines)
 
 
 def markdown(verdict: Verdict, old: str, new: str) -> str:
     """The answer first, then a table for each scope."""
-    blocks = [f"### Speed of {code(new)} against {code(old)}", _answer(verdict)]
+    blocks = [f"### Speed of {code(_short(new))} against {code(_short(old))}", _answer(verdict)]
     scopes = by_scope(verdict)
     for scope, cases in scopes:
         if len(scopes) > 1 and scope_name(scope):
@@ -84,25 +85,27 @@ def _cells(cases: Sequence[CaseVerdict]) -> dict[str, list[str]]:
 
 
 def _finding(case: CaseVerdict) -> str:
+    if case.against is None and not case.broken:
+        return "not compared" if case.note else "added"
     kind = units.parse(case.unit).kind
     is_speed = kind.startswith("time") or kind.endswith("/s")
-    findings = _FINDINGS if is_speed else _FINDINGS | _FINDINGS_FOR_OTHER_UNITS
-    return "added" if case.status == "new" and not case.note else findings.get(case.status, case.status)
+    return (_FINDINGS if is_speed else _FINDINGS | _FINDINGS_FOR_OTHER_UNITS)[case.status]
 
 
 def _answer(verdict: Verdict) -> str:
     """It holds no name, so it is safe in Markdown."""
-    findings = Counter(_finding(case) for case in verdict.cases if case.metric is None or not case.advisory)
-    order = dict.fromkeys([*_FINDINGS_FOR_OTHER_UNITS.values(), *_FINDINGS.values(), *findings])
-    tally = [
-        f"{findings[finding]:,} {'with ' if finding == _FINDINGS['ok'] else ''}{finding}"
-        for finding in order
-        if findings[finding]
-    ]
-    answer = f"{count(findings.total(), 'case')}, of which {', '.join(tally)}." if tally else "No case was compared."
+    counted = [case for case in verdict.cases if case.metric is None or not case.advisory]
+    order = list(_FINDINGS)
+    findings = Counter(_finding(case) for case in sorted(counted, key=lambda case: order.index(case.status)))
+    tally = [f"{amount:,} {'with ' * (finding == _FINDINGS['ok'])}{finding}" for finding, amount in findings.items()]
+    answer = f"{', '.join(tally)}." if tally else "No case was compared."
     if (mean := mean_change(verdict)) is not None:
-        answer += f" Geometric mean: {signed(mean)} (+ is slower)."
+        answer += f" Geometric mean of {count(len(_ratios(verdict)), 'case')}: {signed(mean)} (+ is slower)."
     return answer
+
+
+def _short(name: str) -> str:
+    return name[:10] if re.fullmatch("[0-9a-f]{40,64}", name) else clean(name, _LONGEST_NAME)
 
 
 def _remarks(verdict: Verdict) -> Iterator[str]:

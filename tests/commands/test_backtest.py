@@ -1,5 +1,7 @@
-"""`gate backtest`."""
+"""`speed-gate backtest`."""
 
+import json
+import re
 from pathlib import Path
 
 import pytest
@@ -7,7 +9,7 @@ import pytest
 from gate import Thresholds
 from gate.backtest import replay, suggest
 from gate.history import Store
-from tests.support import check, run, steady
+from tests.support import check, run, steady, write
 
 LEVELS = {"quiet": 100, "spiky": 100, "slowed": 100}
 
@@ -65,3 +67,40 @@ def test_suggestions_follow_the_direction_the_reference_and_the_machine():
 def test_an_empty_history_says_how_to_fill_it(cli):
     done = cli("backtest")
     assert (done.code, "gate record" in done.err) == (2, True)
+
+
+def test_it_answers_first_with_the_size_of_each_blocked_slowdown(cli, history):
+    answer, blocks, *_ = cli("backtest", "--history", "kept").out.split("\n\n")
+    assert (answer.startswith("2 of 41 runs"), len(answer.splitlines())) == (True, 3)
+    assert [bool(re.search(r"(49|50)[.\d]*% slower", row)) for row in blocks.splitlines()[1:]] == [True, True]
+
+
+@pytest.mark.parametrize("with_commits", [True, False])
+def test_it_covers_every_shard_though_the_newest_run_lacks_one(cli, with_commits):
+    for number in range(17):
+        commit = {"commit": f"{number // 2 + 1:040x}"} if with_commits else {}
+        shard = write("r.json", {("parse", "render")[number % 2]: 100 + number / 10}, **commit)
+        cli("record", shard, "--history", "kept")
+    assert {case["name"] for case in cli("backtest", "--history", "kept", "--json").json["cases"]} == {
+        "parse",
+        "render",
+    }
+    settings = Thresholds.from_yaml(cli("backtest", "--history", "kept", "--suggest").out)
+    assert {entry.name for entry in settings.entries} == {"parse", "render"}
+
+
+def test_a_suggestion_from_gos_imported_history_fits_its_next_run(cli):
+    def entry(number):
+        bench = {"name": "BenchmarkSort", "value": 100 + number % 3, "unit": "ns/op", "extra": "1000 times\n8 procs"}
+        return {"commit": {"id": f"{number + 1:040x}"}, "date": 1.7e12 + number, "tool": "go", "benches": [bench]}
+
+    data = {"repoUrl": "https://forge.invalid/demo", "entries": {"Go": [entry(number) for number in range(4)]}}
+    Path("data.js").write_text(f"window.BENCHMARK_DATA = {json.dumps(data)}")
+    cli("import", "data.js", "--history", "kept")
+    Path("thresholds.yaml").write_text(cli("backtest", "--history", "kept", "--suggest").out)
+    codes = []
+    for value in 101, 200:
+        Path("out.txt").write_text(f"pkg: example.com/demo\nBenchmarkSort-8 \t 1000 \t {value} ns/op\nPASS\n")
+        codes.append(cli("check", "out.txt", "--history", "kept", "--suite", "Go").code)
+    assert codes == [0, 1]
+    assert "https://forge.invalid/demo" in cli("history", "export", "--history", "kept").out
