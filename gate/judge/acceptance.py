@@ -32,10 +32,11 @@ def ceilings(verdict: Verdict) -> dict[str, float]:
 
 def accept(verdict: Verdict, ceilings: Mapping[str, float] | None) -> Verdict:
     """Accept intended slowdowns: all of them, or those that are not clearly past their ceiling."""
-    return replace(verdict, cases=tuple(_accepted(case, ceilings) for case in verdict.cases))
+    return replace(verdict, cases=tuple(accept_case(case, ceilings) for case in verdict.cases))
 
 
-def _accepted(case: CaseVerdict, ceilings: Mapping[str, float] | None) -> CaseVerdict:
+def accept_case(case: CaseVerdict, ceilings: Mapping[str, float] | None) -> CaseVerdict:
+    """`accept`, for one case."""
     if not case.blocks or case.broken:
         return case
     if ceilings is None or _under(case, ceilings.get(_key(case))):
