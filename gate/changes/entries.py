@@ -23,6 +23,11 @@ class Change:
         return self.cases[0].worse
 
     @property
+    def leading_cases(self) -> list[CaseChange]:
+        """The cases that got worse or, if none did, all of them."""
+        return [case for case in self.cases if case.worse == self.worse]
+
+    @property
     def repository(self) -> str | None:
         """The commits' repository, if the runs were imported with one."""
         return self.cases[0].repository

@@ -14,16 +14,20 @@ from gate.cli.output import note
 def add(commands: Commands) -> None:
     """Declare the command."""
     parser = add_command(commands, "report", _main, "write the history as a static page")
-    parser.add_argument("results", nargs="*", metavar="RESULTS", help="a candidate run to draw on top")
+    parser.add_argument(
+        "results", nargs="*", metavar="RESULTS", help="a candidate to draw on top: results, or a verdict from --json"
+    )
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for index.html")
     add_project_flags(parser)
 
 
 def _main(arguments: Namespace) -> int:
-    from gate.commands.report import report
+    from gate.commands.report import report, saved_verdict
 
+    candidate = saved_verdict(arguments.results)
     with project_from(arguments) as project:
-        path = report(project, arguments.out, project.inputs.read(arguments.results) if arguments.results else ())
+        runs = project.inputs.read(arguments.results) if arguments.results and not candidate else ()
+        path = report(project, arguments.out, runs, candidate=candidate)
         for warning in project.store.warnings:
             note(warning)
     print(f"Wrote {path}")

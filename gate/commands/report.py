@@ -1,20 +1,39 @@
 """Write the history as a static page."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from gate.commands import stored
 from gate.commands.check import check
 from gate.commands.project import Project
-from gate.model import GateError, Run
+from gate.git import Repository
+from gate.model import GateError, Run, Verdict
+from gate.model.errors import located
+from gate.parsing import documents, text
 from gate.report import page
 
 
-def report(project: Project, out: str, runs: Sequence[Run] = (), *, repository_url: str | None = None) -> Path:
-    """Write the history as a static page, with `runs` drawn on top, and return its path."""
-    verdict = check(project, runs) if runs else None
-    url = repository_url or (project.repository.web_url if project.repository else None)
-    html = page(stored.everything(project), project.thresholds, candidate=verdict, repository_url=url)
+def report(
+    project: Project,
+    out: str,
+    runs: Sequence[Run] = (),
+    *,
+    candidate: Verdict | None = None,
+    repository_url: str | None = None,
+) -> Path:
+    """Write the page, and return its path. `candidate`, or else the verdict on `runs`, is drawn on top."""
+    if candidate is None and runs:
+        candidate = check(project, runs)
+    records, repository = stored.everything(project), project.repository
+    html = page(
+        records,
+        project.thresholds,
+        candidate=candidate,
+        candidate_records=[run.record for run in runs],
+        repository_url=repository_url or (repository.web_url if repository else None),
+        tags=_tags(repository, {record.commit for record in records}) if repository else None,
+    )
     path = Path(out, "index.html")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -22,3 +41,33 @@ def report(project: Project, out: str, runs: Sequence[Run] = (), *, repository_u
     except OSError as error:
         raise GateError(f"{path}: cannot write the report ({error.strerror}); choose another folder") from None
     return path
+
+
+def saved_verdict(names: Sequence[str]) -> Verdict | None:
+    """The verdict, if these files are one that `--json` printed. None leaves them to be read as results."""
+    for name in filter(os.path.isfile, names):
+        content = text.decode(text.load(Path(name), name), name)
+        found = documents.find(content).documents if '"outcome"' in content else []
+        saved = next((each for each in found if isinstance(each, dict) and {"outcome", "parts"} <= each.keys()), None)
+        if saved is not None:
+            with located(name):
+                if len(names) > 1:
+                    raise GateError("it is a verdict, and a report has one candidate; give this file alone")
+                return Verdict.from_dict(saved)
+    return None
+
+
+def _tags(repository: Repository, measured: Collection[str | None]) -> dict[str, str]:
+    """Each tag, oldest first, with its nearest first parent that was measured: a release often has no run."""
+    git = repository.git
+    nearest: dict[str, str | None] = {}
+    for line in (git.maybe("rev-list", "--tags", "--parents", "--topo-order", "--reverse") or "").splitlines():
+        commit, *parents = line.split()
+        inherited = nearest.get(parents[0]) if parents else None
+        nearest[commit] = commit if commit in measured else inherited
+    # The last field is the commit: an annotated tag's target, or else the tag's own object.
+    fields = "--format=%(refname:strip=2) %(objectname) %(*objectname)"
+    tags = [line.split() for line in (git.maybe("for-each-ref", fields, "refs/tags") or "").splitlines()]
+    age = {commit: position for position, commit in enumerate(nearest)}
+    tags.sort(key=lambda tag: age.get(tag[-1], 0))
+    return {tag[0]: found for tag in tags if (found := nearest.get(tag[-1]))}

@@ -27,7 +27,7 @@ def size(extra_cost: float, unit: str, better: Direction | None) -> str:
 
 def summary(change: Change) -> str:
     """`Up to 26% slower in 3 cases, and 1 improved`. It holds no name, so it is safe in any markup."""
-    leading = [case for case in change.cases if case.worse == change.worse]
+    leading = change.leading_cases
     text = extent(leading)
     if change.kind == "drift":
         text += ", in small steps"
@@ -44,8 +44,10 @@ def extent(cases: Sequence[CaseChange]) -> str:
 
 
 def levels(case: CaseChange) -> str:
-    """`12 → 15 ms`."""
-    _, factor = units.readable(case.after, case.unit)
+    """`12 → 15 ms`, or `35 µs → 41 ms`."""
+    unit, factor = units.readable(case.after, case.unit)
+    if case.before and units.readable(case.before, case.unit)[0] != unit:
+        return f"{quantity(case.before, case.unit)} → {quantity(case.after, case.unit)}"
     return f"{number(case.before * factor)} → {quantity(case.after, case.unit)}"
 
 

@@ -1,166 +1,151 @@
 """The data that the page's scripts draw, as plain JSON values."""
 
-import math
-import re
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
-
-from gate import stats
-from gate.baseline.table import Table
-from gate.judge.limits import past_speeds
-from gate.model import CaseVerdict, Record, Verdict, units
+from gate.baseline import Scope
+from gate.changes import Change
+from gate.changes.entries import grouped
+from gate.changes.timeline import Timeline, timelines
+from gate.model import Column, Key, Record, Verdict, units
 from gate.model.fields import filled
-from gate.report import hindsight
-from gate.report.boards import MOST_RUNS, Board, Track, boards
-from gate.report.standing import WORRYING, rank, retired, standing
+from gate.output import changes
+from gate.output.headline import headline, remedies
+from gate.output.words import count
+from gate.report import change_list, chart, flame, row
+from gate.report.band import bands
+from gate.report.status import ReportedCase, reported_cases
+from gate.report.values import Json, seconds
 from gate.thresholds import Thresholds
 
-Json = dict[str, Any]
+# The bars of intervals span at least this change either way, so that a quiet candidate looks quiet.
+_LEAST_INTERVAL_SCALE = 0.05
 
 
 def content(
-    records: Sequence[Record], thresholds: Thresholds, candidate: Verdict | None, repository_url: str | None
+    records: Sequence[Record],
+    thresholds: Thresholds,
+    candidate: Verdict | None,
+    candidate_records: Sequence[Record],
+    repository_url: str | None,
+    tags: Mapping[str, str],
 ) -> Json:
-    """Boards hold the runs; cases, worst first, refer to a board by its position and to a run by its row."""
-    places: list[Json] = []
-    ranked: list[tuple[Any, Json]] = []
-    for board in boards(records, thresholds, candidate):
-        checkpoints, spreads = hindsight.noise_over_time(board, thresholds)
-        ranked += _cases(board, len(places), thresholds, spreads)
-        places.append(
-            {
-                "suite": board.suite,
-                "machine": board.machine,
-                "commits": [row.commit for row in board.past.rows],
-                "times": [row.time and int(row.time.timestamp()) for row in board.past.rows],
-                "checkpoints": checkpoints,
-                "full": len(board.past.rows) == MOST_RUNS,
-            }
-        )
-    ranked.sort(key=lambda pair: (pair[0], pair[1]["name"], pair[1].get("metric", "")))
+    """`scopes` hold the runs. `cases`, worst first, and `changes`, newest first, refer to them by position."""
+    upcoming = [*_records_of(candidate, records), *candidate_records]
+    scopes = list(timelines(records, thresholds, upcoming))
+    cases = sorted((case for scope in scopes for case in reported_cases(scope, candidate)), key=lambda case: case.rank)
+    positions = {
+        (case.timeline.scope.suite, case.timeline.scope.machine, *case.history.key): position
+        for position, case in enumerate(cases)
+    }
+    entries = _changes(cases)
+    slowdown = None if candidate else change_list.last_slowdown(entries)
+    featured = slowdown and change_list.entry(slowdown, positions, repository_url)
+    newest_repository = records[-1].repository if records else None
     return {
-        "repository": _web_address(repository_url),
-        "candidate": candidate
-        and {"outcome": candidate.outcome, "commit": candidate.commit, "problems": candidate.problems},
-        "boards": places,
-        "cases": [case for _, case in ranked],
+        "repository": changes.web_address(newest_repository or repository_url),
+        "headline": headline(candidate, pull_request=False).text if candidate else _headline(cases, slowdown),
+        "featured": featured,
+        "opened": featured["cases"][0]["case"] if featured else _first_if_it_matters(cases),
+        "candidate": candidate and _candidate(candidate, repository_url),
+        "scopes": [_scope(scope, repository_url) for scope in scopes],
+        "tags": [{"name": name, "commit": commit} for name, commit in tags.items()],
+        "changes": [change_list.entry(entry, positions, repository_url) for entry in entries],
+        "cases": list(_cases(cases, scopes, thresholds, candidate, repository_url)),
     }
 
 
-def _cases(board: Board, position: int, thresholds: Thresholds, spreads: Table) -> Iterator[tuple[Any, Json]]:
-    last = hindsight.last_verdicts(board, thresholds)
-    for track in board.tracks:
-        if not (verdict := track.candidate or last.get(track.column)):
-            continue
-        values = board.past.values[:, track.column]
-        shifts = hindsight.shifts(values, last[track.column]) if track.column in last else []
-        gone = not track.candidate and (board.idle or retired(values))
-        status = "retired" if gone else standing(verdict, shifts, len(values))
-        blocks = bool(track.candidate and verdict.blocks)
-        measured = verdict if verdict.value is not None else last.get(track.column, verdict)
-        unit, factor = units.readable(measured.value or 0.0, track.unit)
-        case = filled(
-            board=position,
-            name=track.name,
-            metric=track.metric,
-            unit=unit,
-            better=track.better,
-            timed=(kind := units.parse(unit).kind) == "time" or kind.endswith("/s"),
-            status=status,
-            shifted=status in ("slowed", "faster") and status != verdict.status,
-            worrying=blocks or (status in WORRYING and not verdict.advisory),
-            blocks=blocks,
-            **_verdict(verdict, factor),
-            drift=_drift(verdict, values, candidate=bool(track.candidate)),
-            limits=list(_limits(track, verdict, factor)),
-            attempts=[value * factor for value in verdict.attempts] if track.candidate else None,
-            candidate=bool(track.candidate),
-            values=_series(values * factor),
-            relative=_relative(board, track, verdict),
-            spreads=[_number(spread) for spread in spreads[:, track.column].tolist()],
-            shifts=[_shift(shift, factor) for shift in shifts],
-        )
-        yield rank(status, verdict, shifts, blocks=blocks), case
+def _records_of(candidate: Verdict | None, stored: Sequence[Record]) -> list[Record]:
+    """The candidate's cases as records, for their names and units. One without a value keeps its stored unit."""
+    columns: dict[Scope, list[Column]] = {}
+    known: dict[Scope, set[Key]] = {}
+    for case in candidate.cases if candidate else ():
+        scope, column = Scope(case.suite, case.machine), Column(case.name, case.metric, case.unit, case.better)
+        if case.value is None and scope not in known:
+            lists = {id(record.columns): record.columns for record in stored if scope.admits(record)}
+            known[scope] = {each.key for own in lists.values() for each in own}
+        columns.setdefault(scope, [])
+        if case.value is not None or column.key not in known[scope]:
+            columns[scope].append(column)
+    return [
+        Record(tuple(own), [0.0] * len(own), suite=scope.suite, machine=scope.machine) for scope, own in columns.items()
+    ]
 
 
-def _verdict(verdict: CaseVerdict, factor: float) -> Json:
+def _changes(cases: Sequence[ReportedCase]) -> list[Change]:
+    """What `history changes` lists, and the slowdowns that only the latest run has shown."""
+    landed = grouped(change for case in cases for change in case.changes)
+    unconfirmed = grouped(change for case in cases if (change := case.unconfirmed_slowdown))
+    return [*unconfirmed, *landed]
+
+
+def _headline(cases: Sequence[ReportedCase], slowdown: Change | None) -> str:
+    if slowdown:
+        what = "Last slowdown" if slowdown.runs > 1 else "The latest run"
+        return f"{what}: {changes.extent(slowdown.cases)}"
+    live = [case for case in cases if case.status != "retired"]
+    if not live:
+        return "No runs to show yet"
+    if worrying := sum(case.worrying for case in live):
+        return f"{worrying:,} of {count(len(live), 'case')} {'needs' if worrying == 1 else 'need'} a look"
+    return "Too few runs to judge yet" if all(case.status == "new" for case in live) else "No lasting slowdown"
+
+
+def _first_if_it_matters(cases: Sequence[ReportedCase]) -> int | None:
+    return 0 if len(cases) == 1 or (cases and cases[0].worrying) else None
+
+
+def _candidate(verdict: Verdict, repository_url: str | None) -> Json:
     return {
-        "value": None if verdict.value is None else units.tidy(verdict.value * factor),
-        "baseline": None if verdict.baseline is None else units.tidy(verdict.baseline * factor),
-        "change": _number(verdict.change),
-        "spread": _number(verdict.spread),
-        "detectable": _number(verdict.detectable),
-        "minChange": verdict.min_change,
-        "against": verdict.against,
-        "lacking": verdict.runs_lacking or None,
-        "advisory": verdict.advisory or None,
-        "accepted": verdict.accepted or None,
-        "note": verdict.note,
+        "commit": verdict.commit,
+        "link": changes.commit_link(repository_url, verdict.commit),
+        "problems": verdict.problems,
+        "warnings": [*remedies(verdict), *verdict.warnings],
     }
 
 
-def _drift(verdict: CaseVerdict, values: Table, *, candidate: bool) -> Json | None:
-    if not (drift := verdict.drift):
-        return None
-    judged_at = len(values) if candidate else hindsight.last_row(values)
-    return filled(
-        total=_number(drift.total),
-        row=max(judged_at - drift.runs, 0),
-        commit=drift.since_commit,
-        time=drift.since_time and int(drift.since_time.timestamp()),
-        limit=drift.limit,
-    )
+def _scope(timeline: Timeline, repository_url: str | None) -> Json:
+    return {
+        "suite": timeline.scope.suite,
+        "machine": timeline.scope.machine,
+        "commits": [run.commit for run in timeline.runs],
+        "links": [changes.commit_link(run.repository or repository_url, run.commit) for run in timeline.runs],
+        "times": [seconds(run.time) for run in timeline.runs],
+        "full": timeline.left_out > 0,
+    }
 
 
-def _limits(track: Track, verdict: CaseVerdict, factor: float) -> Iterator[Json]:
-    checks = {check.key: check for check in verdict.limits}
-    for limit in track.rule.limits:
-        if (bound := hindsight.bound(limit, track)) is not None:
-            scale = 1.0 if limit.key == "min_relative_speed" else factor
-            check = checks.get(limit.key)
-            yield filled(
-                key=limit.key,
-                limit=units.tidy(bound * scale),
-                value=check and units.tidy(check.value * scale),
-                passed=check and check.passed,
-            )
+def _cases(
+    cases: Sequence[ReportedCase],
+    scopes: Sequence[Timeline],
+    thresholds: Thresholds,
+    candidate: Verdict | None,
+    repository_url: str | None,
+) -> Iterator[Json]:
+    positions = {timeline.scope: position for position, timeline in enumerate(scopes)}
+    steps = [bands(timeline) for timeline in scopes]
+    ends = [abs(row.log_change(end)) for case in cases for end in case.verdict.interval or ()]
+    interval_scale = max([_LEAST_INTERVAL_SCALE, *ends])
+    thresholds_file = candidate.thresholds_file if candidate else thresholds.source
+    for case in cases:
+        history, position = case.history, positions[case.timeline.scope]
+        yield {
+            **filled(
+                scope=position,
+                name=history.name,
+                metric=history.metric,
+                better=history.better,
+                measures=_measures(history.unit),
+                status=case.status,
+                worrying=case.worrying,
+                profile=flame.profile(case.verdict),
+            ),
+            **row.cells(case, thresholds_file, interval_scale),
+            **chart.drawing(case, steps[position][history.column], repository_url),
+        }
 
 
-def _relative(board: Board, track: Track, verdict: CaseVerdict) -> Json | None:
-    """The case's speed beside its reference, if it ever had one."""
-    references = None if board.past.references is None else board.past.references[:, track.column]
-    speeds = past_speeds(board.past.values[:, track.column], references, track.better == "higher")
-    if verdict.relative_speed is None and not np.isfinite(speeds).any():
-        return None
-    attempts = None
-    if track.candidate and verdict.relative_speed is not None:
-        held = (check.attempts for check in verdict.limits if check.key == "min_relative_speed")
-        attempts = list(next(held, ()) or [verdict.relative_speed])
-    reference = verdict.reference if track.candidate else None
-    return filled(reference=reference, values=_series(speeds), attempts=attempts)
-
-
-def _shift(shift: stats.Shift, factor: float) -> Json:
-    return filled(
-        row=shift.row,
-        before=_number(shift.before * factor),
-        after=_number(shift.after * factor),
-        change=_number(shift.change),
-    )
-
-
-def _series(values: Table) -> str:
-    """Text, with nothing for a gap: the page splits it only for the cases that it draws."""
-    return ",".join([f"{value:.6g}" if math.isfinite(value) else "" for value in values.tolist()])
-
-
-def _number(value: float | None) -> float | None:
-    return float(f"{value:.6g}") if value is not None and math.isfinite(value) else None
-
-
-def _web_address(url: str | None) -> str | None:
-    """Only a web address may become a link, and never with the credentials that a git remote can hold."""
-    found = re.fullmatch(r"(https?://)(?:[^/]*@)?([^\s@?#\\]+)", url or "")
-    return found[1] + found[2].rstrip("/") if found else None
+def _measures(unit: str) -> str:
+    kind = units.parse(unit).kind
+    if kind.startswith("time"):
+        return "time"
+    return "rate" if kind.endswith("/s") else "amount"

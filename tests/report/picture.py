@@ -10,6 +10,6 @@ if __name__ == "__main__":
 
     with sync_playwright() as playwright, launch(playwright) as browser:
         tab = browser.new_page(viewport={"width": WIDTH, "height": 1010})
-        tab.set_content(showcase())
-        cut = tab.locator(".case").nth(4).bounding_box()["y"]
+        tab.set_content(showcase(candidate=False))
+        cut = tab.locator(".case").nth(1).bounding_box()["y"]
         tab.screenshot(path="docs/report.png", full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": cut})

@@ -47,11 +47,11 @@ def each(values, **keys):
     return [{"value": value, **keys} for value in values]
 
 
-def report(records, settings=None, candidate=(), url=URL):
+def report(records, settings=None, candidate=(), url=URL, tags=None):
     """The page, with the candidate's runs judged as the command would judge them."""
     thresholds = gate.Thresholds.from_dict(settings)
     verdict = gate.check(candidate, records, thresholds) if candidate else None
-    return page(records, thresholds, candidate=verdict, repository_url=url)
+    return page(records, thresholds, candidate=verdict, repository_url=url, tags=tags)
 
 
 def data(html):

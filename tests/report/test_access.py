@@ -47,7 +47,14 @@ def test_the_page_follows_the_colour_scheme_and_all_text_has_contrast(visit, sch
 
 def test_a_status_has_a_word_and_a_shape_of_its_own(visit):
     tab = visit(clear_cut())
-    cases = {"capped": "Over limit", "jumped": "Slower", "young": "New", "stepped": "Steady", "gone": "Retired"}
+    cases = {
+        "capped": "Over limit",
+        "jumped": "Slower",
+        "young": "New",
+        "stepped": "Slowed lately",
+        "start-up": "Steady",
+        "gone": "Retired",
+    }
     assert {name: cell(tab, name, "status") for name in cases} == cases
     assert len({row(tab, name).locator(".badge path").get_attribute("d") for name in cases}) == len(cases)
 
@@ -56,7 +63,7 @@ def test_lines_differ_by_their_dashes_and_the_legend_names_them(visit):
     tab = visit(clear_cut(10), "#case=stepped")
     lines = tab.locator(".plot").locator(".line, .limit line, .shift line")
     assert len(set(lines.evaluate_all("lines => lines.map((line) => getComputedStyle(line).strokeDasharray)"))) == 3
-    assert {"Recorded runs", "Limit", "Level shift", "Candidate"} <= set(tab.locator(".legend li").all_inner_texts())
+    assert {"Recorded runs", "Limit", "Shift", "Candidate"} <= set(tab.locator(".legend li").all_inner_texts())
 
 
 @pytest.mark.parametrize(("sample", "case"), [(showcase, "parse/large.json"), (oddities, "huge"), (oddities, "added")])
@@ -70,6 +77,36 @@ def test_a_phone_never_scrolls_sideways(visit, sample, case):
         parts.evaluate_all("all => all.filter((e) => e.getBoundingClientRect().right > 320).map((e) => e.textContent)")
         == []
     )
+
+
+# The words that are broken over lines or stick out of the screen. Only names and commits may break anywhere.
+MISFITS = """() => {
+  const misfits = [];
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const node = walker.currentNode;
+    if (!node.parentElement.checkVisibility() || node.parentElement.closest("bdi, option, .commit")) continue;
+    for (const word of node.data.matchAll(/[A-Za-z]{2,}/g)) {
+      const range = new Range();
+      range.setStart(node, word.index);
+      range.setEnd(node, word.index + word[0].length);
+      const boxes = [...range.getClientRects()];
+      if (boxes.length > 1 || boxes.some(({ right }) => right > 320)) misfits.push(word[0]);
+    }
+  }
+  return misfits;
+}"""
+
+
+@pytest.mark.parametrize("address", ["", "#view=compare"])
+def test_large_text_on_a_phone_fits(visit, address):
+    tab = visit(showcase(candidate=False), address, **PHONE)
+    tab.context.new_cdp_session(tab).send("Page.setFontSizes", {"fontSizes": {"standard": 32}})
+    tab.reload()
+    assert tab.evaluate("getComputedStyle(document.documentElement).fontSize") == "32px"
+    assert (overflow(tab), tab.evaluate(MISFITS)) == (0, [])
+    if not address:
+        assert tab.locator("#cases thead").bounding_box()["height"] < 300
 
 
 def test_a_tap_gives_the_commit(visit):
@@ -91,7 +128,7 @@ def test_the_keyboard_reaches_a_case_and_walks_its_runs(visit):
     tab.keyboard.type("/stepped")
     assert names(tab) == ["stepped"]
     stops = []
-    while "stepped" not in stops and len(stops) < 30:
+    while stops[-2:] != ["Drift", "stepped"] and len(stops) < 30:
         tab.keyboard.press("Tab")
         stops.append(tab.text_content(":focus"))
         assert tab.locator(":focus").evaluate("e => getComputedStyle(e).outlineStyle") == "solid"

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.report.sample import PUBLIC, URL, clear_cut, commit, history, noisy, oddities, public_history, report, run
-from tests.report.tab import cell, middle, names, opened
+from tests.report.tab import cell, height_of, middle, names, opened
 
 pytestmark = pytest.mark.browser
 
@@ -16,23 +16,17 @@ DETAILS = """links => links.map((link) => {
 })"""
 
 
-def height_of(tab, value):
-    """Where the value axis puts `value`, going by its printed ticks."""
-    ticks = tab.locator(".plot .tick").all()
-    (low, bottom), (high, top) = (
-        (float(t.text_content()), middle(t.locator("line"))[1]) for t in (ticks[0], ticks[-1])
-    )
-    return pytest.approx(bottom + (value - low) / (high - low) * (top - bottom), abs=3)
-
-
-def test_the_noise_band_lies_around_each_level(visit):
+def test_the_band_lies_around_each_level(visit):
     tab = visit(clear_cut(), "#case=stepped")
-    bands = tab.locator(".plot .band").all()
-    assert [middle(band)[1] for band in bands] == [height_of(tab, 20), height_of(tab, 30)]
-    assert all(2 < band.bounding_box()["height"] < 50 for band in bands)
+    holds = (
+        "(dots, band) => dots.filter((dot) => band.isPointInFill({x: dot.cx.baseVal.value, y: dot.cy.baseVal.value}))"
+    )
+    held = tab.locator(".plot .dot").evaluate_all(holds + ".length", tab.locator(".plot .band").element_handle())
+    # The first runs have no baseline, and those at the step lie outside.
+    assert 40 <= held <= 55
 
 
-def test_the_noise_band_follows_a_drift(visit):
+def test_the_band_follows_a_drift(visit):
     tab = visit(report(history({"a": noisy(10, 40, 0.001) + [10 * 1.01**step for step in range(1, 21)]})))
     assert tab.locator(".plot .band").last.bounding_box()["y"] < middle(tab.locator(".plot .dot").nth(-4))[1]
 
@@ -41,7 +35,7 @@ def test_a_limit_is_drawn_at_its_value(visit):
     tab = visit(clear_cut(), "#case=capped")
     assert tab.text_content(".plot .limit") == "max 190 ms"
     assert middle(tab.locator(".plot .limit line"))[1] == height_of(tab, 190)
-    assert "It misses its limit, max 190 ms." in tab.inner_text(".lead")
+    assert "the limit is at most 190 ms." in tab.inner_text(".lead")
 
 
 def test_a_distant_limit_is_named_and_does_not_flatten_the_chart(visit):
@@ -49,7 +43,7 @@ def test_a_distant_limit_is_named_and_does_not_flatten_the_chart(visit):
     assert tab.text_content(".plot .limit") == "max 1,000 ms ↑ off the scale"
 
 
-def test_a_level_shift_has_its_size_and_a_link_to_its_commits(visit):
+def test_a_shift_has_its_size_and_a_link_to_its_commits(visit):
     tab = visit(clear_cut(), "#case=stepped")
     for shift in tab.locator(".plot .shift"), tab.locator(".shifts li"):
         assert re.match(r"(49|50)(\.\d)?% slower", shift.text_content())
@@ -63,7 +57,7 @@ def test_a_shift_during_a_gap_spans_the_gap(visit):
 
 def test_without_a_repository_commits_are_plain_text(visit):
     tab = visit(report(history({"a": noisy(30, 25) + noisy(20, 25)}), url=None))
-    assert f"{commit(24)[:7]}…{commit(25)[:7]}" in tab.inner_text(".shifts")
+    assert f"{commit(24)[:7]}..{commit(25)[:7]}" in tab.inner_text(".shifts")
     assert tab.locator(".detail a[href]").count() == 0
 
 
@@ -90,9 +84,11 @@ def test_the_chart_narrows_to_the_last_runs(visit):
 
 def test_a_blocked_candidate_is_drawn_on_top_with_the_reason(visit):
     tab = visit(clear_cut(15.5, 15))
-    assert tab.inner_text("h1") == "The candidate is blocked by 1 case"
+    assert tab.inner_text("h1") == "Too slow: 1 of 5 cases"
     assert opened(tab) == names(tab)[:1] == ["steady"]
-    assert re.search(r"candidate measured 15(\.\d+)? ms in 2 attempts: [\d.]+% slower", tab.inner_text(".lead"))
+    assert re.search(
+        r"candidate: It is 15(\.\d+)? ms, [\d.]+% slower .* Attempts: 15.5 ms, 15 ms", tab.inner_text(".lead")
+    )
     attempts = [middle(mark) for mark in tab.locator(".plot .attempt").all()]
     assert [y for _, y in attempts] == [height_of(tab, 15.5), height_of(tab, 15)]
     assert attempts[0][0] > middle(tab.locator(".plot .dot").last)[0]
@@ -100,12 +96,12 @@ def test_a_blocked_candidate_is_drawn_on_top_with_the_reason(visit):
 
 
 def test_a_passing_candidate_says_so(visit):
-    assert visit(clear_cut(10)).inner_text("h1") == "The candidate passes"
+    assert visit(clear_cut(10)).inner_text("h1").startswith("Speed check passed")
 
 
 def test_a_broken_candidate_shows_the_error(visit):
     tab = visit(oddities())
-    assert tab.inner_text("h1") == "The candidate’s run is broken"
+    assert tab.inner_text("h1") == "Broken run: 1 case failed"
     assert "timed out" in tab.inner_text(".lead")
     assert cell(tab, "dropped", "status") == "Missing"
 
@@ -113,7 +109,7 @@ def test_a_broken_candidate_shows_the_error(visit):
 def test_a_candidate_without_history_is_held_against_its_reference(visit):
     candidate = run(0, {"a": {"value": 25, "reference": {"name": "zlib", "value": 20}}})
     tab = visit(report([], {"cases": {"a": {"min_relative_speed": 1.1}}}, [candidate]))
-    assert "Its speed is 0.8× that of zlib, and must be at least 1.1×." in tab.inner_text(".lead")
+    assert "0.8 times as fast as zlib, and the limit is at least 1.1." in tab.inner_text(".lead")
     assert tab.locator(".plot .attempt").count() == 2
     assert tab.text_content(".plot .limit") == "min 1.1×"
 

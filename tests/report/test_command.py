@@ -1,12 +1,13 @@
-"""`gate report` as a process, on a history that `gate record` wrote."""
+"""`speed-gate report` as a process, on a history that the commands wrote."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from gate.cli import main
-from tests.report.sample import commit, data, noisy, run
+from tests.report.sample import URL, commit, data, noisy, run
 from tests.report.tab import cell, opened
 from tests.support import spawn
 
@@ -37,7 +38,7 @@ def project(tmp_path, monkeypatch):
 def test_the_report_is_one_file_that_holds_the_history(project):
     assert command("--out", "site/speed") == (0, f"Wrote {Path('site/speed/index.html')}\n", "")
     (path,) = (project / "site/speed").iterdir()
-    assert data(path.read_text(encoding="utf-8"))["boards"][0]["commits"] == [commit(index) for index in range(15)]
+    assert data(path.read_text(encoding="utf-8"))["scopes"][0]["commits"] == [commit(index) for index in range(15)]
 
 
 def test_a_folder_that_cannot_be_written_is_an_error(project):
@@ -50,7 +51,74 @@ def test_a_folder_that_cannot_be_written_is_an_error(project):
 def test_a_blocked_author_sees_why(project, visit):
     assert command("--out", "site", "results.json")[0] == 0
     tab = visit((project / "site/index.html").read_text(encoding="utf-8"))
-    assert tab.inner_text("h1") == "The candidate is blocked by 1 case"
+    assert tab.inner_text("h1") == "Too slow: 1 of 1 case"
     assert (opened(tab), cell(tab, "parse", "value")) == (["parse"], "20 ms")
     assert tab.text_content(".plot .limit") == "max 25 ms"
     assert tab.get_by_role("slider").get_attribute("aria-valuemax") == "16"
+
+
+def written(project):
+    return (project / "site/index.html").read_text(encoding="utf-8")
+
+
+def test_a_saved_verdict_gives_the_page_that_its_results_give(project, capsys):
+    capsys.readouterr()
+    assert main(["check", "results.json", "--history", "history", "--json"]) == 1
+    (project / "verdict.json").write_text(capsys.readouterr().out, encoding="utf-16")
+    assert command("--out", "site", "results.json")[0] == 0
+    from_results = data(written(project))
+    assert command("--out", "site", "verdict.json")[0] == 0
+    assert data(written(project)) == from_results
+
+    code, _, errors = command("--out", "site", "verdict.json", "results.json")
+    assert (code, "verdict.json: it is a verdict" in errors) == (2, True)
+
+
+def test_a_damaged_verdict_is_refused(project):
+    (project / "verdict.json").write_text('{"outcome": "pass", "parts": [], "cases": [{}]}', encoding="utf-8")
+    code, _, errors = command("--out", "site", "verdict.json")
+    assert (code, "verdict.json: verdict.cases[0] lacks" in errors) == (2, True)
+
+
+def test_a_tag_stands_for_the_nearest_run_at_or_before_it(tmp_path, monkeypatch):
+    def git(*words):
+        identity = "-c", "user.name=Test", "-c", "user.email=test@example.com"
+        return subprocess.check_output(["git", *identity, *words], text=True).strip()
+
+    monkeypatch.chdir(tmp_path)
+    git("init", "-q")
+    commits = []
+    for index, tag in enumerate([["too-early"], ["v9"], ["-a", "v10", "-m", "release"], ["v11"]]):
+        git("commit", "-q", "--allow-empty", "-m", "change")
+        git("tag", *tag)
+        commits.append(git("rev-parse", "HEAD"))
+        if index in (1, 3):
+            save(tmp_path / "results.json", run(index, {"parse": 10}, commit=commits[-1]))
+            assert main(["record", "results.json", "--history", "history"]) == 0
+    assert command("--out", "site")[0] == 0
+    tags = [(tag["name"], tag["commit"]) for tag in data(written(tmp_path))["tags"]]
+    assert tags == [("v9", commits[1]), ("v10", commits[1]), ("v11", commits[3])]
+
+
+@pytest.mark.browser
+def test_an_imported_history_links_to_its_own_repository(tmp_path, monkeypatch, visit):
+    monkeypatch.chdir(tmp_path)
+    subprocess.run(["git", "init", "-q"], check=True)
+    subprocess.run(["git", "remote", "add", "origin", "https://example.com/another/project"], check=True)
+    runs = [
+        {
+            "commit": {"id": commit(index)},
+            "date": 1_700_000_000_000 + index * 3_600_000,
+            "tool": "customSmallerIsBetter",
+            "benches": [{"name": "parse", "value": value, "unit": "ms"}],
+        }
+        for index, value in enumerate(noisy(10, 15) + noisy(20, 5))
+    ]
+    stored = {"lastUpdate": 0, "repoUrl": URL, "entries": {"Benchmark": runs}}
+    (tmp_path / "data.js").write_text(f"window.BENCHMARK_DATA = {json.dumps(stored)}", encoding="utf-8")
+    assert main(["import", "data.js", "--history", "history"]) == 0
+    assert command("--out", "site")[0] == 0
+    tab = visit(written(tmp_path))
+    assert tab.get_attribute("#featured .commit", "href") == f"{URL}/compare/{commit(14)}...{commit(15)}"
+    assert tab.get_attribute(".readout a", "href") == f"{URL}/commit/{commit(19)}"
+    assert tab.locator("a[href*=another]").count() == 0

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from gate.report import boards
+import gate
+from gate.changes.timeline import MOST_RUNS
 from tests.report.sample import clear_cut, commit, data, each, history, noisy, report, run
 
 
@@ -28,14 +29,20 @@ def only(values, **settings):
         (each([*noisy(10, 40), 5], unit="req/s"), "slower"),
         (noisy(10, 40) + noisy(15, 18), "slowed"),
         (noisy(15, 40) + noisy(10, 18), "faster"),
-        (noisy(10, 40) + noisy(15, 40), "ok"),
+        (noisy(10, 40) + noisy(15, 40), "slowed"),
+        (noisy(10, 40) + noisy(15, 110), "ok"),
+        (noisy(15, 40) + noisy(10, 40), "ok"),
+        (noisy(10, 30) + noisy(20, 12) + noisy(18, 1), "slowed"),
+        (noisy(10, 30) + noisy(20, 12) + noisy(18, 15), "slowed"),
+        (noisy(10, 30) + noisy(20, 12) + noisy(10, 8, seed=2), "ok"),
+        (noisy(10, 30) + noisy(20, 12) + noisy(7, 8), "faster"),
         (noisy(10, 40) + [None] * 3, "ok"),
         (noisy(10, 40) + [None] * 4, "retired"),
         ([10, *[None] * 6] * 10, "ok"),
         (each(noisy(10, 40), unit="widgets", metric="count"), "shown"),
     ],
 )
-def test_where_a_case_stands(values, status):
+def test_the_status_of_a_case(values, status):
     assert only(values)["status"] == status
 
 
@@ -50,26 +57,47 @@ def test_trouble_comes_first_and_the_larger_before_the_smaller():
 def test_what_blocks_the_candidate_comes_before_trouble_elsewhere():
     records = history({"a": noisy(10, 30)}, suite="one") + history({"b": noisy(10, 30)}, suite="two")
     found = cases(records, {"cases": {"b": {"max": "1ms"}}}, [run(30, {"a": 20}, suite="one")])
-    assert [(case["status"], case["blocks"]) for case in found.values()] == [("slower", True), ("over-limit", False)]
-    assert (found["a"]["attempts"], found["a"]["values"].count(",")) == ([20], 29)
+    assert [(case["status"], case["badge"]["tone"]) for case in found.values()] == [
+        ("slower", "blocks"),
+        ("over-limit", "bad"),
+    ]
+    assert (found["a"]["candidate"]["attempts"], found["a"]["values"].count(",")) == ([20], 29)
 
 
-def test_a_shift_has_its_row_levels_and_size():
-    expected = {"row": 30, "before": 20, "after": 30, "change": 0.5}
-    assert only(noisy(20, 30) + noisy(30, 30))["shifts"] == [pytest.approx(expected, rel=0.03)]
+def test_a_shift_has_its_rows_levels_and_size():
+    (shift,) = only([20] * 30 + [30] * 30)["shifts"]
+    assert (shift["fromRow"], shift["toRow"], shift["levels"], shift["words"]) == (29, 30, "20 → 30 ms", "50% slower")
 
 
 def test_small_steps_are_drift_and_no_level_shift():
     ramp = [value * 1.01**step for step, value in enumerate(noisy(10, 20, 0.001, seed=2), 1)]
     case = only(noisy(10, 40, 0.001) + ramp)
-    assert 0.1 < case["drift"]["total"] < 0.3
-    assert case["drift"]["commit"] == commit(case["drift"]["row"])
+    assert 0.1 < case["drift"]["size"] < 0.3
+    assert f"since {commit(case['driftSpan']['row'])[:7]}" in " ".join(case["sentences"])
     assert "shifts" not in case
 
 
-def test_the_noise_follows_the_history():
-    spreads = only(noisy(10, 120, 0.005) + noisy(10, 120, 0.08))["spreads"]
-    assert spreads[-1] > 4 * spreads[2] > 0
+def band_at(case, row):
+    numbers = [float(number) for number in case["band"].split(",")]
+    steps = zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True)
+    return [(low, high) for start, low, high in steps if start <= row][-1]
+
+
+@pytest.mark.parametrize("row", [15, 39, 41, 45, 79])
+def test_the_band_is_what_check_held_each_run_against(row):
+    values = noisy(10, 40, 0.01) + noisy(14, 40, 0.05)
+    imported, own = history({"a": values[:20]}), history({"a": values[20:]}, start=20, machine="x86")
+    records = imported + own
+    (verdict,) = gate.check([run(row, {"a": values[row]}, machine="x86")], records[:row], gate.Thresholds()).cases
+    low, high = band_at(cases(records)["a"], row)
+    assert (low * high) ** 0.5 == pytest.approx(verdict.baseline, abs=0.11 * (high - low))
+    assert (high - low) / verdict.baseline == pytest.approx(4 * verdict.spread, rel=0.3)
+
+
+def test_a_run_whose_base_was_as_slow_is_not_slower():
+    values = [{"value": value, "base": {"value": value}} for value in [*noisy(10, 30), 14]]
+    content = data(report(history({"a": values})))
+    assert (content["cases"][0]["status"], content["changes"]) == ("ok", [])
 
 
 def test_values_and_limits_share_one_readable_unit_and_a_gap_is_empty():
@@ -77,8 +105,10 @@ def test_values_and_limits_share_one_readable_unit_and_a_gap_is_empty():
     assert (case["unit"], case["values"], case["limits"][0]["limit"]) == ("ms", "20,,30", 40)
 
 
-def test_a_limit_of_another_kind_is_left_out():
-    assert "limits" not in only([1, 2], max="4MiB")
+def test_a_limit_of_another_kind_is_explained_and_spares_the_other_cases():
+    found = cases(history({"a": [1, 2], "b": [5, 5]}), {"cases": {"a": {"max": "4MiB"}, "b": {"max": "1ms"}}})
+    assert (found["a"]["status"], found["b"]["status"], "limits" in found["a"]) == ("shown", "over-limit", False)
+    assert "does not fit" in found["a"]["sentences"][0]
 
 
 def test_a_renamed_case_keeps_its_history_and_an_ignored_one_is_hidden():
@@ -88,7 +118,7 @@ def test_a_renamed_case_keeps_its_history_and_an_ignored_one_is_hidden():
 
 
 def test_suites_and_machines_are_kept_apart():
-    found = [(board["suite"], board["machine"], len(board["commits"])) for board in data(clear_cut())["boards"]]
+    found = [(scope["suite"], scope["machine"], len(scope["commits"])) for scope in data(clear_cut())["scopes"]]
     assert found == [("core", "x86", 60), ("core", "arm", 20), ("cli", "x86", 20)]
 
 
@@ -102,9 +132,14 @@ def test_a_machine_that_the_suite_left_long_ago_is_retired():
     assert [(case["value"], case["status"]) for case in data(report(records))["cases"]] == [(2, "new"), (1, "retired")]
 
 
+def test_a_suite_that_always_pauses_for_long_is_not_retired():
+    releases = [run(index, {"a": 1}, suite="release").record for index in (0, 250, 500)]
+    assert cases(releases + history({"b": [1]}, start=700))["a"]["status"] == "new"
+
+
 def test_a_very_long_history_is_cut_to_its_last_runs():
-    (board,) = data(report(history({"a": [1] * (boards.MOST_RUNS + 1)})))["boards"]
-    assert (board["commits"][0], board["full"]) == (commit(1), True)
+    (scope,) = data(report(history({"a": [1] * (MOST_RUNS + 1)})))["scopes"]
+    assert (scope["commits"][0], scope["full"]) == (commit(1), True)
 
 
 @pytest.mark.parametrize(

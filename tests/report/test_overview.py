@@ -13,18 +13,21 @@ from tests.report.tab import cell, names, opened, row
 pytestmark = pytest.mark.browser
 
 
-def test_the_worst_case_comes_first_and_is_open(visit):
+def test_the_worst_case_comes_first(visit):
     tab = visit(clear_cut())
-    assert tab.inner_text("h1") == "2 of 7 cases need a look"
-    assert names(tab)[:3] == ["capped", "jumped", "young"]
+    assert names(tab)[:3] == ["capped", "jumped", "stepped"]
     assert names(tab)[-1] == "gone"
-    assert opened(tab) == ["capped"]
+
+
+def test_with_no_slowdown_the_worst_case_is_open(visit):
+    tab = visit(report(history({"a": noisy(10, 20), "b": noisy(10, 20)}), {"cases": {"b": {"max": "5ms"}}}))
+    assert (tab.inner_text("h1"), opened(tab)) == ("1 of 2 cases needs a look", ["b"])
 
 
 def test_a_row_has_the_latest_value_its_trend_change_and_noise(visit):
     tab = visit(clear_cut())
     assert cell(tab, "jumped", "value") == "80 ms"
-    assert re.fullmatch(r"(2(\.0\d)?×|9\d(\.\d)?%|100%) slower", cell(tab, "jumped", "change"))
+    assert re.fullmatch(r"(9\d(\.\d)?|10\d)% slower", cell(tab, "jumped", "change"))
     assert re.fullmatch(r"60 runs, from .* to 80 ms", row(tab, "jumped").get_by_role("img").get_attribute("aria-label"))
     quiet, loud = (float(cell(tab, name, "noise").strip("±%")) for name in ("capped", "start-up"))
     assert 0 < quiet < 2 < loud < 15
@@ -34,7 +37,7 @@ def test_a_row_has_the_latest_value_its_trend_change_and_noise(visit):
 def test_a_recent_shift_is_the_change_that_a_row_shows(visit):
     tab = visit(report(history({"a": noisy(10, 40) + noisy(15, 18)})))
     assert cell(tab, "a", "status") == "Slowed lately"
-    assert re.fullmatch(r"(49|50)(\.\d)?% slower\nfor 18 runs", tab.inner_text(".case .change"))
+    assert re.fullmatch(r"(49|50)(\.\d)?% slower\nin 18 runs", tab.inner_text(".case .change"))
 
 
 def test_a_large_change_in_a_steady_case_is_put_down_to_noise(visit):
@@ -48,8 +51,8 @@ def test_drift_is_in_the_row_the_explanation_and_the_chart(visit):
     case = CaseVerdict("parse", None, "ok", False, value=10, unit="ms", better="lower", attempts=(10,), drift=drift)
     tab = visit(page(history({"parse": noisy(10, 30)}), Thresholds(), candidate=Verdict((case,)), repository_url=URL))
     assert (cell(tab, "parse", "status"), cell(tab, "parse", "drift")) == ("Drifting", "+12%")
-    assert f"add up to +12% since {commit(10)[:7]}; max_drift allows 20%." in tab.inner_text(".lead")
-    assert tab.text_content(".plot .creep") == "drift +12%"
+    assert f"add up to 12% over 20 runs, since {commit(10)[:7]}." in tab.inner_text(".lead")
+    assert tab.text_content(".plot .drift-span") == "drift: 12% slower"
 
 
 def test_search_wants_every_word_in_any_case(visit):
@@ -76,14 +79,14 @@ def test_one_suite_on_one_machine_is_named_and_needs_no_filter(visit):
     assert tab.inner_text("#summary").replace("\xa0", " ") == "core · x86 · 20 runs · 5 Jan 2026 to 18 Jan 2026"
 
 
-def test_cases_are_picked_by_standing_and_sorted_by_a_heading(visit):
+def test_cases_are_picked_by_status_and_sorted_by_a_heading(visit):
     tab = visit(clear_cut())
     tab.get_by_role("button", name="Noise").click()
     assert names(tab)[0] == "start-up"
     tab.get_by_role("button", name="Case").click()
     assert names(tab) == sorted(names(tab))
     tab.get_by_role("button", name="Need a look").click()
-    assert names(tab) == ["capped", "jumped"]
+    assert names(tab) == ["capped", "jumped", "stepped"]
 
 
 def test_a_long_list_comes_in_pages_and_is_searched_and_linked_as_a_whole(visit):
@@ -109,7 +112,7 @@ def test_every_case_has_an_address_that_opens_it(visit):
 
 
 def test_a_click_opens_a_case_and_puts_it_in_the_address(visit):
-    tab = visit(clear_cut())
+    tab = visit(clear_cut(), "#case=capped")
     row(tab, "stepped").locator(".value").click()
     assert tab.evaluate("location.hash") == "#case=stepped&suite=core&machine=x86"
     tab.reload()

@@ -1,4 +1,11 @@
 // A chart that answers to pointer, touch and keys. To a screen reader it is a slider over the runs.
+import { caseLabel, report, rowOfCommit, runAt, scopeOf } from "./data.js";
+import { bold, build, commitLink, fill, html, joined, shortCommit, svg } from "./dom.js";
+import { searchWords } from "./filters.js";
+import { amount, moment } from "./format.js";
+import { frameOf, LETTER_WIDTH, legend, plot } from "./plot.js";
+import { clamp } from "./scale.js";
+
 const KEY_STEPS = {
   ArrowLeft: -1,
   ArrowDown: -1,
@@ -15,37 +22,37 @@ function lastRuns(series, runs) {
   const last = series.points.at(-1)?.row ?? -1;
   const points = series.points.filter(({ row }) => row > last - runs);
   const first = points[0]?.row ?? 0;
-  const band = series.band.map((stretch) => stretch.filter(({ row }) => row >= first)).filter(({ length }) => length);
-  return [{ ...series, points, band, shifts: series.shifts.filter(({ row }) => row > first) }, first, last];
+  const band = series.band.filter(({ row }, index) => row <= last && !(series.band[index + 1]?.row <= first));
+  const shifts = series.shifts.filter(({ toRow }) => toRow > first);
+  return [{ ...series, points, band, shifts }, first, last];
 }
 
 /** The places where the cursor can rest: every run, then every attempt of the candidate. */
-function stopsOf({ points, attempts }, frame, { commits, times }) {
+function stopsOf({ points, attempts }, frame, scope) {
   const attemptName = (index) =>
     attempts.length > 1 ? `candidate, attempt ${index + 1} of ${attempts.length}` : "candidate";
   return [
-    ...points.map(({ row, value }) => ({
-      x: frame.x(row),
-      value,
-      commit: commits[row],
-      when: moment(times[row]) ?? `run ${row + 1}`,
-    })),
+    ...points.map(({ row, value }) => {
+      const run = runAt(scope, row);
+      return { ...run, x: frame.x(row), value, when: moment(run) };
+    }),
     ...attempts.map((value, index) => ({
       x: frame.attemptX(index),
       value,
       commit: report.candidate.commit,
+      link: report.candidate.link,
       when: attemptName(index),
     })),
   ];
 }
 
-function cursorMarks({ x, value, commit }, { y, top, bottom, width }) {
+function cursorMarks({ x, value, commit, link }, { y, top, bottom, width }) {
   const text = (shortCommit(commit) ?? "").slice(0, 16);
   const half = (text.length * LETTER_WIDTH) / 2 + 7;
   const centre = clamp(x, half, width - half);
   const flag = svg(
     "a",
-    { href: commitUrl(commit), tabindex: commitUrl(commit) && -1 },
+    { href: link, tabindex: link && -1 },
     svg("rect", { x: centre - half, y: bottom + 4, width: 2 * half, height: 18, rx: 5 }),
     svg("text", { x: centre, y: bottom + 17, "text-anchor": "middle" }, text),
   );
@@ -57,17 +64,17 @@ function cursorMarks({ x, value, commit }, { y, top, bottom, width }) {
 }
 
 /** Returns the figure, and `draw(runs)`, which needs the figure to be in the document. */
-function chart(item, whole) {
-  const board = report.boards[item.board];
+export function chart(item, whole) {
+  const scope = scopeOf(item);
   const [title, readout, cursor] = [html("span"), html("span", { class: "readout" }), svg("g", { class: "cursor" })];
   let frame, stops, at;
 
   function moveTo(index, { marked = true } = {}) {
     at = clamp(index, 0, stops.length - 1);
-    const { value, commit, when } = stops[at];
-    fill(readout, joined([bold(amount(value, whole.unit, 6)), commitLink(commit), when], " · "));
+    const { value, when } = stops[at];
+    fill(readout, joined([bold(amount(value, whole.unit, 6)), commitLink(stops[at]), when], " · "));
     fill(cursor, marked && cursorMarks(stops[at], frame));
-    build(area, { "aria-valuemax": stops.length, "aria-valuenow": at + 1, "aria-valuetext": readout.textContent }, []);
+    build(area, { "aria-valuemax": stops.length, "aria-valuenow": at + 1, "aria-valuetext": readout.textContent });
   }
 
   function point({ clientX }) {
@@ -91,10 +98,13 @@ function chart(item, whole) {
   function draw(runs) {
     const [series, first, last] = lastRuns(whole, runs);
     frame = frameOf(series, first, last, area.clientWidth);
-    stops = stopsOf(series, frame, board);
+    stops = stopsOf(series, frame, scope);
     fill(title, whole.title, frame.log && ", logarithmic scale");
-    fill(area, build(plot(series, frame, board.times), {}, [cursor]));
-    moveTo(Infinity, { marked: false });
+    fill(area, build(plot(series, frame, scope.times), {}, cursor));
+    const searchedRows = searchWords().map((word) => rowOfCommit(scope, word));
+    const searched = stops.findIndex(({ row }) => searchedRows.includes(row));
+    if (searched >= 0) moveTo(searched);
+    else moveTo(Infinity, { marked: false });
   }
 
   const area = html("div", {
@@ -109,6 +119,5 @@ function chart(item, whole) {
     blur: () => fill(cursor),
     keydown,
   });
-  const key = legend(whole, item.against === "base" ? "Base commit" : "Baseline");
-  return { figure: html("figure", {}, html("figcaption", {}, title, readout), area, key), draw };
+  return { figure: html("figure", {}, html("figcaption", {}, title, readout), area, legend(whole)), draw };
 }

@@ -1,22 +1,27 @@
 // Axes: which values a chart spans, and where its ticks stand.
+import { valuesOf } from "./data.js";
+import { clock, month, shortDay } from "./format.js";
+
 const LOG_FROM_RATIO = 30;
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const extent = (values) => values.reduce(([a, b], v) => [Math.min(a, v), Math.max(b, v)], [Infinity, -Infinity]);
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+export const extent = (values) => values.reduce(([a, b], v) => [Math.min(a, v), Math.max(b, v)], [Infinity, -Infinity]);
 
 /** At least this share of the values' size, so that a quiet case looks flat. */
-function widened([low, high], share) {
+export function widened([low, high], share) {
   const lacking = Math.max(high * share - (high - low), 0) / 2;
   return high ? [Math.max(low - lacking, 0), high + lacking] : [0, 1];
 }
 
 /** Everything that matters, but no lone spike or distant limit that would flatten the rest. */
-function valueRange({ points, band, limits, attempts, baseline, blocking }) {
-  const values = points.map(measured);
+function valueRange({ points, band, shifts, limits, attempts, baseline, blocking, interval = [] }) {
+  const values = valuesOf(points);
   const [least, most] = extent(values);
   // A very noisy case has a band far wider than anything that it measured.
-  const usual = band.flat().flatMap(({ low, high }) => [Math.max(low, least / 2), Math.min(high, most * 1.5)]);
-  const missed = limits.filter(({ passed }) => passed === false).map(({ limit }) => limit);
-  const needed = [...(usual.length ? usual : values), ...values.slice(-3), ...attempts, baseline, ...missed];
+  const usual = band.flatMap(({ low, high }) => [Math.max(low, least / 2), Math.min(high, most * 1.5)]);
+  const missed = limits.filter((limit) => limit.missed).map(({ limit }) => limit);
+  const levels = shifts.flatMap(({ before, after }) => [before, after]);
+  const history = [...(usual.length ? usual : values), ...levels, ...values.slice(-3)];
+  const needed = [...history, ...attempts, ...interval, baseline, ...missed];
   const [low, high] = widened(extent(needed.filter((value) => value != null)), 0.06);
   const reach = 1.5 * (high - low);
   const optional = [...values, blocking, ...limits.map(({ limit }) => limit)];
@@ -45,7 +50,7 @@ function logTicks(low, high, count) {
 }
 
 /** Maps a value to a height between `top` and `bottom`. What lies outside is pinned to the edge. */
-function valueAxis(series, top, bottom) {
+export function valueAxis(series, top, bottom) {
   const [least, most] = valueRange(series);
   const log = least > 0 && most / least > LOG_FROM_RATIO;
   const [forward, back] = log ? [Math.log, Math.exp] : [Number, Number];
@@ -56,15 +61,16 @@ function valueAxis(series, top, bottom) {
     log,
     ticks: (log ? logTicks : linearTicks)(low, high, Math.max(Math.round((bottom - top) / 40), 4)),
     y: (value) => bottom - ((forward(clamp(value, low, high)) - from) / (to - from)) * (bottom - top),
-    beyond: (value) => (value > high ? 1 : value < low ? -1 : 0),
+    beyond: (value) => Math.sign(value - clamp(value, low, high)),
   };
 }
 
 /** Up to `count` evenly spaced rows, named by date, or by number where the runs have no time or lie minutes apart. */
-function runTicks(times, first, last, count) {
+export function runTicks(times, first, last, count) {
   const days = times[first] != null && times[last] != null ? Math.abs(times[last] - times[first]) / 86400 : null;
   const dated = days != null && (first === last || days * 1440 >= count);
-  const format = days > 300 ? month : days >= 2 || first === last ? shortDay : clock;
+  const withinAYear = days >= 2 || first === last ? shortDay : clock;
+  const format = days > 300 ? month : withinAYear;
   const rows = Array.from({ length: count }, (_, index) => Math.round(first + ((last - first) * index) / (count - 1)));
   return rows
     .map((row) => ({ row, text: (dated && format(times[row])) || `run ${row + 1}` }))

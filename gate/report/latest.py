@@ -1,0 +1,45 @@
+"""The gate's verdict on the last stored run of each case."""
+
+from dataclasses import replace
+
+from gate.changes.timeline import Timeline
+from gate.judge import check
+from gate.judge.replay import Series
+from gate.model import Case, CaseVerdict, GateError, Key, Run
+
+
+def latest_verdicts(timeline: Timeline) -> dict[Key, CaseVerdict]:
+    """A verdict for each case that is still measured. A shard or a nightly case can be absent from the newest run."""
+    by_row: dict[int, set[Key]] = {}
+    for case in timeline.cases:
+        if not case.retired and len(rows := case.measured_rows):
+            by_row.setdefault(int(rows[-1]), set()).add(case.key)
+    return {
+        (verdict.name, verdict.metric): verdict
+        for row, keys in by_row.items()
+        for verdict in _judged(timeline.series, timeline.left_out + row)
+        if (verdict.name, verdict.metric) in keys
+    }
+
+
+def _judged(series: Series, row: int) -> list[CaseVerdict]:
+    try:
+        return list(series.judge(row).cases)
+    except GateError:
+        # A stored run cannot be measured again, so a setting that does not fit one case must not cost the whole page.
+        run = series.results(row)
+        misfits = {case.key: misfit for case in run.cases if (misfit := _misfit(series, run, case))}
+        others = tuple(case for case in run.cases if case.key not in misfits)
+        if not others:
+            return list(misfits.values())
+        verdict = check(replace(run, cases=others), series.baseline(row), series.thresholds, partial=True)
+        return [*verdict.cases, *misfits.values()]
+
+
+def _misfit(series: Series, run: Run, case: Case) -> CaseVerdict | None:
+    """A verdict that only says why the case cannot be judged; None if it can."""
+    try:
+        check(replace(run, cases=(case,)), [], series.thresholds, partial=True)
+    except GateError as error:
+        return CaseVerdict(case.name, case.metric, "ok", False, case.value, case.unit, note=f"Not judged: {error}.")
+    return None
