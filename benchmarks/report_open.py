@@ -1,7 +1,7 @@
 """Times how long the report takes to open in Chromium. Needs `pip install ".[browser]"` and chromium on PATH.
 
 Every opening is in a new browser, from a file. The clock runs from the request until a frame has been painted that
-shows the overview and one case's chart.
+shows the list of changes, the table and one case's chart.
 """
 
 import argparse

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
+from urllib.parse import urlsplit
 
 from gate.changes import CaseChange, Change
 from gate.model import Direction, fields, units
@@ -92,8 +93,12 @@ def commit_link(repository_url: str | None, commit: str | None) -> str | None:
 
 def web_address(url: str | None) -> str | None:
     """Only a web address may become a link, and never with the credentials that a git remote can hold."""
-    found = re.fullmatch(r"(https?://)(?:[^/]*@)?([^\s@?#\\]+)", url or "")
-    return found[1] + found[2].rstrip("/") if found else None
+    try:
+        parts = urlsplit(url or "")
+    except ValueError:
+        return None
+    host = parts.netloc.rpartition("@")[2]
+    return f"{parts.scheme}://{host}{parts.path.rstrip('/')}" if parts.scheme in ("http", "https") and host else None
 
 
 def as_json(changes: Sequence[Change]) -> list[dict[str, Any]]:

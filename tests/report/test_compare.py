@@ -81,7 +81,28 @@ def test_a_difference_within_the_noise_is_marked(visit):
 )
 def test_the_page_words_a_change_as_python_does(visit, unit, better):
     rng = random.Random(unit)
-    edges = [0, 0.01, 1, 499, 500, 501, 502, 999.9, 1000, 1000.2, 1062.5, 1999.6, 2000, 2001, 5e4, 9.99e4, 1e5, 2e6]
+    edges = [
+        0,
+        0.01,
+        1,
+        499,
+        500,
+        501,
+        502,
+        999.9,
+        1000,
+        1000.2,
+        1062.5,
+        1999.6,
+        2000,
+        2001,
+        9999,
+        1e4,
+        5e4,
+        9.99e4,
+        1e5,
+        2e6,
+    ]
     ends = [*edges, *(float(f"{1000 * rng.lognormvariate(0, 1):.5g}") for _ in range(60))]
     values = {f"to {end}": (1000, end) for end in ends} | {"from zero": (0, 5)}
     columns = {name: each(pair, unit=unit, better=better) for name, pair in values.items()}

@@ -147,6 +147,7 @@ def test_a_very_long_history_is_cut_to_its_last_runs():
     [
         ("https://user:secret@example.com/org/engine/", "https://example.com/org/engine"),
         ("javascript:alert(1)", None),
+        ("https://[broken", None),
         ("/srv/git/engine", None),
     ],
 )

@@ -1,6 +1,7 @@
 // The one thing that the page words itself, since the reader picks the two runs: a change between them.
 // This mirrors `size` in gate/output/changes.py, and a test holds the two to the same words.
-const FACTOR_FROM = 2;
+const GAIN_AS_FACTOR = 2;
+const LOSS_AS_FACTOR = 10;
 const LEAST_COST = 1e-9;
 
 function rounded(value, options) {
@@ -20,12 +21,12 @@ export function changeWords(extraCost, { better, measures }) {
   if (extraCost === 0) return "no change";
   if (extraCost === Infinity) return better === "higher" ? "down to zero" : "up from zero";
   if (extraCost === -1) return better === "higher" ? "up from zero" : "down to zero";
+  const higher = better === "higher";
+  const isSpeed = measures === (higher ? "rate" : "time");
+  const otherWords = higher ? ["worse", "better"] : ["more", "less"];
+  const [worse, improved] = isSpeed ? ["slower", "faster"] : otherWords;
+  if (extraCost > 0) return `${1 + extraCost >= LOSS_AS_FACTOR ? times(1 + extraCost) : share(extraCost)} ${worse}`;
   const factor = 1 / Math.max(1 + extraCost, LEAST_COST);
-  if (better === "higher") {
-    const [worse, improved] = measures === "rate" ? ["slower", "faster"] : ["worse", "better"];
-    return extraCost > 0 ? `${share(extraCost)} ${worse}` : `${times(factor)} ${improved}`;
-  }
-  if (measures !== "time") return `${share(extraCost)} ${extraCost > 0 ? "more" : "less"}`;
-  if (extraCost > 0) return `${share(extraCost)} slower`;
-  return Number(factor.toFixed(2)) >= FACTOR_FROM ? `${times(factor)} faster` : `${share(extraCost)} less time`;
+  if (higher || (isSpeed && Number(factor.toFixed(2)) >= GAIN_AS_FACTOR)) return `${times(factor)} ${improved}`;
+  return `${share(extraCost)} ${isSpeed ? "less time" : "less"}`;
 }
