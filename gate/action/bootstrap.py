@@ -1,19 +1,11 @@
-"""Builds the action's environment. setup.sh runs this file with the runner's Python, so it needs no other package.
-
-pip only downloads, which keeps its hash checks and the runner's mirror, proxy and certificate settings. The wheels
-are unpacked here: most of the time of `pip install` goes into compiling thousands of modules that we never import.
-"""
+"""Builds the action's environment. setup.sh runs this file with the runner's Python, so it needs no other package."""
 
 import hashlib
 import os
-import re
 import subprocess
 import sys
 import sysconfig
-import tempfile
 import venv
-import zipfile
-from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -36,42 +28,30 @@ def suitable() -> bool:
     return usual and OLDEST <= sys.version_info[:2] <= NEWEST and pip() is not None
 
 
-def install(pins: list[str], site: Path) -> None:
-    """Download the wheels of `pins` and unpack them into `site`, without their test suites."""
-    with tempfile.TemporaryDirectory() as scratch:
-        listing = Path(scratch, "pins.txt")
-        listing.write_text("\n".join(pins), encoding="utf-8")
-        options = ["--quiet", "--no-deps", "--require-hashes", "--only-binary=:all:", "--disable-pip-version-check"]
-        subprocess.run(
-            [sys.executable, "-I", *(pip() or ()), "download", *options, "-r", str(listing), "-d", scratch],
-            # The project's constraints are about its own packages, and would only clash with our pins.
-            env={**os.environ, "PIP_CONSTRAINT": os.devnull, "PIP_REQUIRE_VIRTUALENV": "0"},
-            stdout=sys.stderr,
-            check=True,
-        )
-        for wheel in Path(scratch).glob("*.whl"):
-            with zipfile.ZipFile(wheel) as archive:
-                wanted = [name for name in archive.namelist() if "/tests/" not in name]
-                # Made first, since zipfile fails when another thread makes the same folder at the same time.
-                for folder in {(site / name).parent for name in wanted}:
-                    folder.mkdir(parents=True, exist_ok=True)
-                archive.extractall(site, wanted)
+def install(requirements: Path, site: Path) -> None:
+    """Install the pinned wheels. Compiling their thousands of modules would take longer than all the rest."""
+    pinned = ["--no-deps", "--require-hashes", "--only-binary=:all:", "--requirement", str(requirements)]
+    quiet = ["--quiet", "--disable-pip-version-check", "--root-user-action=ignore"]
+    subprocess.run(
+        [sys.executable, "-I", *(pip() or ()), "install", "--no-compile", "--target", str(site), *pinned, *quiet],
+        # The job's settings for pip's index apply, but not those about the project's own packages.
+        env={**os.environ, "PIP_CONSTRAINT": os.devnull, "PIP_REQUIRE_VIRTUALENV": "0", "PIP_USER": "0"},
+        stdout=sys.stderr,
+        check=True,
+    )
 
 
 def build(parent: Path) -> Path:
     """The Python of a finished environment under `parent`. A later step of the same job finds it ready."""
-    requirements = (ROOT / "requirements.txt").read_text(encoding="utf-8")
-    home = parent.resolve() / f"speed-gate-{hashlib.sha256(f'{ROOT}{requirements}'.encode()).hexdigest()[:12]}"
+    requirements = ROOT / "requirements.txt"
+    version = hashlib.sha256(os.fsencode(ROOT) + requirements.read_bytes()).hexdigest()[:12]
+    home = parent.resolve() / f"speed-gate-{version}"
     python = home / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if (home / "ready").exists():
         return python
     venv.create(home, clear=True, symlinks=os.name != "nt")
     site = Path(sysconfig.get_path("purelib", "venv", {"base": str(home)}))
-    pins = re.findall(r"^\w.*", requirements.replace("\\\n", ""), re.MULTILINE)
-    jobs = min(os.cpu_count() or 1, 4)
-    with ThreadPoolExecutor(jobs) as pool:
-        for job in [pool.submit(install, pins[start::jobs], site) for start in range(jobs)]:
-            job.result()
+    install(requirements, site)
     # As code and in ASCII, because Python versions disagree on the encoding of a .pth file.
     (site / "speed-gate.pth").write_text(f"import sys; sys.path.append({str(ROOT)!a})\n", encoding="ascii")
     (home / "ready").touch()

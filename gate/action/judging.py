@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from gate.action import reproduce
 from gate.action.step import Step
+from gate.commands import run
 from gate.commands.check import check
 from gate.commands.project import Project
-from gate.commands.run import run
 from gate.git.lineage import parents
 from gate.github import repository
 from gate.github.runner import commands_stopped
@@ -15,17 +15,21 @@ from gate.judge.context import Context
 from gate.model import Run, Verdict
 
 
-def judge(step: Step, project: Project, context: Context, gathered: Sequence[Run] = ()) -> tuple[list[Run], Verdict]:
-    """Measure or read the results, unless shards already have, and check them."""
+def measure(step: Step, project: Project, context: Context) -> tuple[list[Run], Context]:
+    """Measure or read the results. The context returned holds what the base showed, and how to do this again."""
     inputs, commit = step.inputs, measured_commit(step, project)
     against = _base(step, project, commit) if inputs.against == "base" else inputs.against
     root = project.repository.root if project.repository else None
     context = replace(context, command=reproduce.command(step, root, against))
     if not inputs.run:
-        runs = list(gathered) or project.inputs.read(inputs.results)
-        return runs, check(project, runs, commit=commit, base=step.event.base, context=context)
+        return project.inputs.read(inputs.results), context
     with commands_stopped():
-        return run(project, step.plan(against), commit=commit, base=step.event.base, context=context)
+        return run.measure(project, step.plan(against), commit=commit, base=step.event.base, context=context)
+
+
+def judge(step: Step, project: Project, runs: Sequence[Run], context: Context) -> Verdict:
+    """The verdict on the checked-out commit."""
+    return check(project, runs, commit=measured_commit(step, project), base=step.event.base, context=context)
 
 
 def measured_commit(step: Step, project: Project) -> str | None:

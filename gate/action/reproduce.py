@@ -9,9 +9,9 @@ from gate.history import DEFAULT
 
 
 def command(step: Step, root: Path | None, against: str | None) -> str | None:
-    """To be run in `root`, the top of the checkout. None where there is none, or where it might show a secret."""
+    """To be run in `root`, the top of the checkout. None where it might show a secret."""
     inputs = step.inputs
-    if inputs.shards or (inputs.run and _may_hold_a_secret(inputs, root)):
+    if inputs.run and _may_hold_a_secret(inputs, root):
         return None
     options = {
         "--thresholds": inputs.thresholds,

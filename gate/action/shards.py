@@ -1,40 +1,26 @@
 """Matrices: each shard's job saves its runs, and one job gathers them for one verdict."""
 
 import json
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
-from gate.action import files, recording
+from gate.action import files, judging, recording
 from gate.action.errors import reason
-from gate.action.judging import judge
+from gate.action.shard_file import Shard
 from gate.action.step import Step
 from gate.github.hidden import digest
 from gate.github.runner import annotate
 from gate.judge.context import Context
-from gate.model import GateError, Run, fields
+from gate.model import GateError, Run
 from gate.model.errors import located, quote
 from gate.thresholds import Thresholds
 
 
-@dataclass
-class Gathered:
-    """What the shards left."""
-
-    runs: list[Run] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-    def added_to(self, context: Context) -> Context:
-        """`context` with what the verdict must say of the shards."""
-        skipped = [f"The shard {name!r} was skipped on purpose." for name in self.skipped]
-        return replace(context, problems=tuple(self.problems), warnings=(*context.warnings, *skipped, *self.warnings))
-
-
 def save(step: Step) -> int:
     """Read or measure one shard. It fails only when it is broken, and then it still saves why."""
-    name = step.inputs.shard
-    runs: list[Run] = []
-    problems: list[str] = []
+    shard = Shard(step.inputs.shard or "", step.event.sha)
     advisory = step.inputs.advisory
     try:
         step.validate()
@@ -43,69 +29,115 @@ def save(step: Step) -> int:
                 advisory = advisory or project.thresholds.advisory
                 if step.inputs.run:
                     recording.admit_merged(step, project)
-                    runs, verdict = judge(step, project, Context())
-                    problems += verdict.problems
-                else:
-                    runs = project.inputs.read(step.inputs.results)
+                runs, measured = judging.measure(step, project, Context())
+            shard = replace(shard, runs=runs, problems=measured.problems, measured=measured)
     except Exception as error:
-        problems.append(reason(error))
-    saved = {"shard": name, "commit": step.event.sha, "problems": problems, "runs": [run.to_dict() for run in runs]}
+        shard = replace(shard, problems=[reason(error)])
     # A name of its own, so that the shards' artifacts can be downloaded into one folder.
-    step.output_file("shard-file", f"shard-{digest(step.inputs.suite, name)}.json", json.dumps(saved))
-    for message in problems:
+    step.output_file("shard-file", f"shard-{digest(step.inputs.suite, shard.name)}.json", json.dumps(shard.to_dict()))
+    for message in shard.problems:
         annotate("warning" if advisory else "error", message)
-    print(f"Saved {len(runs)} run(s) of this shard for the job that gathers them.")
-    return 2 if problems and not advisory else 0
+    print(f"Saved {len(shard.runs)} run(s) of this shard for the job that gathers them.")
+    return 2 if shard.problems and not advisory else 0
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """What the shards left."""
+
+    shards: Sequence[Shard] = ()
+    missing: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+
+    @property
+    def runs(self) -> list[Run]:
+        """Every shard's."""
+        return [run for shard in self.shards for run in shard.runs]
+
+    @property
+    def problems(self) -> list[str]:
+        """Why the run is broken."""
+        broken = [f"the shard {quote(shard.name)} broke: {text}" for shard in self.shards for text in shard.problems]
+        return broken + [
+            f"the shard {quote(name)} left no results; see why its job ended early" for name in self.missing
+        ]
+
+    @property
+    def skipped(self) -> list[str]:
+        """The shards that were left out on purpose."""
+        return [shard.name for shard in self.shards if not shard.runs and not shard.problems]
+
+    def added_to(self, context: Context) -> Context:
+        """`context` with what the shards found out."""
+        measured = [shard.measured for shard in self.shards]
+        skipped = [f"The shard {name!r} was skipped on purpose." for name in self.skipped]
+        warnings = [*context.warnings, *skipped, *self.warnings, *(text for each in measured for text in each.warnings)]
+        # A CaseId names no machine. A case that was measured on several is judged from its runs, which hold the base.
+        shards_of = Counter(case for shard in self.shards for case in _case_ids(shard))
+        return replace(
+            context,
+            problems=tuple(self.problems),
+            warnings=tuple(dict.fromkeys(warnings)),
+            base_commit=next((each.base_commit for each in measured if each.base_commit), None),
+            base_failure=next((each.base_failure for each in measured if each.base_failure), None),
+            shared_dependencies=tuple(dict.fromkeys(name for each in measured for name in each.shared_dependencies)),
+            base_only=tuple(dict.fromkeys(case for each in measured for case in each.base_only)),
+            comparisons={
+                case: comparison
+                for each in measured
+                for case, comparison in each.comparisons.items()
+                if shards_of[case] == 1
+            },
+            profiles={case: profile for each in measured for case, profile in each.profiles.items()},
+        )
+
+    def with_variants_apart(self, thresholds: Thresholds) -> Self:
+        """Shards that measure one case on one machine, as `py311` and `py312` may, become a suite each."""
+        shards_of: dict[tuple[object, ...], set[str | None]] = {}
+        for run in self.runs:
+            for case in run.cases:
+                shards_of.setdefault((run.suite, run.machine, case.key), set()).add(run.shard)
+        variants = {name for names in shards_of.values() if len(names) > 1 for name in names}
+        if not variants:
+            return self
+        warning = (
+            f"The shards {', '.join(sorted(map(quote, variants)))} share cases, so each is judged as a suite of its "
+            "own. Give each one's job a 'suite', which keeps their histories apart on whatever machines they land."
+        )
+        shards = [_as_own_suite(shard, thresholds) if shard.name in variants else shard for shard in self.shards]
+        return replace(self, shards=shards, warnings=[warning])
 
 
 def gather(step: Step) -> Gathered:
     """Read the shards' files. Every expected shard must be there once, from this commit."""
-    gathered = Gathered()
+    shards = []
     waiting = list(step.inputs.shards)
     for path in files.find(step.inputs.results, "shard-*.json"):
         with located(str(path)):
-            saved = files.load(path)
-            if not isinstance(name := saved.get("shard"), str):
-                raise GateError("it is not a shard's file; upload the action's output 'shard-file'")
-            if name not in waiting:
-                fault = "is here twice" if name in step.inputs.shards else "is not listed in the input 'shards'"
-                raise GateError(f"the shard {quote(name)} {fault}; give each job of the matrix one name of that list")
-            if saved.get("commit") != step.event.sha:
-                raise GateError(f"the shard {quote(name)} measured another commit; clear the folder before downloading")
-            runs = [Run.from_dict(run) for run in fields.sequence(saved.get("runs"), "'runs'")]
-            problems = [str(text) for text in fields.sequence(saved.get("problems"), "'problems'")]
-        waiting.remove(name)
-        gathered.runs += [replace(run, suite=step.inputs.suite or run.suite, shard=name) for run in runs]
-        gathered.problems += [f"the shard {quote(name)} broke: {text}" for text in problems]
-        if not runs and not problems:
-            gathered.skipped.append(name)
-    gathered.problems += [f"the shard {quote(name)} left no results; see why its job ended early" for name in waiting]
-    return gathered
+            shard = Shard.from_dict(files.load(path))
+            name = quote(shard.name)
+            if shard.name not in waiting:
+                fault = "is here twice" if shard.name in step.inputs.shards else "is not listed in the input 'shards'"
+                raise GateError(f"the shard {name} {fault}; give each job of the matrix one name of that list")
+            if shard.commit != step.event.sha:
+                raise GateError(f"the shard {name} measured another commit; clear the folder before downloading")
+        waiting.remove(shard.name)
+        shards.append(shard.in_suite({run.suite: step.inputs.suite or run.suite for run in shard.runs}))
+    return Gathered(shards, waiting)
 
 
-def separate_variants(gathered: Gathered, thresholds: Thresholds) -> None:
-    """Shards that measure one case on one machine, as `py311` and `py312` may, become a suite each."""
-    shards: dict[tuple[object, ...], set[str | None]] = {}
-    for run in gathered.runs:
-        for case in run.cases:
-            shards.setdefault((run.suite, run.machine, case.key), set()).add(run.shard)
-    variants = {name for names in shards.values() if len(names) > 1 for name in names}
-    if not variants:
-        return
-    gathered.runs = [_as_own_suite(run, thresholds) if run.shard in variants else run for run in gathered.runs]
-    names = ", ".join(sorted(map(quote, variants)))
-    gathered.warnings.append(
-        f"The shards {names} share cases, so each is judged as a suite of its own. Give each one's job a `suite`, "
-        "which keeps their histories apart even when they land on different machines."
-    )
+def _case_ids(shard: Shard) -> set[tuple[str | None, ...]]:
+    return {(run.suite, *case.key) for run in shard.runs for case in run.cases}
 
 
-def _as_own_suite(run: Run, thresholds: Thresholds) -> Run:
-    suite = f"{run.suite}/{run.shard}" if run.suite else run.shard
-    for entry in thresholds.entries:
-        if entry.covers(run.suite, run.machine) and not entry.covers(suite, run.machine):
-            raise GateError(
-                f"the shard {quote(run.shard)} shares cases with another, so its suite is {quote(suite)}, which the "
-                f"entry {quote(entry.name)} of the thresholds does not cover; end that entry's suite with '*'"
-            )
-    return replace(run, suite=suite)
+def _as_own_suite(shard: Shard, thresholds: Thresholds) -> Shard:
+    suites: dict[str | None, str | None] = {}
+    for run in shard.runs:
+        suite = suites[run.suite] = f"{run.suite}/{shard.name}" if run.suite else shard.name
+        for entry in thresholds.entries:
+            if entry.covers(run.suite, run.machine) and not entry.covers(suite, run.machine):
+                raise GateError(
+                    f"the shard {quote(shard.name)} shares cases with another, so its suite is {quote(suite)}, which "
+                    f"the entry {quote(entry.name)} of the thresholds does not cover; end that entry's suite with '*'"
+                )
+    return shard.in_suite(suites)

@@ -7,7 +7,7 @@ from gate.action import alerts, memo, queue, recording, shards, show
 from gate.action.comment import VerdictComment
 from gate.action.conversation import Conversation
 from gate.action.errors import reason
-from gate.action.judging import judge
+from gate.action.judging import judge, measure
 from gate.action.step import Step
 from gate.action.stopping import MergeStop
 from gate.commands.project import Project
@@ -60,10 +60,13 @@ def _judge(step: Step, stack: ExitStack) -> Judged | None:
         records = step.records
         if step.inputs.shards and not gathered.runs:
             return Judged(_broken(step, project, gathered.problems), project, records=records)
-        shards.separate_variants(gathered, project.thresholds)
         recording.admit_merged(step, project)
-        runs, verdict = judge(step, project, gathered.added_to(_context(step)), gathered.runs)
-        return Judged(verdict, project, runs, records)
+        if step.inputs.shards:
+            gathered = gathered.with_variants_apart(project.thresholds)
+            runs, context = gathered.runs, gathered.added_to(_context(step))
+        else:
+            runs, context = measure(step, project, _context(step))
+        return Judged(judge(step, project, runs, context), project, runs, records)
     # Even a bug of ours must end as a broken run, which has a comment and takes the label off.
     except Exception as error:
         return Judged(_broken(step, project, [reason(error)]), project, records=records)

@@ -53,7 +53,7 @@ def test_the_actions_set_up_is_sealed_off_from_the_project_and_is_done_once(tmp_
     for name in ("gate.py", "numpy.py", "pip.py", "venv.py", "sitecustomize.py"):
         (outside / name).write_text("raise SystemExit('the project was imported')")
     (outside / "constraints.txt").write_text("numpy<1")
-    env = os.environ | {"PYTHONPATH": str(outside), "PIP_CONSTRAINT": str(outside / "constraints.txt")}
+    env = os.environ | {"PYTHONPATH": str(outside), "PIP_CONSTRAINT": str(outside / "constraints.txt"), "PIP_USER": "1"}
     command = "bash", ROOT / "gate/action/setup.sh", tmp_path / "with space"
     first = run(*command, cwd=outside, env=env)
     assert first.returncode == 0, first.stderr

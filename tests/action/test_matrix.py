@@ -4,8 +4,10 @@ import shutil
 
 import pytest
 
+from gate.model.rounds import METHODS
 from tests.action import payloads
 from tests.action.project import FINE, SLOW
+from tests.action.test_measuring import RUN, tree
 
 
 @pytest.fixture
@@ -68,6 +70,28 @@ def test_shards_that_landed_on_different_machines_miss_no_limit(project, pull):
     shard(project, pull, "one", {"parse": 100})
     shard(project, pull, "two", {"render": 50}, machine="other box")
     assert gather(project, pull).code == 0
+
+
+@pytest.mark.parametrize("machines", [["box"], ["box", "other box"]])
+def test_what_a_shard_measured_against_the_base_decides_the_verdict(new_project, machines):
+    project = new_project
+    project.forge.merge_base = project.commit(tree(100))
+    pull = project.open_pull(files={"values.json": "[150]"})
+    for name in machines:
+        saved = project.check(pull, shard=name, machine=name, against="base", **RUN).outputs["shard-file"]
+        shutil.copy(saved, project.root)
+    ended = project.check(pull, shards=",".join(machines), results=project.root / "shard-*.json")
+    assert (ended.code, ended.verdict["base_commit"]) == (1, pull.base)
+    assert [case["change"] for case in ended.verdict["cases"]] == [pytest.approx(0.5)] * len(machines)
+    assert ended.cases["parse"]["method"] in METHODS or len(machines) > 1
+
+
+def test_a_base_that_failed_in_a_shard_gets_no_tick(project):
+    project.forge.merge_base = project.head
+    pull = project.open_pull(files=tree(100))
+    saved = project.check(pull, shard="one", against="base", **RUN).outputs["shard-file"]
+    assert project.check(pull, shards="one", results=saved).verdict["base_failure"]
+    assert "⚠️" in pull.bodies[0].splitlines()[0]
 
 
 def test_a_shard_keeps_the_machine_that_it_ran_on(project, pull):

@@ -112,7 +112,7 @@ def test_against_base_on_the_default_branch_builds_measures_and_records_the_pare
     assert (ended.code, ended.cases["parse"]["change"]) == (0, pytest.approx(0.5))
     with contextlib.chdir(project.work), gate_project.Project(gate_project.Options()) as session:
         (record,) = stored.everything(session)
-    assert (list(record.values), list(record.bases)) == ([150], [100])
+    assert (list(record.values), list(record.bases)) == ([pytest.approx(150)], [pytest.approx(100)])
 
 
 def test_against_base_records_a_first_commit_alone(new_project):
