@@ -3,10 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from statistics import median
 
 from gate.baseline.table import RunTable
 from gate.judge.evidence import Finding, Subject, findings
+from gate.model.case import median
 from gate.model.rounds import Comparison
 
 
@@ -20,7 +20,7 @@ def compared_findings(
 
 
 def _finding(subject: Subject, comparison: Comparison, from_history: Finding) -> Finding:
-    value = median(case.value or 0.0 for case in subject.attempts)
+    value = median([case.value or 0.0 for case in subject.attempts])
     return from_history._replace(
         against="base",
         judged=True,
@@ -40,4 +40,4 @@ def _base_value(value: float, comparison: Comparison, *, higher: bool) -> float:
     ratio = 1 + comparison.change
     if value and 0 < ratio < math.inf:
         return value * ratio if higher else value / ratio
-    return median(each.base for each in comparison.rounds) if comparison.rounds else math.nan
+    return median([each.base for each in comparison.rounds]) if comparison.rounds else math.nan

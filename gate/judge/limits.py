@@ -61,13 +61,14 @@ def hold(
     else:
         values = [_printed_value(case, limit.key, bound) for case in attempts]
     best = min(values) if limit.key == "max" else max(values)
-    check = LimitCheck(limit.key, bound, best, within(limit.key, bound, best), limit.entry, limit.line, tuple(values))
-    if check.passed:
+    passed = within(limit.key, bound, best)
+    check = LimitCheck(limit.key, bound, best, passed, limit.entry, limit.line, tuple(values), base_branch=branch)
+    if passed:
         return check
     recent = past[np.isfinite(past)][-RECENT:]
     missed = sum(not _within_as_printed(limit.key, bound, earlier) for earlier in recent.tolist())
     forgiven = soft and abs(best - bound) <= _SOFT_DEVIATIONS * usual_noise(recent)
-    return replace(check, base_missed=missed, base_runs=len(recent), base_branch=branch, soft=forgiven)
+    return replace(check, base_missed=missed, base_runs=len(recent), soft=forgiven)
 
 
 def within(key: str, bound: float, value: float) -> bool:

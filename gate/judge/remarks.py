@@ -2,15 +2,14 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
-from statistics import median
 
 import numpy as np
 
 from gate.baseline.table import RunTable
 from gate.judge.context import Context
 from gate.model import CaseVerdict, Run, ScopeSummary
-from gate.model.errors import quote
+from gate.model.case import median
+from gate.model.errors import nearest, quote
 from gate.model.listing import some
 from gate.model.scope import ScopeRuns, same_commit
 
@@ -105,16 +104,10 @@ def _likely_renames(gone: Sequence[str], new: Sequence[str]) -> list[tuple[str, 
     candidates = list(new[:_MOST_RENAME_CANDIDATES])
     renames = []
     for old in gone[:_MOST_RENAME_TRIES]:
-        likeness, name = max(((_likeness(old, name), name) for name in candidates), default=(0.0, ""))
-        if likeness >= _ALIKE:
+        if name := nearest(old, candidates, cutoff=_ALIKE):
             candidates.remove(name)
             renames.append((old, name))
     return renames
-
-
-def _likeness(old: str, new: str) -> float:
-    # The end of a long name is what tells it from its neighbours.
-    return SequenceMatcher(None, old[-80:], new[-80:]).ratio()
 
 
 def on_stale_baselines(scopes: Sequence[ScopeSummary], runs: Sequence[Run], context: Context) -> Iterator[str]:
