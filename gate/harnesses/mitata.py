@@ -15,8 +15,10 @@ from gate.parsing.shapes import has, lists
 _HEADER = r"^[ |]*+benchmark ++(?:avg \(min … max\)|time \(avg\) ++\(min … max\)|\| ++avg \| ++min \| ++p75 )"
 _SIGN = _HEADER + r"|^\| •[^|\n]++\| ++avg \| ++min \| ++p75 "
 _TABLE = Regex(_SIGN)
-_ROW = Regex(r"s/iter(?:`|$| ++[(0-9N])")
-_ERROR = Regex(r"(?<=\S) ++(?:\| )?error: ")
+_ROW = Regex(r"s/iter(?:`|$| ++\([^()…]{1,30}+…| ++[0-9N][\w.]*+ [nµμmp]?s\b)")
+_ERROR = Regex(r"(?<=\S)( ++(?:\| )?)error: ")
+_TIME_WIDTH = 14
+"""How far the first rule under the header reaches past the start of a row's time."""
 _HEAP = Regex(r"\) ++([0-9.]++ ++[kmg]?b)\b")
 
 
@@ -51,11 +53,15 @@ def _read_log(log: Log, out: Results) -> None:
     memory: dict[int, float] = {}
     group = title = ""
     in_table = False
+    time_column = 0
     for line in log.lines(lambda line: "/iter" in line):
         text = line.strip()
         in_table = in_table or bool(_TABLE.match(line))
         if text.startswith("cpu: "):
             out.on(text.removeprefix("cpu: "))
+        elif line.startswith("file://"):
+            # Deno's table follows, and has rows like mitata's.
+            in_table = False
         elif not in_table:
             continue
         elif text.startswith("|") and cells(text)[1:3] == ["avg", "min"]:
@@ -64,10 +70,11 @@ def _read_log(log: Log, out: Results) -> None:
             title = text.removeprefix("• ")
         elif text.startswith("-----"):
             group, title = title, ""
+            time_column = len(text.split()[0]) - _TIME_WIDTH
         elif _ROW.search(text):
             name, time = _result(text)
             found.append((nested(group, name), log.line, time))
-        elif error := _ERROR.search(text):
+        elif (error := _ERROR.search(text)) and (error[1] != " " or error.end(1) == time_column):
             name = text[: error.start()].removeprefix("| ")
             found.append((nested(group, name), log.line, text[error.end() :].removesuffix(" |")))
         elif text.startswith(("(", "gc(")) and (heap := _HEAP.search(text)):

@@ -339,3 +339,15 @@ def test_a_recipe_runs_the_harness_and_says_where_the_results_go(harness, tmp_pa
     recipe = harnesses.get(harness).recipe(Project(tmp_path, "out/results.json"))
     assert recipe.command
     assert recipe.prints != ("out/results.json" in recipe.command)
+
+
+def test_mitata_s_longest_name_has_one_space_before_its_error():
+    name = "a long name that goes on well past the column"
+    log = sample("mitata.txt").replace("throws".ljust(len(name)), name.upper())
+    assert mains(parse(log))[name.upper()] == "kiln is cold"
+
+
+@pytest.mark.parametrize("later", ["libtest.txt", "deno.txt", "nvbench.txt"])
+def test_mitata_leaves_a_later_harness_s_rows_alone(later):
+    first, second = sample("mitata.txt"), sample(later)
+    assert len(mains(parse(first + second))) == len(mains(parse(first))) + len(mains(parse(second)))
