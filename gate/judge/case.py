@@ -183,5 +183,5 @@ def _why_unjudged(subject: Subject, past: RunTable) -> str | None:
         old, new = past.other_units[subject.column], subject.attempts[0].unit
         return f"Not comparable: its history is in {quote(old)} and this run is in {quote(new)}."
     if subject.column in past.other_versions:
-        return "Not comparable: the benchmark's own code has changed since its history was recorded."
+        return "Not comparable: the benchmark's code, or the number of cases with its name, has changed."
     return None if subject.better else "Only shown: nothing says which way is better."

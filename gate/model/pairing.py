@@ -64,7 +64,7 @@ def with_base(head: Run, base: Run, renames: Renames | None = None) -> Run:
 
 def _obstacles(head: Case, base: Case) -> Iterator[str]:
     if head.version and base.version and head.version != base.version:
-        yield "the benchmark's own code changed"
+        yield "the benchmark's code, or the number of cases with its name, changed"
     if units.convert(base.value or 0.0, base.unit, head.unit) is None:
         yield "the unit changed"
     same_kind = units.factor(base.unit, head.unit) is not None

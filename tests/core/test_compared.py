@@ -139,7 +139,8 @@ def test_a_base_in_operations_a_second_converts_to_a_time():
 
 
 @pytest.mark.parametrize(
-    ("base", "why"), [({"version": "1"}, "own code"), ({"unit": "B"}, "the unit"), ({"better": "higher"}, "which way")]
+    ("base", "why"),
+    [({"version": "1"}, "benchmark's code"), ({"unit": "B"}, "the unit"), ({"better": "higher"}, "which way")],
 )
 def test_a_base_that_measured_something_else_is_not_used(base, why):
     paired = with_base(run({"a": {"value": 1, "version": "2"}}), run({"a": {"value": 1, **base}}))

@@ -65,7 +65,7 @@ def test_another_version_of_a_benchmark_is_not_comparable():
     history = [run({"a": {"value": 100, "version": "1"}})] * 20
     verdict = check(run({"a": {"value": 300, "version": "2"}}), history)
     assert (verdict.outcome, verdict.doubts[0]) == ("pass", "not-comparable")
-    assert "own code has changed" in comment(verdict)
+    assert "the benchmark's code" in comment(verdict)
 
 
 def test_a_flipped_direction_is_suspect_until_the_thresholds_settle_it():
