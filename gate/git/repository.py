@@ -130,6 +130,3 @@ def with_retries(call: Callable[[], T]) -> T:
                 raise
             time.sleep(pause)
     return call()
-
-
-patiently = with_retries

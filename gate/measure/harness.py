@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from gate.inputs import Inputs
@@ -24,17 +23,17 @@ class Running(NamedTuple):
 
 def set_up(plan: Plan, tree: Tree) -> None:
     """Make a tree ready to be measured: run the plan's `setup`, and build what it leaves to the head's installation."""
-    side = tree.side
-    if side:
-        side.before_setup()
+    isolation = tree.isolation
+    if isolation:
+        isolation.before_setup()
     if plan.setup:
         # A database or a compiler's server that `setup` starts is there for the harness.
         with started(plan.setup, tree, echo=_echo(plan), spare_daemons=True) as process:
             process.wait(plan.timeout)
-    if side is None:
+    if isolation is None:
         return
-    side.after_setup()
-    for command in side.python.installs(tree.folder) if side.python else ():
+    isolation.after_setup()
+    for command in isolation.python.installs(tree.folder) if isolation.python else ():
         try:
             with started(command, tree) as process:
                 process.wait(plan.timeout)
@@ -58,42 +57,25 @@ def started_harness(
     plan: Plan, inputs: Inputs, tree: Tree, *, env: Mapping[str, str] | None = None, quiet: bool = False
 ) -> Iterator[Running]:
     """Start the plan's command. With `quiet`, its output is shown only if it fails."""
-    with _head_results_kept(plan, tree):
-        files = ResultFiles(tree.own(plan.results), tree.folder)
-        echo = None if quiet else _echo(plan)
-        with started(plan.command, tree, env=env, echo=echo, capture=not plan.results) as process:
+    files = ResultFiles(tree.own(plan.results), tree.folder)
+    echo = None if quiet else _echo(plan)
+    with started(plan.command, tree, env=env, echo=echo, capture=not plan.results) as process:
 
-            def results() -> list[Run]:
-                try:
-                    output = process.wait(plan.timeout)
-                except BaseException:
-                    files.discard()
-                    raise
-                written = files.written() if plan.results else {"the output": output}
-                return [inputs.parse(tree.as_in_checkout(data), source) for source, data in written.items()]
+        def results() -> list[Run]:
+            try:
+                output = process.wait(plan.timeout)
+            except BaseException:
+                files.discard()
+                raise
+            written = files.written() if plan.results else {"the output": output}
+            return [inputs.parse(tree.as_in_checkout(data), source) for source, data in written.items()]
 
-            yield Running(process, results)
+        yield Running(process, results)
 
 
 def shares_results(plan: Plan, tree: Tree) -> bool:
     """Whether the results lie outside the tree, where two sides that ran at once would write the same file."""
-    return bool(_shared_results(plan, tree))
-
-
-def _shared_results(plan: Plan, tree: Tree) -> list[Path]:
-    return [path for path in map(Path, tree.own(plan.results)) if path.is_absolute() and tree.root not in path.parents]
-
-
-@contextmanager
-def _head_results_kept(plan: Plan, tree: Tree) -> Iterator[None]:
-    """A later step that reads a shared results file expects the head's numbers in it."""
-    is_temporary = tree.side is not None and tree.side.root != tree.side.checkout
-    kept = {path: path.read_bytes() for path in _shared_results(plan, tree) if is_temporary and path.is_file()}
-    try:
-        yield
-    finally:
-        for path, content in kept.items():
-            path.write_bytes(content)
+    return any(not (tree.folder / name).resolve().is_relative_to(tree.root) for name in tree.own(plan.results))
 
 
 def _echo(plan: Plan) -> TextIO:

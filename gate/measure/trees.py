@@ -13,7 +13,7 @@ from gate.measure.environment import harness_environment
 from gate.measure.isolation import borrow, dependencies, place
 from gate.measure.isolation.errors import WrongCodeError
 from gate.measure.isolation.leftovers import MARK, Claim, claimed
-from gate.measure.isolation.side import Side
+from gate.measure.isolation.tree import Isolation
 from gate.measure.plan import Command, Plan
 from gate.model import GateError
 
@@ -29,21 +29,21 @@ class Tree:
     """Where commands start."""
     commit: str | None
     env: Mapping[str, str] = field(repr=False)
-    side: Side | None = field(default=None, repr=False)
+    isolation: Isolation | None = field(default=None, repr=False)
     """What keeps it from the other trees; None if it is measured alone."""
 
     def own(self, command: Command) -> Command:
         """The command as this tree must run it."""
-        return self.side.paths.command(command) if self.side else command
+        return self.isolation.paths.command(command) if self.isolation else command
 
     def as_in_checkout(self, output: bytes) -> bytes:
         """A harness's output with the checkout's paths for this tree's, so that case names match on both sides."""
-        return self.side.paths_back.data(output) if self.side else output
+        return self.isolation.paths_back.data(output) if self.isolation else output
 
     def verify(self) -> None:
         """Raise WrongCodeError if its processes have loaded another tree's code."""
-        if self.side:
-            self.side.verify()
+        if self.isolation:
+            self.isolation.verify()
 
 
 @contextmanager
@@ -78,7 +78,7 @@ def checked_out(repository: Repository, commit: str, plan: Plan) -> Iterator[Tre
 def shared_dependencies(head: Tree, base: Tree, plan: Plan) -> tuple[str, ...]:
     """The dependency files that differ while both sides use one installation. Ask after the base has run."""
     base.verify()
-    python = bool(base.side and base.side.python and base.side.python.has_run)
+    python = bool(base.isolation and base.isolation.python and base.isolation.python.has_run)
     return dependencies.differing(plan, head.root, base.root, base.folder.relative_to(base.root), python=python)
 
 
@@ -88,15 +88,15 @@ def _isolated(repository: Repository, git: Git, commit: str | None, plan: Plan, 
     try:
         folder.mkdir(parents=True, exist_ok=True)
         scratch = _scratch(repository, claim)
-        side = Side(repository, git, folder, scratch, plan)
-        side.prepare(_environment(plan, claim, scratch))
+        isolation = Isolation(repository, git, folder, scratch, plan)
+        isolation.prepare(_environment(plan, claim, scratch))
     except OSError as error:
         raise GateError(f"cannot prepare {error.filename or folder}: {error.strerror}; check the disk") from None
-    if side.python:
-        claim.python_sites = [site for python in side.python.pythons for site in python.sites]
+    if isolation.python:
+        claim.python_sites = [site for python in isolation.python.pythons for site in python.sites]
         claim.save(repository)
-    with side.opened():
-        yield Tree(side.root, folder, commit, side.env, side)
+    with isolation.opened():
+        yield Tree(isolation.root, folder, commit, isolation.env, isolation)
 
 
 def _scratch(repository: Repository | None, claim: Claim) -> Path:

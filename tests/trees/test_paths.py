@@ -66,8 +66,8 @@ def test_a_checkout_that_is_reached_through_a_link(tmp_path, monkeypatch):
 def test_paths_in_setup_in_a_script_and_in_a_committed_link():
     Path("link").symlink_to(Path("bin").absolute())
     git("add", "link")
-    change(BENCH, {"run.sh": f"{Path.cwd()}/built; link/bench"})
-    assert printed("sh run.sh", setup=f"cp {Path.cwd()}/bin/bench built") == ["head\nhead", "base\nbase"]
+    change(BENCH, {"run.sh": f"{Path.cwd()}/built; sh inner", "inner": f"link/bench; {Path.cwd()}/built"})
+    assert printed("sh run.sh", setup=f"cp {Path.cwd()}/bin/bench built") == ["head\nhead\nhead", "base\nbase\nbase"]
 
 
 def test_a_file_outside_that_leads_into_the_checkout_is_refused(tmp_path):
@@ -77,6 +77,8 @@ def test_a_file_outside_that_leads_into_the_checkout_is_refused(tmp_path):
     for name in "linked", "wrapper":
         with pytest.raises(WrongCodeError, match="relative path"):
             printed([str(tmp_path / name)])
+    put({"logging": f"#!/bin/sh\nbin/bench | tee {Path.cwd()}/log\n"}, tmp_path)
+    assert printed([str(tmp_path / "logging")]) == OWN
 
 
 def test_a_program_that_both_setups_build_in_one_place_is_refused(tmp_path, monkeypatch):
@@ -108,7 +110,7 @@ def test_node_modules_serve_the_base_and_a_workspaces_link_stays_in_its_tree():
 
 
 @pytest.mark.parametrize("inside", [True, False])
-def test_absolute_results_are_each_sides_own_and_the_heads_stay(tmp_path, inside):
+def test_absolute_results_are_each_sides_own(tmp_path, inside):
     save({"cost": "name,value,unit\na,1,ms\n"})
     save({"cost": "name,value,unit\na,2,ms\n"})
     results = (Path.cwd() if inside else tmp_path) / "out/results.csv"
@@ -116,7 +118,6 @@ def test_absolute_results_are_each_sides_own_and_the_heads_stay(tmp_path, inside
     with sides(f"cp cost {results}", results=[str(results)]) as (plan, head, base):
         assert [run_harness(plan, INPUTS, tree)[0].cases[0].value for tree in (head, base)] == [2, 1]
         assert shares_results(plan, base) != inside
-    assert results.read_text() == Path("cost").read_text()
 
 
 def test_a_path_in_a_cases_name_is_the_same_on_both_sides():

@@ -48,8 +48,7 @@ def fit(layout: Layout, run: Run | None, results: str | None, command: str | Non
     if (recipe.prints or layout.harness in ("oneflow", "pattern")) and (results or "") not in (command or ""):
         results = None
     build = ecosystem.build(layout) if ecosystem else Build()
-    own_steps = () if layout.harness in ("pytest-benchmark", "go") else recipe.steps
-    return Job(build._replace(steps=[*build.steps, *own_steps]), command, results)
+    return Job(Build([*build.steps, *recipe.steps], recipe.setup or build.setup, build.env), command, results)
 
 
 def _likely_harness(folder: Path) -> str | None:

@@ -53,7 +53,7 @@ def keep_to_tree(files: Iterable[Path], root: Path, checkout: Path, paths: PathM
                 f"{file} is the checkout's {real.relative_to(checkout)}, so the base would run the head's code; "
                 "name it by a relative path"
             )
-        elif _is_script(real) and _mentions(real, checkout, paths):
+        elif _is_script(real) and _runs_checkout(real, root, checkout):
             raise WrongCodeError(
                 f"{file} holds the path {checkout}, so the base would run the head's code; "
                 "use a relative path or $PWD there"
@@ -78,7 +78,8 @@ def _is_script(file: Path) -> bool:
     return file.suffix in _SCRIPT_SUFFIXES or file.read_bytes().startswith(b"#!")
 
 
-def _mentions(script: Path, checkout: Path, paths: PathMap) -> bool:
-    only_checkout = PathMap({old: new for old, new in paths.moved.items() if old.startswith(str(checkout))})
-    text = script.read_bytes()
-    return only_checkout.data(text) != text
+def _runs_checkout(script: Path, root: Path, checkout: Path) -> bool:
+    """Whether it names the checkout itself, a committed file or a program in it; a log file there does no harm."""
+    marked = PathMap({str(checkout): "\0"}).text(script.read_text("utf-8", errors="replace"))
+    names = re.findall(r"\0/?([\w./-]*)", marked)
+    return any((root / name).exists() or os.access(checkout / name, os.X_OK) for name in names)

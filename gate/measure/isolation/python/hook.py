@@ -100,8 +100,12 @@ def install(root: str, checkout: str, prefix: str, inner: str, kept: "list[str]"
     redirect = Redirect(root, checkout, prefix, inner, kept, log)
     sys.path[:] = map(redirect.own, sys.path)
     sys.path_hooks.insert(0, redirect.path_hook)
-    for finder in sys.meta_path:
-        if "editable" in finder.__module__ and hasattr(finder, "find_spec"):
-            redirect.wrap(finder)
+    for finder in [each for each in sys.meta_path if "editable" in each.__module__ and hasattr(each, "find_spec")]:
+        redirect.wrap(finder)
+        # What `setup` installed in the overlay must come before a copy in the user's environment.
+        folder = os.path.dirname(getattr(sys.modules.get(finder.__module__), "__file__", None) or "")
+        if os.path.exists(os.path.join(folder, f"{__name__}.py")):
+            sys.meta_path.remove(finder)
+            sys.meta_path.insert(0, finder)
     sys.meta_path.append(redirect)
     atexit.register(redirect.report)

@@ -36,6 +36,13 @@ class Distribution:
         names = [row[0] for row in rows if row]
         return [name for name in names if not name.startswith(("..", self.record.name)) and not name.endswith(".pyc")]
 
+    @property
+    def loads_a_build(self) -> bool:
+        """Whether, editable as it is, it loads extensions, meson's build folder or setuptools' tree of links."""
+        files = [self.record.parent / name for name in self.files]
+        links = any(file.suffix == ".pth" and b"/__editable__." in file.read_bytes() for file in files if file.exists())
+        return links or any(file.name.endswith((*EXTENSIONS, "_editable_loader.py")) for file in files)
+
 
 def local_distributions(site: Path) -> Iterator[Distribution]:
     """Those in one site-packages folder."""

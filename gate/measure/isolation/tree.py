@@ -10,8 +10,8 @@ from gate.measure.isolation import borrow, programs
 from gate.measure.isolation.errors import WrongCodeError
 from gate.measure.isolation.paths import PathMap, spellings
 from gate.measure.isolation.python.interpreters import interpreters
-from gate.measure.isolation.python.side import PythonSide
 from gate.measure.isolation.python.sources import Sources
+from gate.measure.isolation.python.tree import PythonIsolation
 from gate.measure.plan import Plan
 
 # Tools and their caches serve both sides, even from inside the checkout.
@@ -19,18 +19,18 @@ _SHARED_VARIABLE = re.compile(r"(?:\w*CACHE(?:_?DIR|_HOME)?|(?:CARGO_|RUSTUP_|JA
 _CARGO_TARGET_VARIABLES = ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR")
 _SYMLINK_MODE = "120000"
 
-_open: list["Side"] = []
+_open: list["Isolation"] = []
 """The sides that exist now. Each must be kept from all the others."""
 
 
-class Side:
+class Isolation:
     """The tree at `root`, which is the checkout itself or a commit beside it."""
 
     def __init__(self, repository: Repository, git: Git, folder: Path, scratch: Path, plan: Plan) -> None:
         self.root, self.checkout, self.folder = git.folder, repository.root, folder
         self.paths = self.paths_back = PathMap({})
         self.env: dict[str, str] = {}
-        self.python: PythonSide | None = None
+        self.python: PythonIsolation | None = None
         self._repository, self._git, self._scratch, self._plan = repository, git, scratch, plan
         self._programs: dict[Path, bytes] | None = None
 
@@ -55,6 +55,7 @@ class Side:
         if self.root != self.checkout:
             borrow.node_modules(self.checkout, self.root, untracked, self.paths)
             self._repoint_links()
+            self._repoint_files()
             programs.keep_to_tree(self._named_files(), self.root, self.checkout, self.paths)
 
     @contextmanager
@@ -76,7 +77,7 @@ class Side:
         inside = self.folder.relative_to(self.root)
         for other in self._others():
             for workspace in (up for up in (inside, *inside.parents) if (other.root / up / "Cargo.lock").exists()):
-                locks = [side.root / workspace / "Cargo.lock" for side in (other, self)]
+                locks = [each.root / workspace / "Cargo.lock" for each in (other, self)]
                 borrow.cargo_builds(other._cargo_target(workspace), self._cargo_target(workspace), locks)
 
     def after_setup(self) -> None:
@@ -96,8 +97,8 @@ class Side:
             others = {self.checkout, *(other.root for other in self._others())} - {self.root}
             self.python.verify(sorted(others), has_setup=bool(self._plan.setup))
 
-    def _others(self) -> list["Side"]:
-        return [side for side in _open if side is not self and side.checkout == self.checkout]
+    def _others(self) -> list["Isolation"]:
+        return [other for other in _open if other is not self and other.checkout == self.checkout]
 
     def _moved(self, env: Mapping[str, str]) -> dict[str, str]:
         moved = dict.fromkeys(spellings(self.checkout), str(self.root))
@@ -118,14 +119,14 @@ class Side:
         named = next((self.env[name] for name in _CARGO_TARGET_VARIABLES if name in self.env), None)
         return self.folder / named if named else self.root / workspace / "target"
 
-    def _python(self, env: Mapping[str, str], untracked: list[str]) -> PythonSide | None:
+    def _python(self, env: Mapping[str, str], untracked: list[str]) -> PythonIsolation | None:
         files = self._git.text("ls-files", "--recurse-submodules", "-z", "--", "*.py", "*.pyx").split("\0")[:-1]
         if not files:
             return None
         here = self.checkout / self.folder.relative_to(self.root)
         named = programs.named_files([self._plan.command, self._plan.setup], here, env)
         venvs = [self.checkout / name for name in untracked if (self.checkout / name / "pyvenv.cfg").exists()]
-        return PythonSide(
+        return PythonIsolation(
             Sources(self.root, files), self.checkout, self._scratch, interpreters(named, venvs, env), untracked
         )
 
@@ -138,6 +139,14 @@ class Side:
                 if self.paths.text(target) != target:
                     link.unlink()
                     link.symlink_to(self.paths.text(target))
+
+    def _repoint_files(self) -> None:
+        """Turn the checkout's path in committed files, such as a script that another script calls."""
+        # A path as short as /app may well be a route or an example.
+        if len(self.checkout.parts) > 2:
+            found = self._git.maybe("grep", "-I", "-l", "-z", "--fixed-strings", "-e", str(self.checkout)) or ""
+            for name in found.split("\0")[:-1]:
+                self.paths.rewrite(self.root / name)
 
     def _named_files(self, *, setup: bool = True) -> list[Path]:
         commands = [self._plan.command, self._plan.setup if setup else None]

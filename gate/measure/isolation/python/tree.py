@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from gate import harnesses
 from gate.measure.isolation import place
 from gate.measure.isolation.errors import WrongCodeError
 from gate.measure.isolation.python import hook
@@ -29,9 +30,11 @@ except ImportError:
 """
 # A virtualenv refuses the first, and the second passes it by.
 _NO_VIRTUALENV = re.compile(r"--(?:user|system)\b(?!-)")
+# Both sides load the running gate's plug-ins, even where the project is speed-gate itself.
+_PLUGINS = list(Path(harnesses.__file__).resolve().parent.glob("*/plugins"))
 
 
-class PythonSide:
+class PythonIsolation:
     """The overlays and the import hook of the tree at `sources.root`."""
 
     def __init__(
@@ -100,7 +103,7 @@ class PythonSide:
         for line in sorted(lines):
             kind, _, rest = line.partition("\t")
             name, _, file = rest.partition("\t")
-            if kind == hook.LOADED and file:
+            if kind == hook.LOADED and file and Path(file).parent not in _PLUGINS:
                 check_module(name, Path(file), self.sources, others, self._kept)
             elif kind == hook.UNBUILT and not has_setup:
                 raise WrongCodeError(
@@ -111,7 +114,7 @@ class PythonSide:
 
     def _hook_source(self) -> str:
         inner = self.checkout.relative_to(place.anchor(self.checkout))
-        kept = [str(prefix) for prefix in self._kept]
+        kept = [str(folder) for folder in (*self._kept, *_PLUGINS)]
         settings = str(self.root), str(self.checkout), place.HOLDER_PREFIX, str(inner), kept, str(self._log)
         return f"{inspect.getsource(hook)}\ninstall(*{settings!a})\n"
 
@@ -137,7 +140,7 @@ class PythonSide:
             inside = distribution.source.relative_to(self.checkout)
             built = [name for name in built_files(self.checkout, self._untracked) if Path(name).is_relative_to(inside)]
             lacking = any((self.root / name).parent.is_dir() and not (self.root / name).exists() for name in built)
-            return not lacking and not any(name.endswith((*EXTENSIONS, "_editable_loader.py")) for name in files)
+            return not lacking and not distribution.loads_a_build
         roots = (root for name in files if name.endswith(".py") for root in self.sources.import_roots(name))
         if (root := next(roots, None)) is None:
             # A wheel that the repository only carries along is a dependency.
