@@ -3,7 +3,7 @@
 import numpy as np
 
 from gate.stats.arrays import Floats, Ints, close_gaps, count, mean, quantile
-from gate.stats.tuning import APART_QUANTILE, ATTEMPTS_PER_LUCKY, LANDED, SHARED_LUCK
+from gate.stats.tuning import APART_QUANTILE, ATTEMPT_GAIN, ATTEMPTS_PER_LUCKY, LANDED, SHARED_LUCK
 
 
 def deciding_attempts(excess: Floats) -> tuple[Ints, Ints]:
@@ -15,7 +15,8 @@ def deciding_attempts(excess: Floats) -> tuple[Ints, Ints]:
 
 def noise_left(attempts: Ints | int, independence: float) -> Floats:
     """The share of one attempt's noise that can pass for a slowdown in the deciding attempt."""
-    left: Floats = np.maximum(1 - independence + independence / np.maximum(attempts, 1), SHARED_LUCK)
+    unshared = independence / np.maximum(attempts, 1) ** ATTEMPT_GAIN
+    left: Floats = np.maximum(1 - independence + unshared, SHARED_LUCK)
     return left
 
 

@@ -1,14 +1,21 @@
 """How far the ratio of head to base strays when nothing has changed."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 from scipy.special import ndtri
 
-from gate.stats.arrays import NORMAL_MAD, Bools, Floats, count, mean, median, zero_filled
+from gate.stats.arrays import NORMAL_MAD, Bools, Floats, Ints, count, mean, median, zero_filled
 from gate.stats.critical import student_critical
+from gate.stats.pairs import Pairs
 from gate.stats.tuning import (
     ASSUMED_FREEDOM,
     ASSUMED_NOISE,
+    BARE_FREEDOM,
+    BARE_TAIL_INDEX,
     FEWEST_PEERS,
+    GROSS_CHANGE,
     LEAST_PRIOR_NOISE,
     MIN_RUNS,
     MOST_FREEDOM,
@@ -20,24 +27,72 @@ from gate.stats.tuning import (
 
 # The statistical efficiency of a median deviation: it is worth this share of its observations.
 _MAD_EFFICIENCY = 0.37
+# The chance that the truth lies above a 95% interval.
+_ABOVE_INTERVAL = 0.025
 
 
-def standard_error(ratios: Floats, past: Floats, exact: Bools) -> tuple[Floats, Floats]:
-    """Of each case's mean ratio, with its degrees of freedom. The tables are rounds × cases and runs × cases.
+@dataclass(frozen=True)
+class RatioNoise:
+    """The standard errors of each case's mean ratio. They are zero for a counter."""
 
-    The variance is pooled from a prior, the case's past ratios and the differences between its rounds.
-    """
-    ratio, rounds, runs = mean(ratios), count(ratios), count(past)
-    between_rounds = zero_filled((ratios - ratio) ** 2).sum(axis=0) / np.maximum(rounds, 1)
-    repeated = ~exact & (rounds > 1)
-    errors_of_rounds = np.sqrt(between_rounds[repeated] / (rounds[repeated] - 1))
-    prior_variance, prior_freedom = _prior(ratio[~exact & (rounds > 0)], errors_of_rounds)
+    pooled_error: Floats
+    """From a prior variance, the case's past ratios and the differences between its rounds."""
+    freedom: Floats
+    """Of `pooled_error`."""
+    own_error: Floats
+    """What this run's samples or rounds show by themselves. Quiet peers must not talk it down."""
+    bare: Bools
+    """The cases with neither samples nor past ratios, of which little shows which are the noisy ones."""
+    rounds: Ints
 
-    knows_itself = (rounds > 1) | (runs >= MIN_RUNS)
-    prior_weight = np.where(knows_itself, min(prior_freedom, MOST_PRIOR_FREEDOM), prior_freedom)
-    freedom = prior_weight + runs + rounds - 1
-    variance = (prior_weight * prior_variance + _winsorised_squares(past) + between_rounds) / freedom
-    return np.sqrt(variance), np.minimum(freedom, MOST_FREEDOM)
+    @classmethod
+    def of(cls, pairs: Pairs, ratios: Floats, past: Floats, exact: Bools) -> Self:
+        """The tables of ratios are rounds × cases and runs × cases."""
+        ratio, rounds, runs = mean(ratios), count(ratios), count(past)
+        noisy = ~exact & (rounds > 0)
+        between_rounds = zero_filled((ratios - ratio) ** 2).sum(axis=0) / np.maximum(rounds, 1)
+        error_of_rounds = np.sqrt(between_rounds / np.maximum(rounds - 1, 1))
+        error_of_samples = np.sqrt(mean(pairs.sampling_variance) / np.maximum(rounds, 1))
+        prior_variance, prior_freedom = _prior(ratio[noisy], error_of_rounds[noisy & (rounds > 1)])
+
+        knows_itself = (rounds > 1) | (runs >= MIN_RUNS)
+        prior_weight = np.where(knows_itself, min(prior_freedom, MOST_PRIOR_FREEDOM), prior_freedom)
+        freedom = prior_weight + runs + rounds - 1
+        variance = (prior_weight * prior_variance + _winsorised_squares(past) + between_rounds) / freedom
+        return cls(
+            pooled_error=np.where(exact, 0.0, np.sqrt(variance)),
+            freedom=np.minimum(freedom, MOST_FREEDOM),
+            own_error=np.where(exact, 0.0, np.maximum(error_of_samples, error_of_rounds)),
+            bare=noisy & (pairs.samples_in_all == rounds) & (runs < MIN_RUNS),
+            rounds=rounds,
+        )
+
+    def margin(self, chance: float) -> Floats:
+        """The ratio that noise exceeds with this chance."""
+        return np.maximum(student_critical(self.freedom, chance) * self.pooled_error, -ndtri(chance) * self.own_error)
+
+    def bare_margin(self, ratio: Floats, budget: float, chance: float) -> Floats:
+        """A wider margin for the bare cases, and zero for the others.
+
+        Luck runs both ways, so the largest speed-up shows how large a lucky slowdown can be. In a Pareto tail, the
+        worst case lies k times as far out as the best with a chance of about k ** -index. The fewer the cases, the
+        less the best of them shows, so the lower the index. A real speed-up must not blind the test, hence the cap.
+        """
+        index = np.log10(max(np.count_nonzero(self.bare), 1)) + BARE_TAIL_INDEX
+        mirrored = -ratio[self.bare].min(initial=0) * budget ** (-1 / index)
+        cap = np.minimum(self._heavy_tailed_margin(chance), np.log1p(GROSS_CHANGE))
+        alone = np.where(self.rounds == 1, student_critical(BARE_FREEDOM, budget) * ASSUMED_NOISE, 0.0)
+        return np.where(self.bare, np.maximum(np.minimum(mirrored, cap), alone), 0.0)
+
+    def interval_reach(self) -> Floats:
+        """Half the width of the ratio's 95% interval."""
+        reach = self.margin(_ABOVE_INTERVAL)
+        return np.where(self.bare, np.maximum(reach, self._heavy_tailed_margin(_ABOVE_INTERVAL)), reach)
+
+    def _heavy_tailed_margin(self, chance: float) -> Floats:
+        critical = student_critical(self.rounds - 1.0 + BARE_FREEDOM, chance)
+        margin: Floats = critical * np.maximum(self.pooled_error, self.own_error)
+        return margin
 
 
 def common_ratio(ratio: Floats, past: Floats, budget: float) -> float:

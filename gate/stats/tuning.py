@@ -47,15 +47,17 @@ TAIL_INDEX = 2.7
 """Twice as far out is 2 ** 2.7 times as rare. Public CI histories keep to their budget with this index."""
 LARGEST_SCORE = 20.0
 """Past scores are winsorised here, so that a suite with wild runs still catches a gross slowdown."""
-FREEDOM_PER_RUN = 0.5
+FREEDOM_PER_RUN = 2 / 3
 """Degrees of freedom that a run gives, since mainly the slower half of them tells the noise."""
 GROSS_CHANGE = 1.0
 """Twice the cost. Neither noise nor rounding lets that pass without a second look."""
 
 # Measuring again
 
-APART_QUANTILE = 0.15
+APART_QUANTILE = 0.1
 """Attempts count as separate jobs when they differ more than this share of neighbouring past runs did."""
+ATTEMPT_GAIN = 1.15
+"""k separate attempts divide the critical value by k to this power: heavy tails rarely strike twice."""
 SHARED_LUCK = 1 / 3
 """What is left of the noise after any number of attempts, which share a day, a build and a baseline."""
 ATTEMPTS_PER_LUCKY = 4
@@ -75,9 +77,11 @@ NOISIEST_PEER = 2.0
 """The fastest cases may show up to this many times the usual scatter. More is taken for real speed-ups."""
 BARE_FREEDOM = 2
 """One bare value a side says nothing about its noise, so its tails are a Student t's with this few."""
+BARE_TAIL_INDEX = 0.5
+"""It grows by one with every tenfold number of bare cases. That holds the budget where their noise is very unequal."""
 MOST_PRIOR_FREEDOM = 7
 """Cases differ, so beside a case's own rounds and runs the others count for no more than this many."""
-MOST_FREEDOM = 30
+MOST_FREEDOM = 50
 """However much is known, the tails stay as heavy as a Student t's with this many degrees of freedom."""
 
 # Shifts and drift

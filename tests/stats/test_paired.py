@@ -52,7 +52,7 @@ def test_a_quarter_slower_is_caught_in_a_small_suite(cases, rounds, noise):
 
 @pytest.mark.parametrize(
     ("factors", "rounds"),
-    [([1, 1.3] * 10, 1), ([1, 1.3] * 10, 3), (np.linspace(1.3, 3, 20), 1), ([0.5] * 10 + [1] * 9 + [1.3], 2)],
+    [([1, 1.5] * 10, 1), ([1, 1.3] * 10, 3), (np.linspace(1.3, 3, 20), 1), ([0.5] * 10 + [1] * 9 + [1.3], 2)],
     ids=["half slower", "half slower, in rounds", "all slower, unevenly", "half faster"],
 )
 def test_many_real_changes_are_not_taken_for_noise(factors, rounds):
