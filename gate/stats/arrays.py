@@ -87,7 +87,11 @@ def newest_entries(values: Floats) -> tuple[Ints, Ints]:
     return rows, np.arange(values.shape[1])
 
 
-def ranked(values: Floats, ranks: Ints) -> Floats:
-    """Each column's number of that rank, counted from 0 for the smallest."""
-    found: Floats = np.sort(values, axis=0)[ranks, np.arange(values.shape[1])]
+def resistant_quantile(values: Floats, share: float, outliers: int) -> Floats:
+    """Each column's number at or below the quantile. However few it has, it is none of the `outliers` largest."""
+    if not len(values):
+        return np.full(values.shape[1], np.nan)
+    top_rank = count(values) - 1
+    rank = np.minimum((top_rank * share).astype(int), top_rank - outliers)
+    found: Floats = np.sort(values, axis=0)[np.maximum(rank, 0), np.arange(values.shape[1])]
     return found

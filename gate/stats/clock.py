@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from gate.stats.arrays import ROUNDING_ERROR, Bools, Floats, median, to_cost, zero_filled
+from gate.stats.arrays import ROUNDING_ERROR, ZERO, Bools, Floats, median, to_cost
 from gate.stats.tuning import GROSS_CHANGE, MIN_RUNS
 
 # With more significant digits, a tick is far below the noise floor.
@@ -28,14 +28,14 @@ class Clock:
     @classmethod
     def of(cls, past: Floats, now: Floats, higher: Bools, timed: Bools) -> Self:
         """From earlier values and present ones, each a table with a column for each case."""
-        recent = past[-MIN_RUNS:]
-        typical = median(recent)
-        tick = np.where(timed, _tick(np.vstack([recent, now])), 0.0)
-        reading = np.maximum(typical, tick)
-        one_tick_worse = reading + np.where(higher, -tick, tick)
-        tick_cost = zero_filled(to_cost(one_tick_worse, higher) - to_cost(reading, higher))
-        tick_cost = np.minimum(tick_cost + ROUNDING_ERROR, np.log1p(GROSS_CHANGE) - ROUNDING_ERROR)
-        return cls(higher, timed, tick, tick_cost, typical <= tick)
+        positive = np.where(past > 0, past, np.nan)
+        recent, smallest = positive[-MIN_RUNS:], np.fmin.reduce(positive, initial=np.nan)
+        tick = np.where(timed, _tick(np.vstack([smallest, recent, now])), 0.0)
+        typical = np.fmax(np.fmax(median(recent), smallest), tick)
+        # Downward, which is the larger ratio.
+        one_tick = np.log(np.maximum(typical, ZERO)) - np.log(np.maximum(typical - tick, ZERO))
+        tick_cost = np.minimum(one_tick + ROUNDING_ERROR, np.log1p(GROSS_CHANGE) - ROUNDING_ERROR)
+        return cls(higher, timed, tick, tick_cost, ~(smallest > tick * (1 + ROUNDING_ERROR)))
 
     def readings(self, values: Floats) -> Floats:
         """The values with each zero time read as one tick, where that is plausible, and else as not measured."""

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gate.stats.arrays import Floats, close_gaps, median, quantile, zero_filled
+from gate.stats.arrays import Floats, close_gaps, median, resistant_quantile, zero_filled
 from gate.stats.tuning import LASTING_RUNS, LEVEL_MEMORY, OUTLIER
 
 # Under normal noise, three in four differences between neighbours are smaller than this many deviations.
@@ -43,7 +43,9 @@ class Level:
 
 def step_deviation(series: Floats) -> Floats:
     """Each column's deviation, from the differences between neighbours. A few shifts or outliers do not move it."""
-    return zero_filled(quantile(np.abs(np.diff(series, axis=0)), 0.75)) / _UPPER_QUARTILE_OF_STEPS
+    steps = np.abs(np.diff(series, axis=0))
+    # A freak makes two large steps.
+    return zero_filled(resistant_quantile(steps, 0.75, outliers=2)) / _UPPER_QUARTILE_OF_STEPS
 
 
 def _plausible_levels(series: Floats, reach: Floats) -> tuple[Floats, Floats]:

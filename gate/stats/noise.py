@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from gate.stats.arrays import Bools, Floats, Ints, count, newest_entries, ranked, zero_filled
+from gate.stats.arrays import Bools, Floats, Ints, count, newest_entries, resistant_quantile, zero_filled
 from gate.stats.tuning import (
     FAST_WEIGHT,
     FORGIVEN_FREAKS,
@@ -61,9 +61,7 @@ class Noise:
 def _freaks(errors: Floats) -> Bools:
     """The few errors that lie far beyond all the rest. They came back, or they would have begun a new level."""
     sizes = np.abs(errors)
-    top_rank = count(errors) - 1
-    ordinary_rank = np.minimum((top_rank * FREAK_QUANTILE).astype(int), top_rank - FORGIVEN_FREAKS)
-    ordinary_size = ranked(sizes, np.maximum(ordinary_rank, 0))
+    ordinary_size = resistant_quantile(sizes, FREAK_QUANTILE, FORGIVEN_FREAKS)
     freaks: Bools = sizes > FREAK_FACTOR * np.maximum(ordinary_size, NOISE_FLOOR)
     return freaks
 

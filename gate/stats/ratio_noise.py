@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtri
 
-from gate.stats.arrays import NORMAL_MAD, Bools, Floats, Ints, count, mean, median, zero_filled
+from gate.stats.arrays import NORMAL_MAD, Bools, Floats, count, mean, median, zero_filled
 from gate.stats.critical import student_critical
 from gate.stats.pairs import Pairs
 from gate.stats.tuning import (
@@ -42,8 +42,7 @@ class RatioNoise:
     own_error: Floats
     """What this run's samples or rounds show by themselves. Quiet peers must not talk it down."""
     bare: Bools
-    """The cases with neither samples nor past ratios, of which little shows which are the noisy ones."""
-    rounds: Ints
+    """The cases with one value a side and no past ratios. Nothing shows which are the noisy ones."""
 
     @classmethod
     def of(cls, pairs: Pairs, ratios: Floats, past: Floats, exact: Bools) -> Self:
@@ -63,8 +62,7 @@ class RatioNoise:
             pooled_error=np.where(exact, 0.0, np.sqrt(variance)),
             freedom=np.minimum(freedom, MOST_FREEDOM),
             own_error=np.where(exact, 0.0, np.maximum(error_of_samples, error_of_rounds)),
-            bare=noisy & (pairs.samples_in_all == rounds) & (runs < MIN_RUNS),
-            rounds=rounds,
+            bare=noisy & (pairs.samples_in_all == 1) & (runs < MIN_RUNS),
         )
 
     def margin(self, chance: float) -> Floats:
@@ -80,19 +78,14 @@ class RatioNoise:
         """
         index = np.log10(max(np.count_nonzero(self.bare), 1)) + BARE_TAIL_INDEX
         mirrored = -ratio[self.bare].min(initial=0) * budget ** (-1 / index)
-        cap = np.minimum(self._heavy_tailed_margin(chance), np.log1p(GROSS_CHANGE))
-        alone = np.where(self.rounds == 1, student_critical(BARE_FREEDOM, budget) * ASSUMED_NOISE, 0.0)
+        cap = np.minimum(student_critical(BARE_FREEDOM, chance) * self.pooled_error, np.log1p(GROSS_CHANGE))
+        alone = student_critical(BARE_FREEDOM, budget) * ASSUMED_NOISE
         return np.where(self.bare, np.maximum(np.minimum(mirrored, cap), alone), 0.0)
 
     def interval_reach(self) -> Floats:
         """Half the width of the ratio's 95% interval."""
-        reach = self.margin(_ABOVE_INTERVAL)
-        return np.where(self.bare, np.maximum(reach, self._heavy_tailed_margin(_ABOVE_INTERVAL)), reach)
-
-    def _heavy_tailed_margin(self, chance: float) -> Floats:
-        critical = student_critical(self.rounds - 1.0 + BARE_FREEDOM, chance)
-        margin: Floats = critical * np.maximum(self.pooled_error, self.own_error)
-        return margin
+        if_bare = student_critical(BARE_FREEDOM, _ABOVE_INTERVAL) * self.pooled_error
+        return np.where(self.bare, if_bare, self.margin(_ABOVE_INTERVAL))
 
 
 def common_ratio(ratio: Floats, past: Floats, budget: float) -> float:

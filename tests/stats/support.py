@@ -16,14 +16,14 @@ def then(history, *values):
     return np.vstack([history, *(np.broadcast_to(value, history.shape[1]) for value in values)])
 
 
-def run(values, unit="ms", **beside):
+def run(values, unit="ms", machine=None, **beside):
     """Cases named c0, c1, …; `base=` and `reference=` give a value for each."""
     cases = []
     for index, value in enumerate(np.atleast_1d(values).tolist()):
         sides = {key: {"value": float(np.atleast_1d(side)[index])} for key, side in beside.items()}
         if not np.isnan(value):
             cases.append({"name": f"c{index}", "unit": unit, "value": value, **sides})
-    return gate.Run.from_dict({"cases": cases})
+    return gate.Run.from_dict({"cases": cases, "machine": machine})
 
 
 def check(history, *attempts, unit="ms", **settings):
@@ -45,10 +45,14 @@ def against_history(past, now, budget=0.02, **references):
     return stats.against_history(np.atleast_2d(now), past, **rules, **references)
 
 
-def against_base(head, base, past_ratios=None):
+def against_base(head, base, past_ratios=None, budget=0.02):
     """From arrays of cases × rounds, or cases × rounds × samples."""
     width = len(head)
     past = np.empty((0, width)) if past_ratios is None else past_ratios
     sides = (np.atleast_3d(side).tolist() for side in (head, base))
-    rules = {"higher": np.zeros(width, bool), "min_change": np.full(width, 0.03), "budget": 0.02}
+    rules = {"higher": np.zeros(width, bool), "min_change": np.full(width, 0.03), "budget": budget}
     return stats.against_base(*sides, past, np.ones_like(past), **rules)
+
+
+def statuses(cases):
+    return [case.status for case in cases]

@@ -1,12 +1,12 @@
-"""Simulated pull requests that change nothing are blocked no more often than the budget allows."""
+"""Simulated pull requests: those that change nothing keep to the budget, and slowdowns are caught often enough."""
 
 import numpy as np
 import pytest
-from scipy.special import bdtrc
 
-from tests.stats.support import against_base, against_history
+from tests.stats.support import against_base, against_history, blocked, check, run, steady
 
 BUDGET = 0.02
+simulation = pytest.mark.simulation
 
 
 def normal(rng, shape):
@@ -22,39 +22,98 @@ def two_runners(rng, shape):
     return rng.normal(0, 0.02, shape) + (rng.random((shape[0], 1)) < 0.3) * rng.uniform(0.1, 0.4, shape[1])
 
 
-def assert_within_budget(blocks):
-    """Fails when a gate that spent exactly its budget would block this often less than once in a hundred seeds."""
-    assert bdtrc(sum(blocks) - 1, len(blocks), BUDGET) > 0.01, f"{sum(blocks)} of {len(blocks)} blocked"
+def unequal(rng, shape):
+    return rng.normal(0, 1, shape) * np.geomspace(0.005, 0.1, shape[-1])
 
 
-@pytest.mark.parametrize("cases", [1, 10, 200])
-@pytest.mark.parametrize("noise", [normal, heavy_tailed, two_runners])
-def test_one_run_against_history(noise, cases):
-    rng = np.random.default_rng(0)
-    histories = (np.exp(noise(rng, (41, cases))) for _ in range(300))
-    assert_within_budget([against_history(runs[:-1], runs[-1]).slower.any() for runs in histories])
-
-
-@pytest.mark.parametrize("shared", [0, 0.9], ids=["separate jobs", "one runner"])
-def test_measuring_again(shared):
+def share_blocked(noise, cases, trials, *, slowdown=0.0, attempts=1, shared=0.0, budget=BUDGET):
+    """After 60 runs. With a slowdown only the slowed case counts. The attempts have `shared` of their variance."""
     rng, blocks = np.random.default_rng(0), []
-    for _ in range(300):
-        runs = normal(rng, (43, 10))
-        attempts = np.sqrt(shared) * runs[-1] + np.sqrt(1 - shared) * runs[-3:-1]
-        blocks.append(against_history(np.exp(runs[:-3]), np.exp(attempts)).slower.any())
-    assert_within_budget(blocks)
+    for _ in range(trials):
+        costs = noise(rng, (61 + attempts, cases))
+        now = np.exp(np.sqrt(shared) * costs[60] + np.sqrt(1 - shared) * costs[61:])
+        now[:, 0] *= 1 + slowdown
+        slower = against_history(np.exp(costs[:60]), now, budget).slower
+        blocks.append(slower[0] if slowdown else slower.any())
+    return np.mean(blocks)
 
 
-@pytest.mark.parametrize("cases", [1, 10, 200])
-@pytest.mark.parametrize("noise", [normal, heavy_tailed])
-def test_two_rounds_against_the_base(noise, cases):
+def jobs(noise, cases, rounds, trials, *, slowdown=0.0, runs=0):
+    """The evidence of jobs that measured head and base, one bare value a round."""
     rng = np.random.default_rng(0)
-    jobs = (np.exp(noise(rng, (2, cases, 2))) for _ in range(150))
-    assert_within_budget([against_base(head, base).slower.any() for head, base in jobs])
+    for _ in range(trials):
+        head, base = np.exp(noise(rng, (2, rounds, cases))).transpose(0, 2, 1)
+        head[0] *= 1 + slowdown
+        past = np.exp(noise(rng, (runs, cases)) - noise(rng, (runs, cases)))
+        yield against_base(head, base, past, BUDGET)
 
 
-@pytest.mark.parametrize("noise", [normal, heavy_tailed])
-def test_one_bare_value_a_side_in_a_large_suite(noise):
-    rng = np.random.default_rng(0)
-    jobs = (np.exp(noise(rng, (2, 200, 1))) for _ in range(150))
-    assert_within_budget([against_base(head, base).slower.any() for head, base in jobs])
+def assert_within_budget(share, budget=BUDGET):
+    """Halfway to twice the budget. With a thousand trials, that is two standard errors from either."""
+    assert share < 1.5 * budget
+
+
+class TestAgainstTheHistory:
+    @pytest.mark.parametrize(("noise", "floor"), [(normal, 0.14), (two_runners, 0.3)])
+    def test_a_slowdown_of_15_percent_is_caught(self, noise, floor):
+        assert share_blocked(noise, 10, 200, slowdown=0.15) > floor
+
+    def test_more_attempts_catch_more(self):
+        one, two, twelve = (share_blocked(normal, 10, 100, slowdown=0.1, attempts=count) for count in (1, 2, 12))
+        assert 2 * one < two < twelve
+
+    def test_two_machines_each_get_half_of_the_budget(self):
+        def on(machine, values):
+            return run(values, machine=machine)
+
+        runs = steady(41, 5, 0.04)
+        history = [on(machine, values) for values in runs[:-1] for machine in "ab"]
+        together = check(history, on("a", runs[-1]), on("b", runs[-1]))
+        halved = against_history(runs[:-1], runs[-1], BUDGET / 2).detectable
+        assert not blocked(together)
+        assert [case.detectable for case in together] == pytest.approx([*halved, *halved])
+        assert (halved < 1.4 * against_history(runs[:-1], runs[-1]).detectable).all()
+
+    @simulation
+    @pytest.mark.parametrize("cases", [1, 10, 200])
+    @pytest.mark.parametrize("noise", [normal, heavy_tailed, two_runners])
+    def test_one_run_keeps_to_the_budget(self, noise, cases):
+        assert_within_budget(share_blocked(noise, cases, 1000))
+
+    @simulation
+    @pytest.mark.parametrize("budget", [0.01, 0.05])
+    def test_other_budgets_are_kept_and_used(self, budget):
+        share = share_blocked(heavy_tailed, 10, 2000, budget=budget)
+        assert_within_budget(share, budget)
+        assert share > budget / 2
+
+    @simulation
+    @pytest.mark.parametrize("cases", [1, 10])
+    @pytest.mark.parametrize("attempts", [2, 12])
+    @pytest.mark.parametrize("shared", [0, 0.9], ids=["separate jobs", "one runner"])
+    def test_measuring_again_keeps_to_the_budget(self, shared, attempts, cases):
+        assert_within_budget(share_blocked(normal, cases, 1000, attempts=attempts, shared=shared))
+
+
+class TestAgainstTheBase:
+    @pytest.mark.parametrize(("rounds", "runs", "floor"), [(1, 40, 0.47), (3, 0, 0.85)])
+    def test_a_slowdown_of_20_percent_is_caught(self, rounds, runs, floor):
+        assert np.mean([found.slower[0] for found in jobs(normal, 10, rounds, 200, slowdown=0.2, runs=runs)]) > floor
+
+    @pytest.mark.parametrize(("rounds", "runs"), [(1, 0), (1, 40), (4, 0)])
+    def test_the_interval_holds_the_true_change(self, rounds, runs):
+        holds = [(found.low < 0) & (found.high > 0) for found in jobs(normal, 10, rounds, 100, runs=runs)]
+        assert np.mean(holds) > 0.94
+
+    @simulation
+    @pytest.mark.parametrize("cases", [1, 10, 200])
+    @pytest.mark.parametrize("rounds", [1, 2])
+    @pytest.mark.parametrize("noise", [normal, heavy_tailed, unequal])
+    def test_bare_values_keep_to_the_budget(self, noise, rounds, cases):
+        assert_within_budget(np.mean([found.slower.any() for found in jobs(noise, cases, rounds, 1000)]))
+
+    @simulation
+    @pytest.mark.parametrize("cases", [1, 10, 200])
+    @pytest.mark.parametrize("noise", [normal, unequal])
+    def test_past_ratios_keep_to_the_budget(self, noise, cases):
+        assert_within_budget(np.mean([found.slower.any() for found in jobs(noise, cases, 1, 1000, runs=60)]))

@@ -65,6 +65,43 @@ def test_a_case_is_not_blamed_because_the_others_got_faster():
     assert not blocked(check(history, [106] + [60] * 11))
 
 
+@pytest.mark.parametrize("cases", [2, 3, 12])
+def test_a_speed_up_is_not_held_against_a_case_that_usually_moves_with_it(cases):
+    history = steady(60, cases) * steady(60, 1, 0.05, level=1, seed=1)
+    level = np.array([case.baseline for case in check(history, history[-1])])
+    assert not blocked(check(history, level * ([0.7] + [1.08] * (cases - 1))))
+
+
+def test_cases_that_follow_different_machines_each_get_their_own_allowance():
+    disk, processor = steady(80, 2, 0.1, level=1, seed=1).T
+    history = steady(80, 8) * np.column_stack([disk] * 4 + [processor] * 4)
+    level = stats.bands(history, [80], higher=np.zeros(8, bool), timed=np.ones(8, bool)).level[0]
+    assert not blocked(check(history, level * ([1.2] * 4 + [1.1] * 4)))
+    assert blocked(check(history, level * ([1.2] * 4 + [1.1] * 3 + [1.25]))) == ["c7"]
+
+
+def test_a_slowdown_of_every_case_is_caught_within_the_noise_of_each():
+    runs = steady(61, 40, 0.06)
+    assert not blocked(check(runs[:-1], runs[-1]))
+    assert len(blocked(check(runs[:-1], runs[-1] * 1.12))) >= 10
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_case_blocks_exactly_when_its_change_exceeds_detectable(seed):
+    runs = steady(42, 20, 0.02, seed=seed) * steady(42, 1, 0.05, level=1, seed=seed + 10)
+    for attempts in runs[-2:-1], runs[-2:]:
+        found = against_history(runs[:-2], attempts * np.linspace(1, 1.8, 20))
+        assert found.slower.any()
+        assert (found.slower == (found.change > found.detectable)).all()
+
+
+@pytest.mark.parametrize(("unit", "passes", "blocks"), [("ms", 145, 155), ("ops/s", 55, 45)])
+def test_min_change_may_be_an_amount(unit, passes, blocks):
+    settings = {"unit": unit, "cases": {"c0": {"min_change": f"50 {unit}"}}}
+    assert not blocked(check(steady(), passes, **settings))
+    assert blocked(check(steady(), blocks, **settings))
+
+
 def test_a_case_that_is_40_percent_faster_is_shown_as_faster():
     assert [case.status for case in check(steady(cases=2), [60, 100])] == ["faster", "ok"]
     assert [case.status for case in check(steady(cases=2), [140, 70], unit="ops/s")] == ["faster", "slower"]
@@ -74,7 +111,7 @@ def test_each_case_has_its_own_min_change():
     assert blocked(check(steady(cases=2), [115, 115], cases={"c0": {"min_change": "25%"}})) == ["c1"]
 
 
-def test_a_smaller_budget_raises_the_bar():
+def test_a_smaller_budget_raises_the_critical_value():
     history = steady(60, 5, 0.04)
     strict, usual, loose = (against_history(history, history[-1], budget).detectable for budget in (0.01, 0.02, 0.05))
     assert (strict > usual).all() and (usual > loose).all()
@@ -91,7 +128,7 @@ def test_more_samples_from_one_job_are_no_more_certain():
 
 
 class TestMeasuringAgain:
-    @pytest.mark.parametrize("further", range(1, 6))
+    @pytest.mark.parametrize("further", [1, 2, 5, 11])
     def test_only_what_stands_blocks(self, further):
         cases = check(steady(cases=2), [130, 130], *[[101, 130]] * further)
         assert [case.status for case in cases] == ["ok", "slower"]
@@ -105,12 +142,23 @@ class TestMeasuringAgain:
         assert check(history, doubtful, doubtful * 1.04)[0].status == "slower"
         assert check(history, doubtful, 100)[0].status == "ok"
 
+    def test_one_lucky_attempt_among_many_clears_nothing(self):
+        assert not blocked(check(steady(), 130, 131, 100))
+        assert blocked(check(steady(), 130, 131, 100, 129, 130, 132))
+
+    def test_an_attempt_at_some_cases_is_judged_beside_those(self):
+        history = steady(60, 12) * steady(60, 1, 0.1, level=1, seed=1)
+        first = steady(1, 12, level=100, seed=2)[0]
+        first[3] *= 1.15
+        second = np.where(np.arange(12) < 6, first * 1.02, np.nan)
+        assert blocked(check(history, first, second)) == ["c3"]
+
     def test_attempts_that_repeat_each_other_add_nothing(self):
         history, now = steady(60, 10, 0.04), steady(1, 10, 0.04, seed=1)
         once, six_times = against_history(history, now), against_history(history, now.repeat(6, axis=0))
         assert six_times.detectable == pytest.approx(once.detectable)
 
-    def test_a_case_measured_once_keeps_the_bar_for_one_attempt(self):
+    def test_a_case_measured_once_keeps_the_critical_value_for_one_attempt(self):
         history = then(steady(60, 2, 0.04), 98)
         once, mixed = against_history(history, [100.0, 100]), against_history(history, [[100, 100], [110, np.nan]])
         assert mixed.detectable[0] < once.detectable[0]

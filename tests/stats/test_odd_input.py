@@ -33,15 +33,15 @@ def test_any_table_of_measurements(seed, runs, cases, attempts):
     past, beside = odd_table(rng, runs, cases), odd_table(rng, runs, cases)
     now, now_beside = odd_table(rng, attempts, cases), odd_table(rng, attempts, cases)
     rules = {"higher": rng.random(cases) < 0.5, "min_change": rng.choice([0, 0.03], cases)}
-    budget = rng.choice([1e-6, 0.02, 0.99])
+    options = {"budget": rng.choice([1e-6, 0.02, 0.99]), "timed": rng.random(cases) < 0.5}
     for references in {}, {"reference_now": now_beside, "reference_past": beside}:
-        assert_consistent(stats.against_history(now, past, **rules, budget=budget, **references), rules["min_change"])
+        assert_consistent(stats.against_history(now, past, **rules, **options, **references), rules["min_change"])
     head, base = (
         [odd_table(rng, 1 + case % attempts, size, False).tolist() for case in range(cases)] for size in (1, 4)
     )
-    assert_consistent(stats.against_base(head, base, past, beside, **rules, budget=budget), rules["min_change"])
+    assert_consistent(stats.against_base(head, base, past, beside, **rules, **options), rules["min_change"])
     assert not (stats.drift(past, **rules)[0] <= 0).any()
-    assert all(0 < shift.row < runs for shift in stats.shifts(past[:, 0], higher=False))
+    assert all(0 < shift.row < runs for shift in stats.shifts(past[:, 0], higher=False, timed=options["timed"][0]))
 
 
 def test_a_new_case_and_gaps_leave_the_others_judged():

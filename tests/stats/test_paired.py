@@ -76,7 +76,7 @@ def test_tight_samples_do_not_make_two_processes_alike():
     assert not blocked(check([], sampled([105, 105.01] * 500, [100, 100.01] * 500)))
 
 
-def test_widely_scattered_samples_raise_the_bar():
+def test_widely_scattered_samples_widen_the_margin():
     assert not blocked(check([], sampled([200, 90, 130, 260, 110], [70, 210, 100, 80, 160])))
 
 
@@ -107,3 +107,39 @@ def test_a_counter_blocks_past_min_change_once_it_is_seen_not_to_vary(base, head
 def test_throughput_is_slower_when_it_falls():
     cases = check([], run([50, 200], "ops/s", base=[100, 100]))
     assert [(case.status, case.change) for case in cases] == [("slower", 1.0), ("faster", -0.5)]
+
+
+@pytest.mark.parametrize("cases", [1, 3, 10])
+def test_one_bare_value_a_side_blocks_only_a_gross_slowdown(cases):
+    def status(value):
+        return check([], run([value] + [100] * (cases - 1), base=[100] * cases))[0].status
+
+    assert [status(value) for value in (102, 116, 600)] == ["ok", "suspect", "slower"]
+
+
+def test_a_real_speed_up_does_not_hide_a_gross_slowdown_among_bare_values():
+    assert blocked(check([], run([600, 20] + [100] * 8, base=[100] * 10))) == ["c0"]
+
+
+def test_the_interval_is_as_wide_as_little_is_known():
+    (bare,) = check([], run(110, base=100))
+    (known,) = check([run(100 * ratio, base=100) for ratio in steady(40, level=1)], run(110, base=100))
+    assert bare.interval[0] < 0 < known.interval[0] < known.change < known.interval[1] < bare.interval[1]
+
+
+def test_only_a_case_with_a_base_has_an_interval():
+    assert check(steady(), 130)[0].interval is None
+
+
+def test_a_counters_interval_is_its_change():
+    now = run(110, "B", base=100)
+    assert check([], now, now)[0].interval == pytest.approx((0.1, 0.1))
+
+
+def test_one_tick_of_a_rounded_time_does_not_block():
+    assert not blocked(check([], sampled([0.3] * 10, [0.2] * 10)))
+    assert blocked(check([], sampled([0.5] * 10, [0.2] * 10)))
+
+
+def test_a_time_of_zero_is_no_speed_up():
+    assert check([], run(0, base=100))[0].status == "suspect"
