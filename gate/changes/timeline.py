@@ -84,7 +84,7 @@ class Timeline:
 def timelines(records: Sequence[Record], thresholds: Thresholds, upcoming: Sequence[Record] = ()) -> Iterator[Timeline]:
     """A timeline for each scope. `upcoming` runs get no rows, but add their scopes, cases and newest names."""
     newest = max((record.time for record in records if record.time), default=None)
-    for whole in all_series([*records, *upcoming], thresholds):
+    for whole in _all_series(records, upcoming, thresholds):
         stored = Series(whole.scope, runs_of(whole.scope, records), thresholds)
         runs = stored.runs[-MOST_RUNS:]
         columns = [whole.column(case) for case in whole.cases]
@@ -98,6 +98,15 @@ def timelines(records: Sequence[Record], thresholds: Thresholds, upcoming: Seque
             if not rule.ignore:
                 cases.append(CaseHistory(*case.key, case.unit, better, rule, index, values, restarts, retired))
         yield Timeline(stored, columns, table, cases)
+
+
+def _all_series(records: Sequence[Record], upcoming: Sequence[Record], thresholds: Thresholds) -> list[Series]:
+    """An upcoming run has a scope of its own even where a stored one would only serve others."""
+    everything = [*records, *upcoming]
+    series = all_series(everything, thresholds)
+    covered = {(each.scope.suite, each.scope.machine) for each in series}
+    lacking = dict.fromkeys(Scope(r.suite, r.machine) for r in upcoming if (r.suite, r.machine) not in covered)
+    return [*series, *(Series(scope, runs_of(scope, everything), thresholds) for scope in lacking)]
 
 
 def _absent_for_long(values: Table) -> bool:

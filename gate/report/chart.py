@@ -15,8 +15,6 @@ from gate.report.change_list import case_change
 from gate.report.status import ReportedCase
 from gate.report.values import Json, listed, short
 
-# Two single runs differ by up to this many times the noise of one: two deviations of a difference.
-_NOISE_OF_A_DIFFERENCE = 2 * math.sqrt(2)
 
 
 def drawing(case: ReportedCase, band: Sequence[Step], repository_url: str | None) -> Json:
@@ -24,7 +22,6 @@ def drawing(case: ReportedCase, band: Sequence[Step], repository_url: str | None
     history, verdict = case.history, case.verdict
     level = history.last_value if verdict.value is None else verdict.value
     unit, factor = units.readable(level, history.unit)
-    noise = _NOISE_OF_A_DIFFERENCE * (verdict.spread or 0.0)
     return {"unit": unit, "values": listed((history.values * factor).tolist())} | filled(
         value=None if verdict.value is None else units.tidy(verdict.value * factor),
         band=listed(number for row, low, high in band for number in (row, low * factor, high * factor)),
@@ -34,8 +31,15 @@ def drawing(case: ReportedCase, band: Sequence[Step], repository_url: str | None
         limits=list(_limits(case, factor, relative=False)),
         candidate=_candidate(verdict, factor) if case.is_candidate else None,
         relative=_relative(case),
-        noiseRatio=short(1 + max(noise, least_change(history, level))),
+        noiseRatio=short(max(_noise_ratio(band), 1 + least_change(history, level))),
     )
+
+
+def _noise_ratio(band: Sequence[Step]) -> float:
+    """How far apart two runs can lie by chance: √2 times as far as one lies from the middle of the newest band."""
+    if not band or band[-1].low <= 0:
+        return 1.0
+    return math.pow(band[-1].high / band[-1].low, math.sqrt(2) / 2)
 
 
 def _shifts(case: ReportedCase, factor: float, repository_url: str | None) -> Iterator[Json]:

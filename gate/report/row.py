@@ -107,7 +107,7 @@ def _sentences(case: ReportedCase) -> Iterator[str]:
     if shift := case.shown_shift:
         words = changes.size(shift.change, shift.unit, shift.better)
         since = count(len(case.timeline.runs) - shift.to_row, "run")
-        yield f"Its level has moved in the last {since}: {changes.levels(shift)}, or {words}."
+        yield f"Within the last {since} its level moved {changes.levels(shift)}, which is {words}."
     yield reasons.reason(verdict)
     if verdict.drift and not verdict.drift.exceeded:
         yield reasons.drift(verdict)

@@ -127,6 +127,16 @@ def test_runs_without_a_machine_serve_every_machine():
     assert sorted(case["values"] for case in data(report(records))["cases"]) == ["1,2", "1,3"]
 
 
+def test_a_candidate_that_names_no_machine_is_shown_beside_those_that_do():
+    content = data(report(history({"a": [1, 1]}, machine="x"), candidate=[run(2, {"a": 5})]))
+    assert sorted((case["value"], "candidate" in case) for case in content["cases"]) == [(1, False), (5, True)]
+
+
+def test_a_restart_is_drawn_and_is_no_shift():
+    case = only(each(noisy(10, 20), version="1") + each(noisy(15, 20), version="2"))
+    assert (case["restarts"], case["status"], "shifts" in case) == ([20], "ok", False)
+
+
 def test_a_machine_that_the_suite_left_long_ago_is_retired():
     records = history({"a": [1, 1]}, machine="old") + history({"a": [2, 2]}, start=200, machine="new")
     assert [(case["value"], case["status"]) for case in data(report(records))["cases"]] == [(2, "new"), (1, "retired")]
