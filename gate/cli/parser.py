@@ -3,9 +3,9 @@
 from argparse import ArgumentParser
 
 from gate import __version__
-from gate.cli import action, backtest, check, compare, history, import_, init, read, record, report, run
+from gate.cli import action, backtest, bisect, check, compare, history, import_, init, read, record, report, run
 
-COMMANDS = (check, run, record, read, compare, history, backtest, import_, report, init, action)
+COMMANDS = (check, run, record, read, compare, bisect, history, backtest, import_, report, init, action)
 
 
 def parser() -> ArgumentParser:

@@ -9,8 +9,10 @@ from gate.commands.check import base_only
 from gate.commands.project import Project
 from gate.judge.context import Context
 from gate.measure import Plan, trees
+from gate.measure.difference import Slowdown
 from gate.measure.meter import Meter
 from gate.measure.narrowing import Rerunner
+from gate.measure.profile import profiles
 from gate.measure.schedule import Standing, compare_sides
 from gate.measure.sides import Side, SideError, plain_side, results_kept
 from gate.measure.status import StatusLine, say
@@ -75,6 +77,8 @@ class Measuring:
             if base and in_rounds:
                 self._take_rounds(meter, base, head)
             self._attempt_again(meter.rerunner, head, None if in_rounds else base)
+            if base and self._plan.profile:
+                self._profile(base, head)
         for tree in filter(None, (head_tree, base_tree)):
             tree.verify()
 
@@ -141,6 +145,16 @@ class Measuring:
                 with self.base_may_fail():
                     bases = rerunner.run(side, known, quiet=False)
         return self._paired(heads, bases)
+
+    def _profile(self, base: Side, head: Side) -> None:
+        verdict, repository = self.verdict(), self._project.repository
+        slower = {
+            CaseId(case.suite, case.name, case.metric): Slowdown(case.change, case.interval)
+            for case in verdict.cases
+            if (case.blocks or verdict.advisory) and case.regressed and case.against == "base" and case.change
+        }
+        if repository and slower:
+            self.context = replace(self.context, profiles=profiles(repository, self._plan, base, head, slower))
 
     def _paired(self, heads: Sequence[Run], bases: Sequence[Run]) -> list[Run]:
         merged = {scope.suite: scope.merged() for scope in ScopeRuns.all(bases)}

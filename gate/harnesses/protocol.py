@@ -13,6 +13,7 @@ from gate.parsing.node import Node
 from gate.parsing.results import Results
 
 if TYPE_CHECKING:
+    from gate.harnesses.profiling import Profiler
     from gate.harnesses.turns import Turns
     from gate.parsing import tables
 
@@ -120,3 +121,5 @@ class Harness(NamedTuple):
     """Narrows a command's words to these cases, or gives None where that is not safe. More cases may run."""
     turns: "Callable[[], Turns] | None" = None
     """Gives the way in which it takes turns in lockstep."""
+    profiler: "Callable[[], Profiler] | None" = None
+    """Gives what profiles one of its cases."""

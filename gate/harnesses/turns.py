@@ -8,7 +8,8 @@ from typing import NamedTuple, Protocol
 from gate.harnesses.protocol import Addition
 from gate.model import Case, GateError, Run
 
-_ANSWER_SECONDS = 120
+# Go builds its pprof tool on first use.
+_ANSWER_SECONDS = 300
 
 
 class NoTurnsError(GateError):
@@ -80,6 +81,9 @@ class Site(Protocol):
 
     def stand_in(self, name: str) -> Path:
         """An executable of this name that only notes how it was called."""
+
+    def run(self, additions: Sequence[Addition], cases: Sequence[Case] = ()) -> None:
+        """Run the user's command with these variables, and any cases in SPEED_GATE_CASES. It may fail."""
 
     def capture(self, additions: Sequence[Addition], *, keep_executable: bool = False) -> list[Program]:
         """Run the user's command with these variables, and give the arguments of each call of a stand-in.

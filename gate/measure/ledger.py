@@ -1,7 +1,8 @@
 """Keeps each case's rounds, and asks the sequential test what they show."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+import statistics
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -27,14 +28,22 @@ class Doubt(NamedTuple):
 class Ledger:
     """A case's rounds are all of one method. The two plain runs are the first alternating round."""
 
-    def __init__(self, base: Side, head: Side, thresholds: Thresholds, method_of: Callable[[CaseId], Method]) -> None:
+    def __init__(
+        self,
+        base: Side,
+        head: Side,
+        thresholds: Thresholds,
+        method_of: Callable[[CaseId], Method],
+        only: Collection[CaseId] | None = None,
+    ) -> None:
         machines = {run.suite: run.machine for run in head.runs}
         rules = {id_: thresholds.rule(id_.name, id_.metric, id_.suite, machines[id_.suite]) for id_ in head.cases}
         shared = [
             id_ for id_ in head.cases if id_ in base.cases and not rules[id_].ignore and head.cases[id_].direction
         ]
-        self.wanted = [id_ for id_ in shared if rules[id_].asked]
+        self.wanted = [id_ for id_ in shared if (rules[id_].asked if only is None else id_ in only)]
         """The cases that rounds are taken for. Other secondary metrics only come along."""
+        self._wanted = set(self.wanted)
         self._head, self._rules, self._method_of = head, rules, method_of
         self._budget = thresholds.false_alarms / max(1, sum(rule.gates for rule in rules.values()))
         self._plain = paired(base, head, {base: list(base.runs), head: list(head.runs)})
@@ -61,7 +70,7 @@ class Ledger:
 
     def comparisons(self, more_rounds: int, round_seconds: float) -> dict[CaseId, Comparison]:
         """The final word on each case that has more than the plain runs. `more_rounds` would still have fitted."""
-        wanted = set(self.wanted)
+        wanted = self._wanted
         measured = [id_ for id_ in self._rounds if self._of(id_) and self._of(id_) != [self._plain[id_]]]
         comparisons: dict[CaseId, Comparison] = {}
         # Apart, since the noise of counters says nothing of that of times.
@@ -82,7 +91,7 @@ class Ledger:
             finding: Literal["ok", "faster", "suspect", "slower"] = "ok"
             if found.slower[column]:
                 finding = "slower"
-            elif found.change[column] > min_change[column] and self._rules[id_].asked:
+            elif found.change[column] > min_change[column] and id_ in self._wanted:
                 finding = "suspect"
             elif found.high[column] < -min_change[column]:
                 finding = "faster"
@@ -99,7 +108,11 @@ class Ledger:
         return comparisons
 
     def _of(self, id_: CaseId) -> list[Round]:
-        return self._rounds[id_].get(self._method_of(id_), [])
+        """Its rounds, less those whose turns show a disturbance. That does not depend on which side was slower."""
+        rounds = self._rounds[id_].get(self._method_of(id_), [])
+        errors = [each.error for each in rounds if math.isfinite(each.error)]
+        most = max(tuning.NOISY_ROUND[0], tuning.NOISY_ROUND[1] * statistics.median_low(errors or [0.0]))
+        return [each for each in rounds if not each.error > most]
 
     def _assess(self, ids: Sequence[CaseId], *, final: bool) -> tuple[sequential.Assessment, Floats]:
         """The test's findings, and each case's `min_change` as a difference of log costs."""

@@ -56,7 +56,7 @@ class Rerunner:
     def run(self, side: Side, ids: Sequence[CaseId], *, quiet: bool = True) -> list[Run]:
         """Results that hold these cases, and perhaps others."""
         plan = replace(self._plan, timeout=side.patience(self._plan))
-        if not self.narrows or len(side.main_cases(ids)) == len(side.main_cases(side.cases)):
+        if not self.narrows or (side.is_whole and len(side.main_cases(ids)) == len(side.main_cases(side.cases))):
             return run_harness(plan, self._inputs, side.tree, quiet=quiet)
         try:
             with narrowed(plan, side, ids) as (narrow, variables):

@@ -1,7 +1,7 @@
 """Spends the time on the cases that are still in doubt, and stops when it knows."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -29,10 +29,11 @@ def compare_sides(
     thresholds: Thresholds,
     max_time: float | None = None,
     progress: Callable[[Standing], None] = lambda _: None,
+    only: Collection[CaseId] | None = None,
 ) -> dict[CaseId, Comparison]:
     """Take rounds until every case is settled or the time is up. The base's plain run has used some of that time."""
-    ledger = Ledger(base, head, thresholds, meter.method_of)
-    seconds = max_time or max(tuning.LEAST_SECONDS, tuning.PLAIN_RUNS * head.seconds)
+    ledger = Ledger(base, head, thresholds, meter.method_of, only)
+    seconds = max_time or default_seconds(head)
     clock = _Clock(seconds, base.seconds)
     if meter.method == "alternating":
         clock.note(base.seconds + head.seconds, len(ledger.wanted))
@@ -50,13 +51,17 @@ def compare_sides(
         if not ids or meter.starts_left <= 0:
             break
         progress(Standing(number, len(doubts), clock.left(1.0)))
-        share = 1.0 if all(doubts[id_].looks_slower for id_ in ids) else tuning.SHARE_FOR_ALL
-        each = float(np.clip(clock.left(share) / (len(ids) * tuning.PLANNED_ROUNDS), *tuning.CASE_SECONDS))
+        each = float(np.clip(seconds * tuning.SHARE_FOR_ALL / (len(ids) * tuning.PLANNED_ROUNDS), *tuning.CASE_SECONDS))
         start = time.monotonic()
         ledger.add(meter.round(base, head, ids, each))
         clock.note(time.monotonic() - start, len(ids))
     more_rounds = min(clock.left(1.0) / clock.cost(1), meter.starts_left)
     return ledger.comparisons(int(more_rounds), clock.cost(1))
+
+
+def default_seconds(head: Side) -> float:
+    """The time for one comparison, where the user sets none."""
+    return max(tuning.LEAST_SECONDS, tuning.PLAIN_RUNS * head.seconds)
 
 
 def _least_rounds(looks_slower: bool, max_time: float | None) -> int:

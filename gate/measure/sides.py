@@ -40,6 +40,8 @@ class Side:
     """What the plain run took."""
     cases: Mapping[CaseId, Case]
     """Those that have a value, in the harness's order."""
+    is_whole: bool = True
+    """False if the plain run was narrowed, so that the harness has further cases."""
 
     @cached_property
     def harness(self) -> Harness | None:

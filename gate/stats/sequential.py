@@ -13,8 +13,8 @@ from scipy.special import stdtrit
 from gate.stats import tuning
 from gate.stats.arrays import Bools, Floats, Ints
 
-# Of the median absolute deviation to the standard deviation, for a normal distribution.
-_MAD_TO_DEVIATION = 1.4826
+# The mean of a variance from two rounds, over its median.
+_VARIANCE_SKEW = 2.2
 # Exact counters vary by nothing, and a t statistic needs something to divide by.
 _LEAST_DEVIATION = 1e-6
 
@@ -132,8 +132,8 @@ def _likely(own: _Estimate, errors: Floats, assumed_spread: Floats) -> _Estimate
     # Exact counters say nothing of the noise of times.
     varying = own.variance[(own.freedom > 0) & (own.variance > _LEAST_DEVIATION**2)]
     if len(varying) >= tuning.POOLED_CASES:
-        # A variance from few rounds is skewed, with its median well below its mean.
-        typical = np.minimum(varying.mean(), _MAD_TO_DEVIATION**2 * np.median(varying))
+        # The median keeps one wild case from setting what is typical.
+        typical = np.minimum(varying.mean(), _VARIANCE_SKEW * np.median(varying))
         prior = np.where((own.freedom > 0) & (own.variance <= _LEAST_DEVIATION**2), own.variance, typical)
         likely = _shrunk(own, prior, tuning.POOLED_FREEDOM)
     else:

@@ -114,7 +114,7 @@ ROUND_PRECISION = 0.006
 CASE_SECONDS = (0.03, 0.6)
 """The least and most time for one case in one round: some pairs of turns, and about what starting the sides costs."""
 PLANNED_ROUNDS = 6
-"""The time left is shared out as if the cases in doubt needed this many more rounds."""
+"""The time for all cases is shared out as if those in doubt needed this many rounds."""
 LEAST_ROUNDS = 2
 """One round says nothing of how fresh processes differ."""
 FIRST_LOOK = 3
@@ -145,3 +145,30 @@ SHARE_FOR_ALL = 0.5
 """The share of the time that goes to every case in doubt. The rest is kept for those that look slower."""
 LEAST_SECONDS = 10.0
 """The least default time, for a harness whose plain run is mostly start-up."""
+NOISY_ROUND = (0.03, 3.0)
+"""A round is left out if its own standard error is above the first, and the second times the case's usual one."""
+LEAST_TURNS = (4, 3.0)
+"""The pairs of turns that give a round a standard error, and how many times its time they may take."""
+
+# Bisecting and profiling; docs/causes.md shows where these enter
+
+BISECT_RUNS = 40
+"""The default time, in plain runs of the harness: about three searches of a few dozen commits."""
+LEAST_BISECT_SECONDS = 120.0
+"""The least default time, since checking commits out takes longer than a very quick harness."""
+CLEAR_READING = 2.5
+"""Readings steer the search once they are this many standard errors from halfway; a wrong turn costs only time."""
+MOST_READINGS = 5
+"""A commit that still reads as halfway lies between two slowdowns, and either way leads to one."""
+UNEXPLAINED = 0.03
+"""Less than this, left over from a slowdown, is within the error of the two estimates."""
+RECORDING_SECONDS = 1.5
+"""Of one profile of one side: Go's profiler takes a hundred samples a second."""
+RECORDINGS = (3, 8)
+"""The least and most profiles of each side. Three show their noise; eight keep a case under half a minute."""
+CLEAR_GAIN = 2.5
+"""A function is named when its gain is this many standard errors."""
+LEAST_GAIN = 0.05
+"""A function that explains less than this share of the slowdown is not worth a look."""
+EXPLAINED = 0.6
+"""Profiling stops when the named functions explain this share of the slowdown."""

@@ -16,6 +16,7 @@ from gate.parsing.shapes import has
 from gate.parsing.text import is_logging
 
 if TYPE_CHECKING:
+    from gate.harnesses.profiling import Profiler
     from gate.harnesses.turns import Turns
 
 _LABEL = Regex(r"(time|thrpt): {2,}+(?=\[)|(time|thrpt):\s*+$")
@@ -105,6 +106,13 @@ def _turns() -> "Turns":
     return TURNS
 
 
+def _profiler() -> "Profiler":
+    from gate.harnesses.criterion.turns import prepare
+    from gate.harnesses.profiling import with_perf
+
+    return with_perf(prepare)
+
+
 HARNESS = Harness(
     "criterion",
     forms=(
@@ -116,4 +124,5 @@ HARNESS = Harness(
     project_file="Cargo.toml",
     select=_select,
     turns=_turns,
+    profiler=_profiler,
 )

@@ -26,7 +26,8 @@ def select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
     return Selection([*words, *([] if "--" in words else ["--"]), exactly(cases)])
 
 
-def _prepare(site: Site) -> Launcher:
+def prepare(site: Site) -> Launcher:
+    """What starts one case of this side."""
     runner = str(site.stand_in("cargo-runner"))
     additions = [Addition(f"CARGO_TARGET_{target}_RUNNER", runner) for target in _TARGETS]
     programs: dict[str, list[Program]] = {}
@@ -62,4 +63,4 @@ def _samples(folder: Path) -> list[tuple[float, float]]:
     return [(calls, nanoseconds * 1e-9) for calls, nanoseconds in zip(saved["iters"], saved["times"], strict=True)]
 
 
-TURNS = Sliced(_prepare, begins=b": Collecting ", ends=b": Analyzing", samples=_samples)
+TURNS = Sliced(prepare, begins=b": Collecting ", ends=b": Analyzing", samples=_samples)

@@ -10,6 +10,7 @@ from gate.parsing.node import Node
 from gate.parsing.results import Results
 
 if TYPE_CHECKING:
+    from gate.harnesses.profiling import Profiler
     from gate.harnesses.turns import Turns
 
 _SIGN = (
@@ -50,6 +51,12 @@ def _turns() -> "Turns":
     return TURNS
 
 
+def _profiler() -> "Profiler":
+    from gate.harnesses.go.profile import profiler
+
+    return profiler
+
+
 HARNESS = Harness(
     "go",
     forms=(TextForm(("Benchmark", "FAIL\t"), _SIGN, _read),),
@@ -58,4 +65,5 @@ HARNESS = Harness(
     imported=(Imported("go", _read_imported, _is_imported),),
     select=_select,
     turns=_turns,
+    profiler=_profiler,
 )

@@ -25,7 +25,8 @@ def _pattern(case: Case) -> str:
     return "/".join(f"^{literal(level)}$" for level in levels)
 
 
-def _prepare(site: Site) -> Launcher:
+def prepare(site: Site) -> Launcher:
+    """What starts one case of this side."""
     intercept = Addition("GOFLAGS", f"-exec={site.stand_in('go-exec')}", " ")
     # Where a function lies in memory is worth a few percent. Drawn anew for each round, that is noise and no bias.
     shuffle = Addition("GOFLAGS", f"-ldflags=-randlayout={random.randrange(1, 2**31)}", " ")
@@ -52,12 +53,18 @@ def _narrowed(binary: Program, case: Case, calls: int) -> Program:
     return binary.given(*ours, *theirs)
 
 
-def _import_path(folder: Path) -> str:
+def module_of(folder: Path) -> tuple[str, Path]:
+    """The path and the root of the module that a folder is in; no path outside a module."""
     for root in (folder, *folder.parents):
         if (root / "go.mod").is_file():
             module = re.search(r'^module\s+"?([^\s"]+)', (root / "go.mod").read_text(errors="replace"), re.MULTILINE)
-            return "/".join([module[1], *folder.relative_to(root).parts]) if module else ""
-    return ""
+            return module[1] if module else "", root
+    return "", folder
 
 
-TURNS = Relaunched(_prepare, each_round=True)
+def _import_path(folder: Path) -> str:
+    module, root = module_of(folder)
+    return "/".join([module, *folder.relative_to(root).parts])
+
+
+TURNS = Relaunched(prepare, each_round=True)

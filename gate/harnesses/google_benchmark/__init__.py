@@ -13,6 +13,7 @@ from gate.parsing.results import Results
 from gate.parsing.shapes import has, lists
 
 if TYPE_CHECKING:
+    from gate.harnesses.profiling import Profiler
     from gate.harnesses.turns import Turns
 
 _STATISTICS = ("mean", "median", "stddev", "cv")
@@ -148,6 +149,13 @@ def _turns() -> "Turns":
     return TURNS
 
 
+def _profiler() -> "Profiler":
+    from gate.harnesses.google_benchmark.turns import prepare
+    from gate.harnesses.profiling import with_perf
+
+    return with_perf(prepare)
+
+
 HARNESS = Harness(
     "google-benchmark",
     forms=(
@@ -159,4 +167,5 @@ HARNESS = Harness(
     imported=(Imported("googlecpp", _read_imported, lambda bench: "\ncpu: " in bench.get("extra").words()),),
     select=_select,
     turns=_turns,
+    profiler=_profiler,
 )

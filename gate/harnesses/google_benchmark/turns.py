@@ -21,7 +21,8 @@ def select(words: Sequence[str], cases: Sequence[Case]) -> Selection:
     return Selection(words, [Addition("BENCHMARK_FILTER", pattern)])
 
 
-def _prepare(site: Site) -> Launcher:
+def prepare(site: Site) -> Launcher:
+    """What starts one case of this side."""
     programs: dict[str, Program] = {}
     for run in site.runs:
         if run.program:
@@ -60,4 +61,4 @@ def _folder_of(name: Path, top: Path) -> Path:
     return found[0].parents[len(name.parts) - 1]
 
 
-TURNS = Relaunched(_prepare)
+TURNS = Relaunched(prepare)

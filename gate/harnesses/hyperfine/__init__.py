@@ -13,6 +13,7 @@ from gate.parsing.results import Results
 from gate.parsing.shapes import lists
 
 if TYPE_CHECKING:
+    from gate.harnesses.profiling import Profiler
     from gate.harnesses.turns import Turns
 
 # Version 2's metrics keep the names that they had in version 1, and so their history.
@@ -97,6 +98,13 @@ def _turns() -> "Turns":
     return TURNS
 
 
+def _profiler() -> "Profiler":
+    from gate.harnesses.hyperfine.turns import prepare
+    from gate.harnesses.profiling import with_perf
+
+    return with_perf(prepare, passing_over="hyperfine")
+
+
 HARNESS = Harness(
     "hyperfine",
     forms=(
@@ -108,4 +116,5 @@ HARNESS = Harness(
     advice={"Time (mean ": "a damaged summary of hyperfine; run it with --export-json FILE"},
     recipe=_recipe,
     turns=_turns,
+    profiler=_profiler,
 )

@@ -37,7 +37,8 @@ def _options(hyperfine: Program) -> Namespace:
     return parser.parse_intermixed_args(hyperfine.words[1:])
 
 
-def _prepare(site: Site) -> Launcher:
+def prepare(site: Site) -> Launcher:
+    """What starts one case of this side."""
     hyperfine = site.command if Path(site.command.words[0]).stem == "hyperfine" and site.is_simple else _captured(site)
     options = _options(hyperfine)
 
@@ -66,4 +67,4 @@ def _captured(site: Site) -> Program:
     return calls[0]._replace(words=[real, *calls[0].words])
 
 
-TURNS = Relaunched(_prepare)
+TURNS = Relaunched(prepare)

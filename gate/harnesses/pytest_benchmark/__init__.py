@@ -14,6 +14,7 @@ from gate.parsing.results import Results
 from gate.parsing.shapes import has, lists
 
 if TYPE_CHECKING:
+    from gate.harnesses.profiling import Profiler
     from gate.harnesses.turns import Turns
 
 
@@ -95,6 +96,12 @@ def _turns() -> "Turns":
     return TURNS
 
 
+def _profiler() -> "Profiler":
+    from gate.harnesses.pytest_benchmark.profile import profiler
+
+    return profiler
+
+
 HARNESS = Harness(
     "pytest-benchmark",
     forms=(
@@ -108,4 +115,5 @@ HARNESS = Harness(
     imported=(Imported("pytest", _read_imported, lambda bench: bench.get("unit").raw == "iter/sec"),),
     select=_select,
     turns=_turns,
+    profiler=_profiler,
 )

@@ -41,9 +41,15 @@ def take_turns(
 ) -> dict[CaseId, Round]:
     """Let the sides take turns until their ratio is precise or the time is up. `goes_on` has the last word on that."""
     pairs: list[tuple[Values, Values]] = []
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
+
+    def wanted() -> bool:
+        least, overtime = tuning.LEAST_TURNS
+        allowed = seconds * overtime if len(pairs) < least else seconds
+        return time.monotonic() - start < allowed and not _is_precise(pairs, id_.metric)
+
     base_first = random.random() < 0.5
-    while not pairs or goes_on(time.monotonic() < deadline and not _is_precise(pairs, id_.metric)):
+    while not pairs or goes_on(wanted()):
         if base_first:
             first = base()
             pairs.append((first, head()))

@@ -1,0 +1,36 @@
+"""`speed-gate bisect`."""
+
+from argparse import Namespace
+
+from gate.cli.arguments import Commands, add_command, add_measuring_flags, add_project_flags, plan_from, project_from
+from gate.cli.output import print_json
+
+
+def add(commands: Commands) -> None:
+    """Declare the command."""
+    parser = add_command(commands, "bisect", _main, "find the commits that made it slower")
+    parser.add_argument("good", metavar="GOOD", help="a commit from before the slowdown")
+    parser.add_argument("bad", metavar="BAD", help="a commit that is slower")
+    parser.add_argument("harness", nargs="+", metavar="COMMAND", help="the harness's command line, after --")
+    parser.add_argument("--case", action="append", default=[], metavar="NAME", help="search for this case only")
+    style = parser.add_mutually_exclusive_group()
+    style.add_argument("--json", action="store_true", help="print the findings as JSON")
+    style.add_argument("--markdown", action="store_true", help="print the findings as Markdown")
+    add_measuring_flags(parser)
+    add_project_flags(parser)
+
+
+def _main(arguments: Namespace) -> int:
+    from gate.commands.bisect import bisect
+    from gate.output.bisect import markdown, terminal
+
+    plan = plan_from(arguments, arguments.harness)
+    with project_from(arguments) as project:
+        found = bisect(project, plan, arguments.good, arguments.bad, cases=arguments.case)
+        if arguments.json:
+            print_json(found.to_dict())
+        elif arguments.markdown:
+            print(markdown(found, project.repository.web_url if project.repository else None), end="")
+        else:
+            print(terminal(found))
+    return found.exit_code

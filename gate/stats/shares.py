@@ -1,0 +1,38 @@
+"""Which functions gained time, from profiles of two sides.
+
+Two profiles' own clocks differ by as much as two runs do. Their shares do not, so the head's shares are scaled by the
+change that the rounds measured.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gate.stats import tuning
+from gate.stats.arrays import Bools, Floats
+
+
+class Gains(NamedTuple):
+    """For each function, its added time as a share of the base's whole time."""
+
+    added: Floats
+    clear: Bools
+    """It stands out of the profiles' noise, and is a fair part of the slowdown."""
+
+
+def gains(base: Floats, head: Floats, samples: tuple[float, float], scale: float, scale_error: float) -> Gains:
+    """Each table has a row of shares for each recording. `scale` is the head's whole time over the base's."""
+    added = head.mean(axis=0) * scale - base.mean(axis=0)
+    variance = (
+        _variance(base, samples[0]) + _variance(head, samples[1]) * scale**2 + (head.mean(axis=0) * scale_error) ** 2
+    )
+    clear = (added > tuning.CLEAR_GAIN * np.sqrt(variance)) & (added > tuning.LEAST_GAIN * abs(scale - 1))
+    return Gains(added, clear)
+
+
+def _variance(shares: Floats, samples: float) -> Floats:
+    """Of the mean share: what the recordings show, and at least what sampling alone would cause."""
+    mean = shares.mean(axis=0)
+    # A function that was never sampled may still have had a sample's worth of time.
+    sampling = (mean * (1 - mean) + 1 / samples) / samples
+    return np.maximum(shares.var(axis=0, ddof=1) / len(shares), sampling)
