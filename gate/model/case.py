@@ -63,7 +63,7 @@ class Case:
     handle: str | None = field(default=None, compare=False)
     """What its harness calls it when asked to run it alone, where that is not its name."""
     version: str | None = None
-    """The harness's hash of the benchmark's code. Values of different versions are not comparable."""
+    """The harness's hash of its code, or its place among twins. Values of different versions are not comparable."""
     full_name: str | None = None
     """Its name with all that could tell it from a twin, where that says more. It does not depend on the other cases."""
     former_names: tuple[str, ...] = ()

@@ -1,7 +1,8 @@
 """Names for benchmarks that their harness does not name, or names alike."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 
 def with_params(name: str, params: Mapping[str, object]) -> str:
@@ -35,3 +36,12 @@ def numbered(names: Sequence[str], *, may_repeat: bool = False) -> list[str]:
         seen[name] += 1
         result.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
     return result
+
+
+def places(names: Collection[str]) -> dict[str, str]:
+    """For each name that only `numbered` tells from its twins, its place among them, such as `2 of 3`."""
+    twins: dict[str, list[str]] = {}
+    for name in names:
+        if " #" in name and (match := re.fullmatch(r"(?s)(.*) #[0-9]+", name)) and match[1] in names:
+            twins.setdefault(match[1], [match[1]]).append(name)
+    return {name: f"{place} of {len(group)}" for group in twins.values() for place, name in enumerate(group, 1)}

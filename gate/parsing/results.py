@@ -11,6 +11,7 @@ from gate.model.case import median
 from gate.model.errors import quote
 from gate.model.reading import Statistic
 from gate.model.run import MAX_CASES
+from gate.parsing.names import places
 from gate.parsing.statistic import Chooser, Stated
 
 _MAX_WARNINGS = 20
@@ -129,6 +130,9 @@ class Results:
         """All of it, checked."""
         chooser = Chooser(self._statistic)
         measured = [_one_case(repeats, chooser) for key, repeats in self._cases.items() if key[0] not in self._failures]
+        # When a twin comes or goes, a number may stand for another benchmark, so the values are not comparable.
+        twins = places(self._harness_of)
+        measured = [replace(case, version=twins[case.name]) if case.name in twins else case for case in measured]
         skipped = [name for name in self.skipped if not self.has(name) and name not in self._failures]
         run = Run.from_dict(
             {

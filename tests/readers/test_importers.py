@@ -163,3 +163,9 @@ def test_a_folder_with_a_damaged_file_or_no_results_is_an_error(tmp_path):
     (tmp_path / "cut.json").write_text(sample("asv.json")[:200])
     with pytest.raises(GateError, match=r"cut\.json: .*cut off"):
         list(importers.load(tmp_path, note=print))
+
+
+@pytest.mark.parametrize("tool", ["pytest", "go", "googlecpp", "julia", "cargo"])
+def test_an_entry_without_a_tool_is_told_by_its_results(tool):
+    stored = entry(tool, STORED[tool][1])
+    assert imported({**stored, "tool": None}) == imported(stored)
