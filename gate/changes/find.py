@@ -162,7 +162,7 @@ def _drift(timeline: Timeline, case: CaseHistory, total: float, first_row: int) 
     previous, last = int(rows[rows < first_row].max(initial=rows[0])), int(rows[-1])
     after = case.last_value
     before = after * (1 + total) if case.better == "higher" else after / (1 + total)
-    return between(timeline, case, "drift", (previous, last), (before, after), int(np.sum(rows > previous)))
+    return between(timeline, case, "drift", (previous, last), (before, after), last - first_row)
 
 
 def between(
