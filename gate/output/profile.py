@@ -19,8 +19,8 @@ def as_text(functions: Sequence[Function], note: str | None) -> list[str]:
         return [f"Profile: {note}"] if note else []
     lines = [_LEAD]
     for each in functions[:_MOST_FUNCTIONS]:
-        place = f"  {_place(each)}" if each.file else ""
-        lines.append(f"{signed(each.change):>8}  {each.function}{place}{_EDITED if each.touched else ''}")
+        where = f"  {place(each)}" if each.file else ""
+        lines.append(f"{signed(each.change):>8}  {each.function}{where}{_EDITED if each.touched else ''}")
     return lines
 
 
@@ -30,16 +30,18 @@ def as_markdown(functions: Sequence[Function], note: str | None, repository_url:
         return prose(f"Profile: {note}") if note else ""
     items = []
     for each in functions[:_MOST_FUNCTIONS]:
-        place = f" at {link(code(_place(each)), _address(each, repository_url, commit))}" if each.file else ""
-        items.append(f"{signed(each.change)} in {code(each.function)}{place}{_EDITED if each.touched else ''}")
+        where = f" at {link(code(place(each)), address(each, repository_url, commit))}" if each.file else ""
+        items.append(f"{signed(each.change)} in {code(each.function)}{where}{_EDITED if each.touched else ''}")
     return f"{_LEAD} {', '.join(items)}."
 
 
-def _place(function: Function) -> str:
+def place(function: Function) -> str:
+    """Its file and line."""
     return f"{function.file}:{function.line}" if function.line else function.file or ""
 
 
-def _address(function: Function, repository_url: str | None, commit: str | None) -> str | None:
+def address(function: Function, repository_url: str | None, commit: str | None) -> str | None:
+    """Its line on the forge, where that is known."""
     # A saved verdict is untrusted, and must not lead the reader out of this commit's files.
     segments = re.split(r"[/\\]", function.file or "")
     if not repository_url or not re.fullmatch(r"[0-9a-f]{7,64}", commit or "") or {"", ".."} & set(segments):
