@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.baseline.rule import Scope, StoredRun, group_shards, pick, runs_of
+from gate.baseline.rule import Scope, StoredRun, pick, runs_of
 from gate.model import Case, Column, Direction, Key, Record, units
 
 Table = NDArray[np.float64]
@@ -52,11 +52,6 @@ class RunTable:
     """In a baseline, the columns that lost runs to a restart."""
     other_versions: frozenset[int] = frozenset()
     """In a baseline, the columns that lost runs because the benchmark's own code was another then."""
-
-    @classmethod
-    def of(cls, records: Sequence[Record], columns: Sequence[CaseColumn], most: int | None = None) -> Self:
-        """Going: use `baseline_table` or `RunTable.of_runs`."""
-        return cls.of_runs(group_shards(records)[-most if most else 0 :], columns)
 
     @classmethod
     def of_runs(cls, runs: Sequence[StoredRun], columns: Sequence[CaseColumn]) -> Self:
@@ -144,10 +139,11 @@ class _Match(NamedTuple):
     unclaimed: list[Column]
 
     def convert(self, numbers: Sequence[float]) -> Table:
-        values = np.asarray(numbers)[self.sources]
+        values: Table = np.asarray(numbers)[self.sources]
         if self.inverted.size:
             values[self.inverted] = 1 / np.where(values[self.inverted] == 0, np.nan, values[self.inverted])
-        return values * self.factors
+        values *= self.factors
+        return values
 
 
 class _Matcher:
@@ -215,7 +211,3 @@ class _Matcher:
         return _Match(
             np.array(sources, np.intp), targets, np.array(factors), np.array(inverted, np.intp), directions, unclaimed
         )
-
-
-# Going, once nothing imports them.
-Past, Wanted = RunTable, CaseColumn

@@ -11,7 +11,7 @@ from gate import judge, stats
 from gate.baseline import StoredRun
 from gate.baseline.table import CaseColumn, RunTable, level_starts
 from gate.commands import stored
-from gate.commands.check import beside, base_only
+from gate.commands.check import base_only, beside
 from gate.commands.history import resolve, runs_at, unknown_ref
 from gate.commands.project import Project
 from gate.inputs import matching
@@ -182,8 +182,8 @@ def _what_else_changed(runs: Sequence[StoredRun], columns: Sequence[CaseColumn])
         warnings.append("Only one of the two runs names its machine, so they may have run on different ones.")
     if first.toolchain and last.toolchain and first.toolchain != last.toolchain:
         warnings.append(f"The earlier run used {quote(first.toolchain)} and the later one {quote(last.toolchain)}.")
-    began_anew = level_starts(runs, columns).any(axis=0)
-    if names := list(dict.fromkeys(column.name for column, anew in zip(columns, began_anew, strict=True) if anew)):
+    began_anew = np.flatnonzero(level_starts(runs, columns).any(axis=0))
+    if names := list(dict.fromkeys(columns[index].name for index in began_anew)):
         warnings.append(f"Between the two, {some(names)} had a restart or an edit, and may not be comparable.")
     return warnings
 

@@ -3,10 +3,11 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import islice
 from typing import Any
 
 from gate.model import Case, GateError, Record, Restart, Run, Side, fields
@@ -22,8 +23,11 @@ _NUMBERS = ("value", "base", "reference")
 _FLAGS = ("verified", "restart")
 _LISTS = ("former_names", "restart_cases")
 _SIGNATURE = "speed_gate_export"
+_OWN_HEADINGS = frozenset(("former_names", "former_machine", "restart_cases"))
+_START = 4000
+"""The signature, or the headings, stand within this many characters."""
 # A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text, so that is escaped too.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", " ", "'")
 
 
 @dataclass(frozen=True)
@@ -88,20 +92,22 @@ def _cell(value: object) -> str:
 
 def fits(content: str) -> bool:
     """Whether the text is an export, in either form."""
-    first_line = content[:2000].lstrip().partition("\n")[0]
-    return f'"{_SIGNATURE}"' in first_line or _delimiter(first_line) is not None
+    return f'"{_SIGNATURE}"' in content[:_START] or _heading_line(content) is not None
 
 
-def _delimiter(headings: str) -> str | None:
-    """Spreadsheets of some languages save with semicolons."""
-    bare = headings.replace('"', "")
-    return next((sign for sign in ",;\t" if bare.startswith(sign.join((*_RUN_KEYS, "name", "metric", "")))), None)
+def _heading_line(content: str) -> tuple[int, str] | None:
+    """How many lines come before the CSV's headings, and its delimiter. Some spreadsheets save with semicolons."""
+    for skipped, line in enumerate(content[:_START].lower().split("\n")):
+        if len(_OWN_HEADINGS.intersection(re.findall(r"\w+", line))) > 1 and "{" not in line:
+            return skipped, max(",;\t", key=line.count)
+    return None
 
 
 def runs(content: str, source: str) -> Iterator[Run]:
     """The runs and restarts of an export."""
-    delimiter = _delimiter(content[:2000].lstrip())
-    for line, data in _csv_runs(content, delimiter, source) if delimiter else _json_runs(content, source):
+    heading_line = _heading_line(content)
+    found = _csv_runs(_csv_rows(content, *heading_line, source)) if heading_line else _json_runs(content, source)
+    for line, data in found:
         with located(f"{source}:{line}"):
             run = _run(data)
         yield run
@@ -109,7 +115,8 @@ def runs(content: str, source: str) -> Iterator[Run]:
 
 def _json_runs(content: str, source: str) -> Iterator[tuple[int, Mapping[str, Any]]]:
     for number, line in enumerate(content.split("\n"), 1):
-        if line.strip():
+        # A line without a brace is no piece of a run, but a blank one or a log's.
+        if "{" in line or "}" in line:
             with located(f"{source}:{number}"):
                 data = fields.mapping(_json(line, "the line"), "each line")
                 if data.get(_SIGNATURE) != 1:
@@ -124,31 +131,32 @@ def _json(text: str, what: str) -> object:
         raise GateError(f"{what} is cut off or damaged; export the history again") from None
 
 
-def _csv_runs(content: str, delimiter: str, source: str) -> Iterator[tuple[int, Mapping[str, Any]]]:
-    """The rows of one run may stand anywhere, as after sorting by case."""
-    rows = sorted(_csv_rows(content, delimiter, source), key=lambda numbered: _run_of_row(numbered[1]))
-    for _, grouped in groupby(rows, key=lambda numbered: _run_of_row(numbered[1])):
-        numbers, cases = zip(*grouped, strict=True)
-        yield numbers[0], {**cases[0], "cases": cases}
+def _csv_runs(rows: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[tuple[int, Mapping[str, Any]]]:
+    """Each run with its first line. Its rows may stand anywhere, as after sorting by case."""
+    grouped: dict[tuple[str | None, ...], tuple[int, dict[str, Any]]] = {}
+    for line, row in rows:
+        _, run = grouped.setdefault(tuple(map(row.get, _RUN_KEYS)), (line, {**row, "cases": []}))
+        run["cases"].append(row)
+    return iter(grouped.values())
 
 
-def _run_of_row(row: Mapping[str, Any]) -> list[str]:
-    return [row.get(key, "") for key in ("time", *_RUN_KEYS)]
-
-
-def _csv_rows(content: str, delimiter: str, source: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    reader = csv.reader(io.StringIO(content), delimiter=delimiter, strict=True)
+def _csv_rows(content: str, skipped: int, delimiter: str, source: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    lines = islice(io.StringIO(content), skipped, None)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     rows = (row for row in reader if any(cell.strip() for cell in row))
     try:
-        headings = [heading.strip() for heading in next(rows)]
+        headings = [heading.strip().lower() for heading in next(rows)]
+        if lacking := [heading for heading in _HEADINGS if heading not in headings]:
+            raise GateError(f"the column {lacking[0]!r} is missing; export the history again")
         for row in rows:
             if len(row) != len(headings):
                 raise GateError(f"the row has {len(row)} cells for {len(headings)} headings; export the history again")
-            yield reader.line_num, {key: _from_cell(key, cell) for key, cell in zip(headings, row, strict=True) if cell}
+            cells = {key: _from_cell(key, cell) for key, cell in zip(headings, row, strict=True) if cell}
+            yield skipped + reader.line_num, cells
     except csv.Error as error:
-        raise GateError(f"{source}:{reader.line_num}: {error}; export the history again") from None
+        raise GateError(f"{source}:{skipped + reader.line_num}: {error}; export the history again") from None
     except GateError as error:
-        raise GateError(f"{source}:{reader.line_num}: {error}") from None
+        raise GateError(f"{source}:{skipped + reader.line_num}: {error}") from None
 
 
 def _from_cell(key: str, cell: str) -> object:

@@ -47,7 +47,8 @@ def test_a_csv_holds_no_formula_and_survives_a_spreadsheet(cli, exported):
         headings, *rows = csv.reader(file)
     assert not any(cell.startswith("=") for row in rows for cell in row)
     with Path("saved.csv").open("w", encoding="utf-16", newline="") as file:
-        csv.writer(file, delimiter=";").writerows([headings, *sorted(rows, key=lambda row: row[5]), []])
+        table = [[heading.upper() for heading in headings], *sorted(rows, key=lambda row: row[5])]
+        csv.writer(file, delimiter=";").writerows([["Benchmarks"], [], *(row[::-1] for row in table), []])
     assert cli("import", "saved.csv", "--history", "copy").code == 0
     assert files("copy") == files("kept")
 
