@@ -13,7 +13,7 @@ from tests.rig.runner import Runner
 from tests.rig.server import run, started
 from tests.support import ROOT
 
-TOOLS = ("act", "curl", "gitea", "ip", "nsenter", "setpriv", "unshare")
+TOOLS = ("act", "curl", "gitea", "ip", "npm", "nsenter", "setpriv", "unshare")
 
 
 @pytest.fixture(scope="session")
@@ -45,14 +45,18 @@ def runner(server, rig):
 
 
 @pytest.fixture
-def repository(server, runner, rig, request):
+def empty_repository(server, runner, rig, request):
+    return Repository(server, runner, rig, re.sub(r"\W", "", request.node.name)[5:65])
+
+
+@pytest.fixture
+def repository(empty_repository):
     """Its own gate/ and yaml.py would break an action that imported from the workspace."""
-    created = Repository(server, runner, rig, re.sub(r"\W", "", request.node.name)[5:65])
     files = {
         "bench.sh": BENCH,
-        "thresholds.yaml": "cases:\n  parse:\n    max: 200ms\n",
+        "thresholds.yaml": "cases:\n  parse:\n    max: 200ms\n  render:\n    max: 200ms\n",
         **dict.fromkeys(("gate/__init__.py", "yaml.py"), "raise SystemExit('the workspace was imported')\n"),
     }
-    created.commit(FINE, files)
-    created.push("main")
-    return created
+    empty_repository.commit(FINE, files)
+    empty_repository.push("main")
+    return empty_repository

@@ -46,7 +46,7 @@ class Repository:
 
     def commit(self, speeds=None, files=None):
         for name, text in ((files or {}) | ({"speeds.json": json.dumps(speeds)} if speeds else {})).items():
-            (self.work / name).parent.mkdir(exist_ok=True)
+            (self.work / name).parent.mkdir(parents=True, exist_ok=True)
             (self.work / name).write_text(text)
             (self.work / name).chmod(0o755 if text.startswith("#!") else 0o644)
         self.git("add", "--all")

@@ -13,7 +13,12 @@ from tests.rig.server import PATIENCE, URL
 # The public actions cannot be fetched here.
 STAND_INS = {
     f"actions/{name}@{version}": Path(__file__).parent / "actions" / name
-    for name, version in (("checkout", "v7"), ("upload-artifact", "v7"), ("download-artifact", "v8"))
+    for name, version in (
+        ("checkout", "v7"),
+        ("setup-python", "v7"),
+        ("upload-artifact", "v7"),
+        ("download-artifact", "v8"),
+    )
 }
 
 
@@ -37,6 +42,7 @@ class Runner:
             "HOME": str(rig / "home"),
             "ACT_DISABLE_VERSION_CHECK": "1",
             "DOCKER_HOST": f"unix://{rig}/none",
+            "npm_config_offline": "true",
             "PIP_NO_INDEX": "1",
             "PIP_FIND_LINKS": str(rig / "wheels"),
         }

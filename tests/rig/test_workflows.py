@@ -21,7 +21,7 @@ def notice(job):
 
 
 def mark(comment):
-    (found,) = [sign for sign in ("✔️", "❌") if sign in comment.splitlines()[0]]
+    (found,) = [sign for sign in ("✔️", "⚠️", "❌") if sign in comment.splitlines()[0]]
     return found
 
 
