@@ -231,3 +231,13 @@ def test_the_toolchain_and_a_benchmarks_version_survive_results_json():
 def test_a_bad_flag_is_refused_before_anything_is_read(flag, message):
     with pytest.raises(GateError, match=message):
         Inputs(Thresholds(), **flag)
+
+
+def test_a_header_that_begins_with_benchmark_and_a_tab_is_not_gos():
+    assert mains(parse("Benchmark\tValue\tUnit\nparse\t41.2\tms\n")) == {"parse": (41.2, "ms")}
+
+
+def test_gos_events_may_have_their_keys_in_any_order():
+    events = [dict(reversed(json.loads(line).items())) for line in sample("go-events.jsonl").splitlines()]
+    log = "".join(json.dumps(event, separators=(",", ":")) + "\n" for event in events)
+    assert parse(log) == parse(sample("go-events.jsonl"))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from gate.harnesses.turns import Turns
 
 _SIGN = (
-    r"^ *+Benchmark(?![a-z])\S*+(?: *+\t|[ \t]++[0-9]++[ \t]++[-+0-9NI]\S*+ \S)"
+    r"^ *+Benchmark(?![a-z]|\t[A-Za-z])\S*+(?: *+\t|[ \t]++[0-9]++[ \t]++[-+0-9NI]\S*+ \S)"
     r'|--- FAIL: Benchmark|^goos: |^FAIL\t\S|"Output":"(?:goos: |Benchmark)'
 )
 

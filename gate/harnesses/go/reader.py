@@ -21,6 +21,7 @@ _CRASH = Regex(r"(?:^|\t)((?:panic|fatal error|signal): .*|\*\*\* Test killed.*)
 _LOGGED = Regex(r"\s++\S+\.go:[0-9]++: (.*)")
 _DIRECTION = Regex(r"Unit\s++(\S++)\s(?:.*\s)?better=(higher|lower)\b")
 _TWO_RESULTS = Regex(rf"^\s*+{_NAME}\s.*?(?:{_NAME} *+\t\s*+[0-9]|[0-9] ns/op\b.*[0-9] ns/op\b)")
+_EVENT = Regex(r'\{"(?:Time|Action)"|\{".*"Action":')
 _METRICS = {"B/op": "memory", "allocs/op": "allocations", "MB/s": "throughput"}
 
 
@@ -139,7 +140,7 @@ def _output(log: Log) -> Iterator[str]:
     printed: dict[str, list[tuple[int | None, str]]] = {}
     for line in log.lines(lambda line: "ns/op" in line):
         try:
-            event = json.loads(line) if line.startswith(('{"Time"', '{"Action"')) else {"Output": f"{line}\n"}
+            event = json.loads(line) if _EVENT.match(line) else {"Output": f"{line}\n"}
         except (ValueError, RecursionError):
             raise unreadable(line, "go test") from None
         printed.setdefault(str(event.get("Package")), []).append((log.line, str(event.get("Output", ""))))
