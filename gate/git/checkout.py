@@ -36,8 +36,8 @@ def _fill(source: Repository, git: Git, commit: str, config: list[tuple[str, str
                 _fill(submodule, _borrowing(submodule, git.folder / path, pinned, config), pinned, config)
             elif path not in theirs:
                 # The change removed or moved it. Unlike --init, this setting stays out of the user's configuration.
-                update = "submodule", "update", "--quiet", "--recursive", "--", path
-                git.configured([("submodule.active", ".")]).run(*update)
+                git.configured([("submodule.active", ".")]).run("submodule", "update", "--quiet", "--", path)
+                source.online_in(git.folder / path, config).run("submodule", "update", "-q", "--init", "--recursive")
 
 
 def _submodules(git: Git) -> dict[str, str]:

@@ -114,7 +114,7 @@ class Process:
         if code:
             how = f"was killed by signal {-code}" if code < 0 else f"failed with exit code {code}"
             last = " ".join(b" ".join(output.last for output in self._outputs).decode(errors="replace").split())
-            why = "its output above should say why" if self._echoed else f"its last output: {last or 'none'}"
+            why = "its output in the log should say why" if self._echoed else f"its last output: {last or 'none'}"
             raise GateError(f"{self.shown} {how}; {why}")
         return bytes(self._stdout.kept)
 

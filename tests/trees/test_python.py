@@ -73,6 +73,12 @@ def test_a_python_that_only_a_script_knows_of_is_redirected(tmp_path):
     assert printed("sh outer.sh") == OWN
 
 
+def test_a_script_that_names_the_users_python_sees_what_setup_installed(tmp_path, monkeypatch):
+    change(KIT, {"inner.sh": f"{tmp_path}/env/bin/python -c '{SHOW}'", "outer.sh": "sh inner.sh"})
+    install_copy(venv(tmp_path / "env", monkeypatch), recorded=False)
+    assert printed("sh outer.sh", setup=f"cp -r src/kit {SITE}") == OWN
+
+
 def test_pythonpath_and_a_path_that_the_harness_adds_are_redirected(monkeypatch):
     change(KIT, {"paths.py": f"import sys; sys.path.insert(0, {str(Path('src').absolute())!r})"})
     assert printed([sys.executable, "-c", f"import paths; {SHOW}"]) == OWN

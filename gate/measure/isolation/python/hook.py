@@ -95,9 +95,21 @@ class Redirect:
             return
 
 
-def install(root: str, checkout: str, prefix: str, inner: str, kept: "list[str]", log: str) -> None:
-    """Put the redirect in place."""
-    redirect = Redirect(root, checkout, prefix, inner, kept, log)
+def _add_overlay(overlay: str) -> None:
+    """Put an overlay's packages before the environment's own."""
+    import site
+
+    before = list(sys.path)
+    site.addsitedir(overlay)
+    first = next((index for index, path in enumerate(before) if path.endswith("-packages")), len(before))
+    sys.path[:] = before[:first] + [path for path in sys.path if path not in before] + before[first:]
+
+
+def install(redirect: Redirect, overlays: "dict[str, str]") -> None:
+    """Put the redirect in place. `overlays` has the overlay's site-packages for each environment's prefix."""
+    # A script may start the user's interpreter by its full path, and still needs what `setup` installed.
+    if sys.prefix in overlays:
+        _add_overlay(overlays[sys.prefix])
     sys.path[:] = map(redirect.own, sys.path)
     sys.path_hooks.insert(0, redirect.path_hook)
     for finder in [each for each in sys.meta_path if "editable" in each.__module__ and hasattr(each, "find_spec")]:

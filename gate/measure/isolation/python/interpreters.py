@@ -57,7 +57,7 @@ def interpreters(named: Iterable[Path], venvs: Iterable[Path], env: Mapping[str,
     ]
     distinct = {(path.parent.resolve(), path.resolve()): path for path in candidates if path.is_file()}
     probed = filter(None, (_probe(path, env) for path in distinct.values()))
-    return list({(each.prefix, each.base_executable): each for each in probed}.values())
+    return list({(Path(each.prefix).resolve(), each.library): each for each in probed}.values())
 
 
 def shebang(file: Path) -> Path | None:

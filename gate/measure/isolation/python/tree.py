@@ -53,14 +53,15 @@ class PythonIsolation:
         """Write its files. Returns the paths that change for this tree."""
         self._log.parent.mkdir()
         (self._scratch / "hook").mkdir()
+        for number, python in enumerate(self.pythons):
+            if prefix := self._overlay_prefix(python, self._scratch / f"env{number}", setup):
+                self._overlays.append(Overlay(python, prefix))
         source = self._hook_source()
         (self._scratch / "hook" / f"{HOOK_MODULE}.py").write_text(source, encoding="utf-8")
         (self._scratch / "hook" / "sitecustomize.py").write_text(_SITECUSTOMIZE, encoding="utf-8")
         moved = {str(prefix): str(prefix) for prefix in self._kept}
-        for number, python in enumerate(self.pythons):
-            if prefix := self._overlay_prefix(python, self._scratch / f"env{number}", setup):
-                self._overlays.append(Overlay(python, prefix))
-                moved |= self._overlays[-1].create(source)
+        for overlay in self._overlays:
+            moved |= overlay.create(source)
         if self.root != self.checkout:
             borrow_bytecode(self.checkout, self.root, self._untracked)
             for name in built_files(self.checkout, self._untracked):
@@ -116,7 +117,8 @@ class PythonIsolation:
         inner = self.checkout.relative_to(place.anchor(self.checkout))
         kept = [str(folder) for folder in (*self._kept, *_PLUGINS)]
         settings = str(self.root), str(self.checkout), place.HOLDER_PREFIX, str(inner), kept, str(self._log)
-        return f"{inspect.getsource(hook)}\ninstall(*{settings!a})\n"
+        overlays = {overlay.parent.prefix: str(overlay.site) for overlay in self._overlays}
+        return f"{inspect.getsource(hook)}\ninstall(Redirect{settings!a}, {overlays!a})\n"
 
     def _overlay_prefix(self, python: Interpreter, elsewhere: Path, setup: str | None) -> Path | None:
         """Where the overlay of an environment goes, if it needs one."""
