@@ -127,7 +127,8 @@ def _against_history(
     now = _padded([[case.value for case in subject.attempts] for subject in batch])
     if earlier_references is None:
         return stats.against_history(now, earlier, **settings)
-    references = _padded([[case.reference and case.reference.value for case in s.attempts] for s in batch])
+    sides = [[case.reference for case in subject.attempts] for subject in batch]
+    references = _padded([[side.value if side else None for side in attempts] for attempts in sides])
     return stats.against_history(now, earlier, reference_now=references, reference_past=earlier_references, **settings)
 
 

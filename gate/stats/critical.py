@@ -3,18 +3,26 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from gate.stats.arrays import Floats, Ints
+from gate.stats.arrays import Floats, Ints, count
 from gate.stats.tuning import FREEDOM_PER_RUN, LARGEST_SCORE, TAIL_INDEX, TAIL_SHARE
 
 
-def critical_values(worst_scores: Floats, runs: Ints, cases: int, budget: float) -> Floats:
+def critical_values(worst: Floats, runs: Ints, cases: int, budget: float) -> Floats:
     """For each case, the higher of a Student t's critical value and the one that the suite's past calls for.
 
-    `worst_scores` has each past run's highest score, and `runs` the number behind each case's deviation.
+    `worst` has each past run's highest score, and `runs` the number behind each case's deviation.
     """
     freedom, of_case = np.unique(np.maximum(runs * FREEDOM_PER_RUN, 1), return_inverse=True)
     student = student_critical(freedom, budget / max(cases, 1))[of_case]
-    return np.maximum(student, _tail_quantile(worst_scores, budget))
+    return np.maximum(student, _tail_quantile(worst, budget))
+
+
+def worst_scores(scores: Floats) -> Floats:
+    """Each past run's highest score, as it would have been had the run measured all of today's cases."""
+    cases_then = np.maximum(count(scores.T), 1)
+    cases_now = np.count_nonzero(count(scores))
+    worst: Floats = np.fmax.reduce(scores, axis=1) * (cases_now / cases_then) ** (1 / TAIL_INDEX)
+    return worst
 
 
 def student_critical(freedom: Floats | float, chance: float) -> Floats:
@@ -23,9 +31,9 @@ def student_critical(freedom: Floats | float, chance: float) -> Floats:
     return critical
 
 
-def _tail_quantile(worst_scores: Floats, chance: float) -> float:
+def _tail_quantile(worst: Floats, chance: float) -> float:
     """The score that a run's worst case exceeds with this chance, by a Pareto tail through the worst runs."""
-    scores = np.sort(np.clip(worst_scores[~np.isnan(worst_scores)], 1, LARGEST_SCORE))
+    scores = np.sort(np.clip(worst[~np.isnan(worst)], 1, LARGEST_SCORE))
     in_tail = int(len(scores) * TAIL_SHARE)
     if not in_tail:
         return 0.0

@@ -7,11 +7,11 @@ import numpy as np
 
 from gate.stats.arrays import Floats, Ints, zero_filled
 from gate.stats.attempts import independence, noise_left
-from gate.stats.critical import critical_values
+from gate.stats.critical import critical_values, worst_scores
 from gate.stats.machine import machine_views
 from gate.stats.noise import Noise
 from gate.stats.suite import suite_view
-from gate.stats.tuning import OWN_SHARE
+from gate.stats.tuning import OWN_SHARE, SUITE_WEIGHT
 from gate.stats.view import View
 
 
@@ -39,8 +39,8 @@ class Views:
             scores = np.fmax(scores, np.minimum(residual_scores, noise.scores / OWN_SHARE))
         # One tick never blocks, so it must not raise the critical value for the other cases.
         scores = np.where(past > tick_cost, scores, np.minimum(scores, 0))
-        worst_scores = np.fmax.reduce(np.hstack([scores, suite.noise.scores]), axis=1)
-        return cls(View(excused, now, noise), [view for view, _ in machine], suite, reference, excused, worst_scores)
+        worst = np.fmax(worst_scores(scores), SUITE_WEIGHT * suite.noise.scores[:, 0])
+        return cls(View(excused, now, noise), [view for view, _ in machine], suite, reference, excused, worst)
 
     def critical(self, noise: Noise, budget: float) -> Floats:
         """Counters raise no false alarms, so they take no part of the budget."""
@@ -56,8 +56,8 @@ class Views:
             own = None if independent else independence(view.scores, view.noise.scores)
             return noise_left(attempts, plain_independence if own is None else own)
 
-        def limit_in(view: View) -> Floats:
-            return view.limit(self.critical(view.noise, budget), left(view), least)
+        def limit_in(view: View, weight: float = 1.0) -> Floats:
+            return view.limit(self.critical(view.noise, budget) / weight, left(view), least)
 
         critical, plain_left = self.critical(plain.noise, budget), noise_left(attempts, plain_independence)
         limit = plain.limit(critical, plain_left, least)
@@ -68,7 +68,7 @@ class Views:
         for view in self.machine:
             limit = np.fmin(limit, np.maximum(limit_in(view), by_itself))
 
-        suite_is_slower = self.suite.residuals > limit_in(self.suite)
+        suite_is_slower = self.suite.residuals > limit_in(self.suite, SUITE_WEIGHT)
         its_share = OWN_SHARE * np.maximum(critical * plain_left, self.suite.scores) / plain_left
         limit = np.where(suite_is_slower, np.fmin(limit, plain.limit(its_share, plain_left, least)), limit)
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from gate.stats.arrays import NORMAL_MAD, Bools, Floats, count, median, zero_filled
+from gate.stats.arrays import NORMAL_MAD, Bools, Floats, count, resistant_quantile, zero_filled
 from gate.stats.noise import Noise
 from gate.stats.tuning import HALF_LIFE, MOST_SET_ASIDE, OUTLIER, RIDGE
 from gate.stats.view import View
@@ -41,7 +41,8 @@ def _predictors(errors: Floats, scale: Floats) -> Floats:
 def _dispersion(scores: Floats) -> Floats:
     """For each row, how many times more than usual its cases disagree; at least one."""
     cases = count(scores.T)
-    variance = zero_filled(median(np.abs(scores).T) / NORMAL_MAD) ** 2
+    typical = resistant_quantile(np.abs(scores).T, 0.5, outliers=1)
+    variance = zero_filled(typical / NORMAL_MAD) ** 2
     # A few cases say little, so they are joined by as many usual ones as may have been set aside.
     pooled = (cases * variance + MOST_SET_ASIDE) / (cases + MOST_SET_ASIDE)
     dispersion: Floats = np.sqrt(np.maximum(pooled, 1))[:, None]

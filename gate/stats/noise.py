@@ -8,6 +8,7 @@ import numpy as np
 from gate.stats.arrays import Bools, Floats, Ints, count, newest_entries, resistant_quantile, zero_filled
 from gate.stats.tuning import (
     FAST_WEIGHT,
+    FEWEST_PEERS,
     FORGIVEN_FREAKS,
     FREAK_FACTOR,
     FREAK_QUANTILE,
@@ -93,6 +94,7 @@ def _variances(errors: Floats, weights: Floats) -> tuple[Floats, Floats]:
 def _has_landed(newest_scores: Floats, constant: Bools) -> Bools:
     # When most of the suite moved, with a new runner image say, so did the cases that do not stand out.
     varying = ~constant | (newest_scores != 0)
-    suite_moved = np.count_nonzero(newest_scores > LANDED / 2) > max(np.count_nonzero(varying) / 2, 1)
+    moved = np.count_nonzero(newest_scores > LANDED / 2)
+    suite_moved = 2 * moved > max(np.count_nonzero(varying), FEWEST_PEERS)
     has_landed: Bools = newest_scores > np.where(constant | suite_moved, 0, LANDED)
     return has_landed

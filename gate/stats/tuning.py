@@ -23,7 +23,7 @@ FAST_WEIGHT = 0.1
 """Of a fast run, against a slow one. Good luck says little about how bad the luck can get."""
 FREAK_QUANTILE = 0.9
 """Errors of a size that one run in ten reaches are ordinary, as on a pool with a rare slow machine."""
-FREAK_FACTOR = 8.0
+FREAK_FACTOR = 10.0
 """An error this many times the ordinary ones is a freak. Below that lies the tail that causes false blocks."""
 FORGIVEN_FREAKS = 2
 """So many runs with a freak may be accidents, or a reverted slowdown. More are a habit of the suite."""
@@ -36,6 +36,8 @@ RIDGE = 5.0
 """The ridge penalty, in runs. It keeps a regression on many cases from fitting their chance likeness."""
 MOST_SET_ASIDE = 3
 """So many changed cases are kept from predicting the rest. More of them look like the machine's doing."""
+SUITE_WEIGHT = 1.15
+"""The suite's score counts for a little more than a case's, since it is one test beside many."""
 OWN_SHARE = 0.25
 """Of the critical value. A case is blamed on the others' evidence only if it is this much slower by itself."""
 
@@ -43,8 +45,8 @@ OWN_SHARE = 0.25
 
 TAIL_SHARE = 0.2
 """The worst runs that the tail is fitted to: enough to place it, few enough to leave the bulk out."""
-TAIL_INDEX = 2.7
-"""Twice as far out is 2 ** 2.7 times as rare. Public CI histories keep to their budget with this index."""
+TAIL_INDEX = 2.55
+"""Twice as far out is 2 ** 2.55 times as rare. Public CI histories keep to their budget with this index."""
 LARGEST_SCORE = 20.0
 """Past scores are winsorised here, so that a suite with wild runs still catches a gross slowdown."""
 FREEDOM_PER_RUN = 2 / 3
