@@ -182,7 +182,7 @@ def _what_else_changed(runs: Sequence[StoredRun], columns: Sequence[CaseColumn])
         warnings.append("Only one of the two runs names its machine, so they may have run on different ones.")
     if first.toolchain and last.toolchain and first.toolchain != last.toolchain:
         warnings.append(f"The earlier run used {quote(first.toolchain)} and the later one {quote(last.toolchain)}.")
-    began_anew = np.flatnonzero(level_starts(runs, columns).any(axis=0))
+    began_anew = np.flatnonzero(level_starts(runs, columns).any(axis=0)).tolist()
     if names := list(dict.fromkeys(columns[index].name for index in began_anew)):
         warnings.append(f"Between the two, {some(names)} had a restart or an edit, and may not be comparable.")
     return warnings

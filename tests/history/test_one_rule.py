@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.report.sample import data
 from tests.support import commit, write
 
 HISTORY = "--history", "kept"
@@ -49,6 +50,12 @@ def test_they_agree_on_a_history_with_imports_shards_and_bases(cli, origin, own_
     for case in replayed["cases"]:
         for key in "baseline", "spread", "detectable":
             assert case[key] == checked[case["name"]][key]
+
+    assert cli("report", "--out", "site", *HISTORY).code == 0
+    reported = {case["name"]: case for case in data(Path("site/index.html").read_text(encoding="utf-8"))["cases"]}
+    for name, case in checked.items():
+        assert reported[name]["status"] == case["status"]
+        assert reported[name]["noise"]["size"] == pytest.approx(case["spread"], rel=0.01)
 
 
 def test_runs_under_a_machines_former_name_keep_serving(cli):
