@@ -22,15 +22,14 @@ def on_demand(step: Step) -> int:
     inputs = step.inputs
     with step.project(needs_history=False) as project:
         found = _search(step, project, inputs.good or "", inputs.bad or "HEAD", profile=inputs.profile)
-    slower = bool(found.culprits or found.undecided)
-    step.output("outcome", "regression" if slower else "pass")
+    step.output("outcome", "regression" if found.exit_code else "pass")
     step.output_file("verdict", "bisection.json", json.dumps(found.to_dict()))
     add_summary(step.env, output.markdown(found, step.event.repository_url))
     with commands_stopped():
         print(output.terminal(found))
     for culprit in found.culprits:
         annotate("error", f"The commit {culprit.commit[:7]} made it slower: {culprit.subject}")
-    return 1 if slower and not inputs.advisory else 0
+    return 0 if inputs.advisory else found.exit_code
 
 
 def for_alert(step: Step, project: Project, span: Span, cases: Sequence[str]) -> Search:

@@ -2,9 +2,11 @@
 
 import json
 import re
+import sys
 
 import pytest
 
+from gate.model import GateError
 from tests.action import payloads
 from tests.action.project import FINE, SLOW, git, markup
 from tests.action.test_measuring import PYTHON
@@ -148,6 +150,60 @@ def test_an_alert_that_cannot_be_posted_fails_the_job_keeps_the_run_and_goes_out
     main.forge.mend()
     main.forge.fail("create_issue", 502, times=1, carried_out=True)
     assert (main.night(alert="issue").code, len(issues(main.project))) == (0, 1)
+
+
+@pytest.mark.parametrize("rebased", [False, True])
+def test_bisecting_names_the_commit_and_tells_its_pull_request_alone(main, rebased):
+    before = main.merge()
+    culprit = main.project.commit({"speeds.json": json.dumps(SLOW)})
+    pull = main.merge() if rebased else main.forge.open("a" * 40, before.into, state="closed", into=culprit)
+    main.forge.rebased[culprit] = pull
+    main.merge()
+    for _ in range(2):
+        assert main.night(alert="pull-request", bisect=True).code == 0
+    (comment,) = pull.bodies
+    assert (culprit in comment, before.into in comment, main.forge.writes) == (True, False, ["create_comment"])
+
+
+def test_an_alert_lists_the_candidates_when_the_search_fails(main, monkeypatch):
+    def fail(*_, **__):
+        raise GateError("the disk is full")
+
+    monkeypatch.setattr("gate.action.bisection.bisect", fail)
+    pull = main.merge(SLOW)
+    main.night(alert="issue", bisect=True)
+    assert all(text in issues(main.project)[0].body for text in ("the disk is full", f"#{pull.number} "))
+
+
+@pytest.mark.harness
+def test_an_alert_carries_the_culprits_profile(new_project):
+    source = "def work():\n    total = 0\n    for number in range({}):\n        total += number\n"
+    test = "from lib import work\n\ndef test_work(benchmark):\n    benchmark(work)\n"
+    run = f'"{sys.executable}" -m pytest --benchmark-max-time=0.2 --benchmark-json=out.json'
+    inputs = {"run": run, "results": "out.json", "alert": "issue", "bisect": True}
+    for count in (1000, 10_000):
+        new_project.commit({"lib.py": source.format(count), "test_speed.py": test})
+        assert new_project.run("schedule", {}, **inputs).code == 0
+    assert f"/blob/{new_project.head}/lib.py#L" in issues(new_project)[0].body
+
+
+@pytest.mark.parametrize(("speeds", "outcome", "code"), [(SLOW, "regression", 1), (FINE, "pass", 0)])
+def test_bisecting_on_demand_records_and_posts_nothing(main, speeds, outcome, code):
+    main.merge()
+    changed = main.merge(speeds).into
+    main.merge()
+    tip, requests = main.project.history_tip(), len(main.forge.calls)
+    ended = main.night(mode="bisect", good=main.good)
+    assert (ended.code, ended.outputs["outcome"], changed in ended.summary) == (code, outcome, bool(code))
+    assert [culprit["commit"] for culprit in ended.verdict["culprits"]] == [changed] * code
+    assert (main.project.history_tip(), len(main.forge.calls)) == (tip, requests)
+
+
+@pytest.mark.parametrize(("good", "message"), [("", "needs the inputs"), ("--upload-pack=x", "names no commit")])
+def test_bisecting_from_no_commit_is_one_clear_error(main, good, message):
+    ended = main.night(mode="bisect", good=good)
+    (error,) = ended.annotations("error")
+    assert (ended.code, ended.outputs["outcome"], message in error) == (2, "broken", True)
 
 
 def test_a_pull_requests_own_run_alerts_nobody(main):

@@ -139,11 +139,14 @@ def test_a_saved_verdict_chooses_no_pull_request_commit_or_markup(project, pull,
     verdict |= {"pull": other.number, "commit": "c" * 40, "outcome": "broken", "thresholds_file": hostile}
     verdict |= {key: [hostile] for key in ("problems", "warnings", "loosened")}
     verdict["cases"][0] |= dict.fromkeys(("name", "metric", "unit", "note", "rule", "reference"), hostile)
+    verdict |= dict.fromkeys(("command", "base_commit", "base_failure"), f"```{hostile}")
+    function = {"function": hostile, "file": "x) <img src=x> @owner", "line": 1, "change": 0.5, "touched": True}
+    verdict["cases"][0] |= {"profile": [function], "profile_note": hostile}
     verdict["parts"][0]["baseline"] |= {"last_commit": hostile, "other_machines": [hostile]}
     saved.write_text(json.dumps(verdict))
     ended = publish(project, pull.head, "failure", name="@owner <img src=x>")
     assert (other.labels, other.bodies) == (["automerge"], [])
-    assert pull.head in pull.bodies[0]
+    assert (pull.head in pull.bodies[0], "not valid" in pull.bodies[0], "#L1" in pull.bodies[0]) == (True, False, True)
     for body in pull.bodies:
         outside_code = markup(body)
         assert not any(sign in outside_code for sign in ("<img", "@owner", 'href="https://evil', "ccccccc"))

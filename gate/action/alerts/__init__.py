@@ -81,4 +81,4 @@ class _Watch:
             return Search()
         from gate.action.bisection import for_alert
 
-        return for_alert(self._step, self._project, span, list(dict.fromkeys(case.name for case in slowdown.cases)))
+        return for_alert(self._step, self._project, span, list(dict.fromkeys(case.label for case in slowdown.cases)))
