@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gate.stats.arrays import Bools, Floats, from_cost, to_share
-from gate.stats.history import History
+from gate.stats.past import History
 from gate.stats.tuning import LANDED, MIN_RUNS
 
 

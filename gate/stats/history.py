@@ -1,65 +1,24 @@
 """A run against the runs before it."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 
 from gate.stats.arrays import (
     Bools,
     Floats,
-    Ints,
     count,
     extra_cost,
-    from_cost,
-    newest_entries,
     to_cost,
     to_share,
+    zero_filled,
 )
 from gate.stats.attempts import deciding_attempts
-from gate.stats.clock import Clock
 from gate.stats.evidence import Evidence, least_change
-from gate.stats.level import Level
 from gate.stats.limits import Views
 from gate.stats.noise import Noise
+from gate.stats.past import History
 from gate.stats.reference import reference_view
 from gate.stats.tuning import GROSS_CHANGE, LANDED, MIN_RUNS, WINDOW
 from gate.stats.view import View
-
-
-@dataclass(frozen=True)
-class History:
-    """What the earlier runs say about each case. Cases with too few of them are NaN throughout."""
-
-    clock: Clock
-    runs: Ints
-    costs: Floats
-    errors: Floats
-    noise: Noise
-    level: Floats
-    """As a cost."""
-    baseline: Floats
-    """The level in the case's unit."""
-    newest: Floats
-    """The newest run's value."""
-    newest_error: Floats
-
-    @classmethod
-    def of(cls, past: Floats, now: Floats, higher: Bools, timed: Bools) -> Self:
-        """The present values only help to tell how finely the clock reads."""
-        past = past[-WINDOW:] if len(past) else np.full((1, len(higher)), np.nan)
-        clock = Clock.of(past, now, higher, timed)
-        readings = clock.readings(past)
-        runs = count(readings)
-        costs = np.where(runs >= MIN_RUNS, to_cost(readings, higher), np.nan)
-        level, newest = Level.of(costs), newest_entries(costs)
-        noise = Noise.of(level.errors, may_be_exact=~timed)
-        # A newest run that stands out is not yet part of the level.
-        level_cost = np.where(noise.landed > 0, costs[newest] - noise.landed, level.cost)
-        newest_error = costs[newest] - level_cost
-        # Going through logarithms would leave a counter's baseline a little off.
-        baseline = np.where(newest_error == 0, past[newest], from_cost(level_cost, higher))
-        return cls(clock, runs, costs, level.errors, noise, level_cost, baseline, past[newest], newest_error)
 
 
 def against_history(
@@ -104,20 +63,18 @@ def against_history(
     gross = own_error - noise.landed > np.maximum(np.log1p(GROSS_CHANGE), least)
     only_zeros = judged & (attempts == 0)
 
+    mirrored_noise = Noise.of(-history.errors, may_be_exact=noise.deviation == 0)
     # Where the newest run stood out, the next may lie at either level. Well clear of both, it is in doubt.
-    mirrored = View(np.zeros_like(errors), -errors, Noise.of(-history.errors, may_be_exact=noise.deviation == 0))
-    stood_out = (noise.landed > 0) | (mirrored.noise.landed > 0)
-    lower, upper = np.minimum(history.newest_error, 0), np.maximum(history.newest_error, 0)
-    above_lower = own_error - lower > np.maximum(views.critical(noise, budget) * noise.deviation, least_that_shows)
-    below_upper = upper - own_error > np.maximum(LANDED * noise.deviation, least_that_shows)
-    in_between = stood_out & above_lower & below_upper
-
+    two_levels = (noise.landed > 0) | (mirrored_noise.landed > 0)
+    in_between = two_levels & _between_levels(own_error, history, views.critical(noise, budget), least_that_shows)
     suspect = ~slower & (could_be_confirmed | gross | in_between | only_zeros)
-    faster = ~slower & ~suspect & _is_faster(mirrored, views, budget, least_that_shows)
+    faster = ~slower & ~suspect & _is_faster(errors, mirrored_noise, views, budget, least_that_shows)
 
+    # Of two levels, the baseline is the nearer; for a value in doubt, the lower.
     nearer_newest = np.abs(error - history.newest_error) < np.abs(error)
-    follows = stood_out & np.where(in_between, history.newest_error < 0, nearer_newest)
-    baseline = np.where(follows, history.newest, history.baseline)
+    against_newest = two_levels & np.where(in_between, history.newest_error < 0, nearer_newest)
+    baseline = np.where(against_newest, history.newest, history.baseline)
+    detectable = limit - np.where(against_newest, history.newest_error, 0)
     unknown = np.full(len(higher), np.nan)
     return Evidence(
         runs=history.runs,
@@ -128,18 +85,27 @@ def against_history(
         low=unknown,
         high=unknown,
         spread=np.where(judged, to_share(noise.deviation), np.nan),
-        detectable=np.where(judged, to_share(limit - np.where(follows, history.newest_error, 0)), np.nan),
+        detectable=np.where(judged, to_share(detectable), np.nan),
         slower=slower,
         suspect=suspect,
         faster=faster,
     )
 
 
-def _is_faster(mirrored: View, views: Views, budget: float, least: Floats) -> Bools:
+def _between_levels(error: Floats, history: History, critical: Floats, least: Floats) -> Bools:
+    """Whether it would block against the lower of the level and the newest run, and lies clearly below the other."""
+    lower, upper = np.minimum(history.newest_error, 0), np.maximum(history.newest_error, 0)
+    deviation = history.noise.deviation
+    above_lower = error - lower > np.maximum(critical * deviation, least)
+    below_upper = upper - error > np.maximum(LANDED * deviation, least)
+    between: Bools = above_lower & below_upper
+    return between
+
+
+def _is_faster(errors: Floats, mirrored_noise: Noise, views: Views, budget: float, least: Floats) -> Bools:
     """The plain test with the signs turned. A fast reference takes as much of the credit."""
-    gains = mirrored.residuals
-    if views.reference:
-        gains = np.fmin(gains, np.where(np.isnan(gains), np.nan, -views.reference.residuals))
-    excess = gains - mirrored.limit(views.critical(mirrored.noise, budget), np.ones(len(least)), least)
+    reference_gain = zero_filled(views.reference.residuals - errors) if views.reference else np.zeros_like(errors)
+    mirrored = View(np.maximum(reference_gain, 0), -errors, mirrored_noise)
+    excess = -errors - mirrored.limit(views.critical(mirrored_noise, budget), 1.0, least)
     faster: Bools = excess[deciding_attempts(excess)] > 0
     return faster

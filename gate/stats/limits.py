@@ -50,9 +50,10 @@ class Views:
     def limit(self, budget: float, least: Floats, attempts: Ints | int, *, independent: bool = False) -> Floats:
         """With `independent`, as if the attempts had come from separate jobs."""
         plain = self.plain
-        plain_independence = 1.0 if independent else independence(plain.scores, plain.noise.scores) or 0.0
+        plain_independence = 1.0 if independent else (independence(plain.scores, plain.noise.scores) or 0.0)
 
         def left(view: View) -> Floats:
+            """Attempts may share the machine's luck and still differ in the rest, so each view is asked."""
             own = None if independent else independence(view.scores, view.noise.scores)
             return noise_left(attempts, plain_independence if own is None else own)
 
@@ -69,8 +70,10 @@ class Views:
             limit = np.fmin(limit, np.maximum(limit_in(view), by_itself))
 
         suite_is_slower = self.suite.residuals > limit_in(self.suite, SUITE_WEIGHT)
-        its_share = OWN_SHARE * np.maximum(critical * plain_left, self.suite.scores) / plain_left
-        limit = np.where(suite_is_slower, np.fmin(limit, plain.limit(its_share, plain_left, least)), limit)
+        # A case is part of that only if it moved by a fair share of what the suite did.
+        its_part = self.excused + plain.noise.landed + OWN_SHARE * self.suite.scores * plain.noise.deviation
+        part_of_it = np.maximum(its_part, plain.limit(OWN_SHARE * critical, plain_left, least))
+        limit = np.where(suite_is_slower, np.fmin(limit, part_of_it), limit)
 
         if self.reference:
             limit = np.fmin(limit, np.maximum(limit_in(self.reference), plain.noise.landed + least))

@@ -10,8 +10,8 @@ from gate.stats.arrays import NORMAL_MAD, Bools, Floats, count, mean, median, ze
 from gate.stats.critical import student_critical
 from gate.stats.pairs import Pairs
 from gate.stats.tuning import (
-    ASSUMED_FREEDOM,
     ASSUMED_NOISE,
+    ASSUMED_NOISE_FREEDOM,
     BARE_FREEDOM,
     BARE_TAIL_INDEX,
     FEWEST_PEERS,
@@ -93,8 +93,8 @@ def common_ratio(ratio: Floats, past: Floats, budget: float) -> float:
     if len(ratio) < FEWEST_PEERS:
         return 0.0
     past_common = median(past.T)[:, None]
-    squares = ASSUMED_FREEDOM * ASSUMED_NOISE**2 + _winsorised_squares(past_common)
-    (deviation,) = np.sqrt(squares / (ASSUMED_FREEDOM + count(past_common)))
+    squares = ASSUMED_NOISE_FREEDOM * ASSUMED_NOISE**2 + _winsorised_squares(past_common)
+    (deviation,) = np.sqrt(squares / (ASSUMED_NOISE_FREEDOM + count(past_common)))
     lower_third, upper_third = np.quantile(ratio, [1 / 3, 2 / 3])
     common = float(np.clip(0, lower_third, upper_third))
     return common if abs(common) < student_critical(MOST_FREEDOM, budget / 2) * deviation else 0.0
@@ -103,10 +103,10 @@ def common_ratio(ratio: Floats, past: Floats, budget: float) -> float:
 def _prior(ratio: Floats, errors_of_rounds: Floats) -> tuple[float, float]:
     """The prior variance of a ratio and its degrees of freedom, from the assumed noise and the cases' scatter."""
     if len(ratio) < FEWEST_PEERS:
-        return ASSUMED_NOISE**2, ASSUMED_FREEDOM
+        return ASSUMED_NOISE**2, ASSUMED_NOISE_FREEDOM
     peer_freedom = _MAD_EFFICIENCY * len(ratio)
-    freedom = ASSUMED_FREEDOM + peer_freedom
-    squares = ASSUMED_FREEDOM * ASSUMED_NOISE**2 + peer_freedom * _scatter(ratio, errors_of_rounds) ** 2
+    freedom = ASSUMED_NOISE_FREEDOM + peer_freedom
+    squares = ASSUMED_NOISE_FREEDOM * ASSUMED_NOISE**2 + peer_freedom * _scatter(ratio, errors_of_rounds) ** 2
     return squares / freedom, min(freedom, MOST_FREEDOM)
 
 

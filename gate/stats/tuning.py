@@ -69,7 +69,7 @@ ATTEMPTS_PER_LUCKY = 4
 
 ASSUMED_NOISE = 0.035
 """How far two processes of the same code differ on a shared runner, until the data says otherwise."""
-ASSUMED_FREEDOM = 4
+ASSUMED_NOISE_FREEDOM = 4
 """That assumption counts for as much as this many measurements."""
 LEAST_PRIOR_NOISE = 0.015
 """However quiet the other cases are, the one at hand may be the suite's noisy one."""

@@ -25,7 +25,7 @@ class View:
         """The residuals in deviations."""
         return self.residuals / np.where(self.noise.constant, np.nan, self.noise.deviation)
 
-    def limit(self, critical: Floats, noise_left: Floats, least: Floats) -> Floats:
+    def limit(self, critical: Floats, noise_left: Floats | float, least: Floats) -> Floats:
         """The largest error that passes. What the newest run already showed is never laid on this one."""
         deviation = self.noise.deviation * noise_left
         significant = self.noise.landed + critical * deviation * self.dispersion
