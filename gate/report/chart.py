@@ -16,7 +16,6 @@ from gate.report.status import ReportedCase
 from gate.report.values import Json, listed, short
 
 
-
 def drawing(case: ReportedCase, band: Sequence[Step], repository_url: str | None) -> Json:
     """The runs and everything that is drawn over them."""
     history, verdict = case.history, case.verdict

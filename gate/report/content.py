@@ -137,7 +137,7 @@ def _cases(
                 measures=_measures(history.unit),
                 status=case.status,
                 worrying=case.worrying,
-                profile=flame.profile(case.verdict),
+                profile=flame.profile(case.verdict, repository_url, candidate.commit if candidate else None),
             ),
             **row.cells(case, thresholds_file, interval_scale),
             **chart.drawing(case, steps[position][history.column], repository_url),

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from gate.model import CaseVerdict
 from gate.model.fields import filled
 from gate.model.profile import Frame
+from gate.output.changes import web_address
 from gate.output.numbers import share, signed
+from gate.output.profile import address, place
 from gate.report.values import Json, short
 
 # A box narrower than this share of the graph cannot be seen or hit.
@@ -27,7 +29,7 @@ class _Box:
     """How much of its width its callees have taken so far."""
 
 
-def profile(verdict: CaseVerdict) -> Json | None:
+def profile(verdict: CaseVerdict, repository_url: str | None, commit: str | None) -> Json | None:
     """None for a case that was not profiled."""
     if not (verdict.profile or verdict.frames or verdict.profile_note):
         return None
@@ -35,7 +37,8 @@ def profile(verdict: CaseVerdict) -> Json | None:
         filled(
             name=function.function,
             words=signed(function.change),
-            place=function.file and function.file + (f":{function.line}" if function.line else ""),
+            place=place(function),
+            link=address(function, web_address(repository_url), commit),
             touched=function.touched,
         )
         for function in verdict.profile

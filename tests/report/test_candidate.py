@@ -8,6 +8,7 @@ from gate import Thresholds
 from gate.model import CaseVerdict, Verdict
 from gate.model.profile import Frame, Function
 from gate.report import page
+from tests.report.sample import URL, commit
 from tests.report.tab import PHONE, height_of, middle, overflow, row
 
 pytestmark = pytest.mark.browser
@@ -46,7 +47,7 @@ PROFILED = replace(
 
 
 def showing(*cases):
-    return page([], Thresholds(), candidate=Verdict(cases))
+    return page([], Thresholds(), candidate=Verdict(cases, commit=commit(1)), repository_url=URL)
 
 
 def box(tab, name):
@@ -95,6 +96,7 @@ def test_only_the_function_that_gained_time_of_its_own_is_red(visit):
 def test_a_box_describes_itself_and_zooms_and_its_name_stays_text(visit):
     tab = visit(showing(PROFILED), **PHONE)
     assert tab.text_content(".functions li") == f"+30%{HOSTILE}src/lexer.py:12 (edited)"
+    assert tab.get_attribute(".functions a", "href") == f"{URL}/blob/{commit(1)}/src/lexer.py#L12"
     box(tab, HOSTILE).press("Enter")
     assert f"{HOSTILE}: 10% → 40% of the base's time with its callees; its own time +30%" in tab.inner_text(".detail")
     assert box(tab, HOSTILE).bounding_box()["width"] == box(tab, "main").bounding_box()["width"]

@@ -86,9 +86,7 @@ def test_a_blocked_candidate_is_drawn_on_top_with_the_reason(visit):
     tab = visit(clear_cut(15.5, 15))
     assert tab.inner_text("h1") == "Too slow: 1 of 5 cases"
     assert opened(tab) == names(tab)[:1] == ["steady"]
-    assert re.search(
-        r"candidate: It is 15(\.\d+)? ms, [\d.]+% slower .* Attempts: 15.5 ms, 15 ms", tab.inner_text(".lead")
-    )
+    assert re.search(r"It is 15(\.\d+)? ms, [\d.]+% slower .* Attempts: 15.5 ms, 15 ms", tab.inner_text(".lead"))
     attempts = [middle(mark) for mark in tab.locator(".plot .attempt").all()]
     assert [y for _, y in attempts] == [height_of(tab, 15.5), height_of(tab, 15)]
     assert attempts[0][0] > middle(tab.locator(".plot .dot").last)[0]

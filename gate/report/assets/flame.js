@@ -1,5 +1,5 @@
 // A differential flame graph: callers above callees, as wide as their time in the candidate.
-import { bold, fill, html, joined } from "./dom.js";
+import { bold, codeLink, fill, html, joined } from "./dom.js";
 
 const ROW_HEIGHT_EM = 1.9;
 // Places are rounded, so a callee may seem to end just after its caller.
@@ -11,13 +11,13 @@ const holds = (outer, inner) =>
   inner.left + inner.width <= outer.left + outer.width + ROUNDING;
 
 function functionList(functions) {
-  const entry = ({ name, words, place, touched }) =>
+  const entry = ({ name, words, place, link, touched }) =>
     html(
       "li",
       {},
       html("b", { class: "bad" }, words),
       html("bdi", { class: "function" }, name),
-      html("span", { class: "quiet" }, place && html("bdi", {}, place), touched && " (edited)"),
+      html("span", { class: "quiet" }, place && codeLink(link, place), touched && " (edited)"),
     );
   return functions.length > 0 && html("ol", { class: "functions" }, functions.map(entry));
 }
