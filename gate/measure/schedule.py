@@ -47,7 +47,7 @@ def compare_sides(
         # The default time has a floor of a few rounds; a time that the user set has only its first.
         owed = [id_ for id_, doubt in doubts.items() if doubt.rounds < _least_rounds(doubt.looks_slower, max_time)]
         if max_time is None or clock.allows(len({*ids, *owed}), 1.0):
-            ids = [id_ for id_ in doubts if id_ in {*ids, *owed}]
+            ids = list(filter({*ids, *owed}.__contains__, doubts))
         if not ids or meter.starts_left <= 0:
             break
         progress(Standing(number, len(doubts), clock.left(1.0)))

@@ -1,0 +1,182 @@
+"""Small real projects for live trials. Each case repeats its work 20 times, so one repeat more is 5% slower."""
+
+import shlex
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+REPEATS = 20
+_PYTHON = shlex.quote(sys.executable)
+
+_PYTHON_WORK = (
+    "heapq.nsmallest(20, NUMBERS)",
+    "pickle.loads(pickle.dumps(ROWS))",
+    "[f'{n:,.2f}' for n in NUMBERS[:150]]",
+    "difflib.SequenceMatcher(None, TEXT[:70], TEXT[9:80]).ratio()",
+    "base64.b85encode(TEXT[:600].encode())",
+    "{name: size for name, size in ROWS if size % 3}",
+    "statistics.fmean(map(math.sqrt, NUMBERS))",
+    "shlex.split(TEXT[:250])",
+)
+_PYTHON_KIT = """import base64, difflib, heapq, math, pickle, shlex, statistics
+NUMBERS = [n * 7919 % 1009 / 7 for n in range(1000)]
+ROWS = [(f"row{n}", n) for n in range(400)]
+TEXT = " ".join(name for name, _ in ROWS)
+"""
+_PYTEST = """import kit, pytest
+@pytest.mark.parametrize("name", kit.CASES)
+def test_kit(benchmark, name):
+    benchmark(kit.CASES[name])
+"""
+_SCRIPT = """import os, time, kit
+chosen = os.environ.get("SPEED_GATE_CASES")
+print("name,value,unit")
+for name in open(chosen).read().split() if chosen else kit.CASES:
+    start, calls = time.perf_counter(), 0
+    while (taken := time.perf_counter() - start) < {seconds}:
+        kit.CASES[name]()
+        calls += 1
+    print(f"{{name}},{{taken / calls}},s")
+"""
+_GO_WORK = (
+    "Sink += len(strings.Fields(text))",
+    "Sink += len(base64.StdEncoding.EncodeToString([]byte(text)))",
+    "Sink += int(crc64.Checksum([]byte(text), table))",
+    'Sink += len(strings.ReplaceAll(text, "ow", "ule"))',
+    "for n := 0; n < 200; n++ { Sink += len(strconv.FormatFloat(float64(n)/7, 'g', -1, 64)) }",
+    "Sink += len(url.QueryEscape(text))",
+    "Sink += new(big.Int).MulRange(1, 400).BitLen()",
+    "Sink += len(strings.ToUpper(text))",
+)
+_GO_KIT = """package kit
+import ("encoding/base64"; "hash/crc64"; "math/big"; "net/url"; "strconv"; "strings"; "testing")
+var text = strings.Repeat("a row of plain words ", 200)
+var table = crc64.MakeTable(crc64.ISO)
+var Sink int
+"""
+_C_WORK = (
+    "for (int n = 0; n < 150; n++) sink += snprintf(line, sizeof line, \"%x %e\", n, n / 7.0);",
+    "for (int n = 1; n < 3000; n++) sink += cbrt(n + sink % 2);",
+    "for (int n = 0; n < 400; n++) sink += strtod(\"12345.678e-3\", 0);",
+    "for (int n = 0; n < 1500; n++) { char *volatile p = (char *)malloc(n % 300 + 1); free(p); }",
+    "for (int n = 0; n < 300; n++) sink += fnmatch(\"*/[a-m]*.t?t\", \"docs/guide/manual.txt\", 0);",
+    "for (int n = 0; n < 200; n++) sink += sscanf(\"17 rows\", \"%d %9s\", &number, line);",
+    "for (int n = 1; n < 2000; n++) sink += lgamma(n + sink % 2);",
+    "for (int n = 0; n < 4000; n++) sink += random() % 3;",
+)  # fmt: skip
+_C_KIT = """#include <fnmatch.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+volatile long sink; char line[80]; int number;
+"""
+
+
+class Kit(NamedTuple):
+    """A project, and the commands that build and measure it."""
+
+    files: Callable[[Sequence[int]], dict[str, str]]
+    """Its files, given each case's repeats."""
+    command: str
+    setup: str = ""
+    flags: Sequence[str] = ()
+
+    def gate(self, *words: str) -> list[str]:
+        """The gate's command line, with this kit's harness after it."""
+        results = ["--results", "results.json"] if "results.json" in self.command else []
+        setup = ["--setup", self.setup] if self.setup else []
+        gate = [sys.executable, "-P", "-m", "gate", *words, "--json", *results, *setup, *self.flags]
+        return [*gate, "--", *shlex.split(self.command)]
+
+
+def name_of(index: int) -> str:
+    return f"case{index:03}"
+
+
+def kits(cases: int, seconds: float) -> dict[str, Kit]:
+    """Each kit, with a harness that spends about `seconds` on each case."""
+    names = ",".join(map(name_of, range(cases)))
+    return {
+        "pytest-benchmark": Kit(
+            lambda repeats: {"kit.py": _python(repeats), "test_kit.py": _PYTEST},
+            f"{_PYTHON} -m pytest -q --benchmark-max-time {seconds} --benchmark-json results.json",
+        ),
+        "go": Kit(
+            lambda repeats: {"go.mod": "module example.com/kit\ngo 1.21\n", "kit_test.go": _go(repeats)},
+            f"go test -run ^$ -bench . -benchtime {seconds}s",
+            "go test -run ^$",
+        ),
+        "google-benchmark": Kit(
+            lambda repeats: {"kit.cc": _google(repeats)},
+            f"./kit --benchmark_min_time={seconds} --benchmark_out=results.json",
+            "c++ -O2 kit.cc -lbenchmark -lpthread -o kit",
+        ),
+        "hyperfine": Kit(
+            lambda repeats: {"kit.c": _program(repeats)},
+            f"hyperfine -N --runs {round(seconds * 40)} --export-json results.json -L name {names} './kit {{name}}'",
+            "cc -O2 kit.c -lm -o kit",
+        ),
+        "script": Kit(
+            lambda repeats: {"kit.py": _python(repeats), "bench.py": _SCRIPT.format(seconds=seconds)},
+            f"{_PYTHON} bench.py",
+            flags=("--method", "together"),
+        ),
+    }
+
+
+def commit(folder: Path, files: dict[str, str], number: int = 0) -> str:
+    """Commit the files, with `number` unused functions that move the rest of the code about."""
+    unused = {".py": "def unused{}(x): return x + {}\n", ".go": "var Unused{} = strconv.Itoa({})\n"}
+    for name, text in files.items():
+        path = folder / name
+        line = unused.get(path.suffix, "int unused{}(int x) {{ return x * {}; }}\n")
+        padding = "".join(line.format(n, n) for n in range(number))
+        path.write_text(text.replace("PADDING\n", padding))
+    identity = "-c user.name=trials -c user.email=trials@invalid"
+    timed(f"git init -qb main && git add {' '.join(files)} && git {identity} commit -q --allow-empty -m trial", folder)
+    return timed("git rev-parse HEAD", folder)[1].strip()
+
+
+def timed(command: str | Sequence[str], folder: Path) -> tuple[float, str]:
+    """The seconds that a command took, and what it printed. The gate may exit with 1."""
+    start = time.perf_counter()
+    done = subprocess.run(command, cwd=folder, shell=isinstance(command, str), capture_output=True, text=True)
+    if done.returncode > (0 if isinstance(command, str) else 1):
+        raise SystemExit(f"{command} failed:\n{done.stdout}{done.stderr}")
+    return time.perf_counter() - start, done.stdout
+
+
+def _cases(work: Sequence[str], repeats: Sequence[int]) -> list[tuple[str, int, str]]:
+    return [(name_of(index), count, work[index % len(work)]) for index, count in enumerate(repeats)]
+
+
+def _python(repeats: Sequence[int]) -> str:
+    cases = _cases(_PYTHON_WORK, repeats)
+    functions = "".join(f"def {name}():\n    for _ in range({count}): {work}\n" for name, count, work in cases)
+    return f"{_PYTHON_KIT}PADDING\n{functions}CASES = dict({', '.join(f'{name}={name}' for name, *_ in cases)})\n"
+
+
+def _go(repeats: Sequence[int]) -> str:
+    function = "func Benchmark_{}(b *testing.B) {{ for i := 0; i < b.N*{}; i++ {{ {} }} }}\n"
+    return f"{_GO_KIT}PADDING\n" + "".join(function.format(*case) for case in _cases(_GO_WORK, repeats))
+
+
+def _c(repeats: Sequence[int]) -> str:
+    function = "void {}(void) {{ for (int i = 0; i < {}; i++) {{ {} }} }}\n"
+    return f"{_C_KIT}PADDING\n" + "".join(function.format(*case) for case in _cases(_C_WORK, repeats))
+
+
+def _google(repeats: Sequence[int]) -> str:
+    register = 'auto *r{0} = benchmark::RegisterBenchmark("{0}", [](benchmark::State &s) {{ for (auto _ : s) {0}(); }});\n'
+    registered = "".join(register.format(name_of(index)) for index in range(len(repeats)))
+    return f"#include <benchmark/benchmark.h>\n{_c(repeats)}{registered}BENCHMARK_MAIN();\n"
+
+
+def _program(repeats: Sequence[int]) -> str:
+    call = '  if (!strcmp(argv[1], "{0}")) for (int i = 0; i < 20; i++) {0}();\n'
+    calls = "".join(call.format(name_of(index)) for index in range(len(repeats)))
+    return f"{_c(repeats)}int main(int argc, char **argv) {{\n{calls}}}\n"
