@@ -171,7 +171,9 @@ def _c(repeats: Sequence[int]) -> str:
 
 
 def _google(repeats: Sequence[int]) -> str:
-    register = 'auto *r{0} = benchmark::RegisterBenchmark("{0}", [](benchmark::State &s) {{ for (auto _ : s) {0}(); }});\n'
+    register = (
+        'auto *r{0} = benchmark::RegisterBenchmark("{0}", [](benchmark::State &s) {{ for (auto _ : s) {0}(); }});\n'
+    )
     registered = "".join(register.format(name_of(index)) for index in range(len(repeats)))
     return f"#include <benchmark/benchmark.h>\n{_c(repeats)}{registered}BENCHMARK_MAIN();\n"
 

@@ -35,7 +35,9 @@ def main() -> None:
     parser.add_argument("--cases", type=int, default=8)
     parser.add_argument("--seconds", type=float, default=0.4, help="that the harness spends on a case")
     given = parser.parse_args()
-    print("| Harness | Slower | Trials | Caught | Wrongly blocked | Suspect | Plain runs |\n|---|--:|--:|--:|--:|--:|--:|")
+    print(
+        "| Harness | Slower | Trials | Caught | Wrongly blocked | Suspect | Plain runs |\n|---|--:|--:|--:|--:|--:|--:|"
+    )
     for name in given.kits:
         kit = kits(given.cases, given.seconds)[name]
         with tempfile.TemporaryDirectory() as scratch:
@@ -48,7 +50,9 @@ def main() -> None:
                 trials = [trial(kit, folder, base, given.cases, case, percent) for case in slowed[: given.trials]]
                 ended = Counter(outcome for outcome, _ in trials)
                 cost = (statistics.mean(seconds for _, seconds in trials) - 2 * build) / plain
-                counts = f"{len(trials)} | {ended['caught'] if percent else ''} | {ended['blocked']} | {ended['suspect']}"
+                counts = (
+                    f"{len(trials)} | {ended['caught'] if percent else ''} | {ended['blocked']} | {ended['suspect']}"
+                )
                 print(f"| {name} | {percent}% | {counts} | {cost:.1f} |", flush=True)
 
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from gate import stats
 from gate.changes.timeline import CaseHistory, Timeline
-from gate.judge.evidence import is_timed
 from gate.model import Case, Direction, GateError
 from gate.model.case import label
+from gate.model.units import is_timed
 from gate.thresholds.rules import DEFAULT_MIN_CHANGE
 
 Kind = Literal["shift", "drift"]

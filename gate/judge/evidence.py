@@ -9,7 +9,8 @@ import numpy as np
 
 from gate import stats
 from gate.baseline.table import RunTable, Table
-from gate.model import Case, Direction, units
+from gate.model import Case, Direction
+from gate.model.units import is_timed
 from gate.stats.arrays import Bools, Floats
 from gate.thresholds import Rule
 
@@ -59,12 +60,6 @@ class _Settings(TypedDict):
     min_change: Floats
     min_amount: Floats
     budget: float
-
-
-def is_timed(unit: str) -> bool:
-    """Whether the values come from a clock, as a time or a rate does. Such a case is never an exact counter."""
-    kind = units.parse(unit).kind
-    return kind.partition("/")[0] == "time" or kind.endswith("/s")
 
 
 def findings(subjects: Sequence[Subject], past: RunTable, budget: float) -> dict[int, Finding]:

@@ -10,8 +10,10 @@ import numpy as np
 from gate.measure.sides import Side
 from gate.measure.whole import paired
 from gate.model.rounds import CaseId, Comparison, Method, Round
+from gate.model.units import is_timed
 from gate.stats import sequential, tuning
 from gate.stats.arrays import Floats, to_cost
+from gate.stats.clock import Clock
 from gate.thresholds import Thresholds
 
 # Only a zero on one side makes a difference of log costs this large.
@@ -60,12 +62,12 @@ class Ledger:
         """The wanted cases that need more rounds, in the harness's order."""
         doubts = {id_: Doubt(0, looks_slower=True) for id_ in self.wanted}
         if ids := [id_ for id_ in self.wanted if self._of(id_)]:
-            found, min_change = self._assess(ids, final=False)
+            found, _ = self._assess(ids, final=False)
             for column, id_ in enumerate(ids):
                 if found.slower[column] or found.cleared[column]:
                     del doubts[id_]
                 else:
-                    doubts[id_] = Doubt(len(self._of(id_)), bool(found.change[column] > min_change[column]))
+                    doubts[id_] = Doubt(len(self._of(id_)), bool(found.looks_slower[column]))
         return doubts
 
     def comparisons(self, more_rounds: int, round_seconds: float) -> dict[CaseId, Comparison]:
@@ -91,7 +93,7 @@ class Ledger:
             finding: Literal["ok", "faster", "suspect", "slower"] = "ok"
             if found.slower[column]:
                 finding = "slower"
-            elif found.change[column] > min_change[column] and id_ in self._wanted:
+            elif found.looks_slower[column] and id_ in self._wanted:
                 finding = "suspect"
             elif found.high[column] < -min_change[column]:
                 finding = "faster"
@@ -125,15 +127,24 @@ class Ledger:
         levels = np.nanmedian(bases, axis=0).tolist()
         shares = [self._rules[id_].min_share(case, level) for id_, case, level in zip(ids, cases, levels, strict=True)]
         min_change = np.log1p(shares)
+        timed = np.array([is_timed(case.unit) for case in cases])
+        clock = Clock.of(bases[: tuning.MIN_RUNS], heads, higher, timed)
         found = sequential.assess(
-            to_cost(heads, higher) - to_cost(bases, higher),
+            _costs(heads, clock) - _costs(bases, clock),
             errors,
             min_change=min_change,
             budget=np.full(len(ids), self._budget),
             assumed_spread=np.array([tuning.ASSUMED_SPREAD[self._method_of(id_)] for id_ in ids]),
             final=final,
         )
-        return found, min_change
+        # Rounded times that differ by one tick in every round may hardly differ at all.
+        return found._replace(slower=found.slower & (found.change > clock.tick_cost)), min_change
+
+
+def _costs(values: Floats, clock: Clock) -> Floats:
+    """A zero that the clock cannot explain stays a zero, since every round needs a value."""
+    costs = clock.costs(values)
+    return np.where(np.isnan(costs), to_cost(values, clock.higher), costs)
 
 
 def _share(cost: float) -> float:

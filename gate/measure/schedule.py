@@ -1,12 +1,12 @@
 """Spends the time on the cases that are still in doubt, and stops when it knows."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from gate.measure.ledger import Ledger
+from gate.measure.ledger import Doubt, Ledger
 from gate.measure.meter import Meter
 from gate.measure.sides import Side
 from gate.model.rounds import CaseId, Comparison
@@ -39,15 +39,7 @@ def compare_sides(
         clock.note(base.seconds + head.seconds, len(ledger.wanted))
     for number in range(1, tuning.MOST_ROUNDS + 1):
         doubts = ledger.doubts()
-        ids = [id_ for id_, doubt in doubts.items() if doubt.looks_slower]
-        if clock.allows(len(doubts), tuning.SHARE_FOR_ALL):
-            ids = list(doubts)
-        elif not clock.allows(len(ids), 1.0):
-            ids = []
-        # The default time has a floor of a few rounds; a time that the user set has only its first.
-        owed = [id_ for id_, doubt in doubts.items() if doubt.rounds < _least_rounds(doubt.looks_slower, max_time)]
-        if max_time is None or clock.allows(len({*ids, *owed}), 1.0):
-            ids = list(filter({*ids, *owed}.__contains__, doubts))
+        ids = _next_cases(doubts, clock, has_floor=max_time is None)
         if not ids or meter.starts_left <= 0:
             break
         progress(Standing(number, len(doubts), clock.left(1.0)))
@@ -64,8 +56,15 @@ def default_seconds(head: Side) -> float:
     return max(tuning.LEAST_SECONDS, tuning.PLAIN_RUNS * head.seconds)
 
 
-def _least_rounds(looks_slower: bool, max_time: float | None) -> int:
-    return tuning.FEW_ROUNDS if looks_slower and max_time is None else tuning.LEAST_ROUNDS
+def _next_cases(doubts: Mapping[CaseId, Doubt], clock: "_Clock", *, has_floor: bool) -> list[CaseId]:
+    """Every case in doubt while the time for all lasts, and then those that look slower or have too few rounds."""
+    if clock.allows(len(doubts), tuning.SHARE_FOR_ALL):
+        return list(doubts)
+    urgent = [id_ for id_, doubt in doubts.items() if doubt.looks_slower or doubt.rounds < tuning.LEAST_ROUNDS]
+    if clock.allows(len(urgent), 1.0):
+        return urgent
+    floors = {id_: tuning.FEW_ROUNDS if doubts[id_].looks_slower else tuning.LEAST_ROUNDS for id_ in urgent}
+    return [id_ for id_ in urgent if has_floor and doubts[id_].rounds < floors[id_]]
 
 
 class _Clock:

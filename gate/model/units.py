@@ -102,6 +102,12 @@ def factor(source: str, target: str) -> float | None:
     return tidy(a.scale / b.scale) if a.kind == b.kind else None
 
 
+def is_timed(unit: str) -> bool:
+    """Whether the values come from a clock, as a time or a rate does. Such a case is never an exact counter."""
+    kind = parse(unit).kind
+    return kind.partition("/")[0] == "time" or kind.endswith("/s")
+
+
 def reciprocal(source: str, target: str) -> float | None:
     """What to divide by a value in `source` to have it in `target`, for the time and the rate of one operation."""
     a, b = parse(source), parse(target)

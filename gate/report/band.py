@@ -7,7 +7,7 @@ import numpy as np
 from gate import stats
 from gate.baseline.table import Table, baseline_table
 from gate.changes.timeline import Timeline
-from gate.judge.evidence import is_timed
+from gate.model.units import is_timed
 
 # A row costs as much as a `check`, so only the newest all get one. The older ones share as many again.
 _EXACT_ROWS = 100

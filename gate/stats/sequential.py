@@ -27,6 +27,8 @@ class Assessment(NamedTuple):
     high: Floats
     spread: Floats
     slower: Bools
+    looks_slower: Bools
+    """Its estimate is above `min_change`, or most of its rounds are."""
     cleared: Bools
     """Its change is very likely below `min_change`, so it needs no more rounds."""
 
@@ -65,8 +67,10 @@ def assess(
         # So few rounds prove next to nothing by themselves, but a gross change still stands out of any noise.
         few = own.count < tuning.FEW_ROUNDS
         level = np.where(few, level / 2, level)
-        cautious = _shrunk(own, np.maximum(assumed_spread**2, _mean_square(errors)), tuning.ASSUMED_FREEDOM)
-        proven = (_lower_bound(own, level) > 0) | (few & (_lower_bound(cautious, level) > 0))
+        cautious = _shrunk(own, np.maximum(assumed_spread**2, likely.variance), tuning.ASSUMED_FREEDOM)
+        # A single round may have met the core at its other speed.
+        repeated = (own.count > 1) | (own.mean > np.log(tuning.RESEMBLANCE))
+        proven = (_lower_bound(own, level) > 0) | (few & repeated & (_lower_bound(cautious, level) > 0))
         matters = own.mean > min_change
     else:
         proven = _lower_bound(own, level) > 0
@@ -78,8 +82,12 @@ def assess(
     # The interval of a proven change must not reach below zero.
     margin = np.where(slower, np.minimum(margin, np.fmin(own.mean - _lower_bound(own, 0.025), own.mean)), margin)
     upper = 2 * own.mean - _lower_bound(likely, tuning.CLEARING_DOUBT)
-    cleared = (own.count >= tuning.LEAST_ROUNDS) & (upper < min_change)
-    return Assessment(own.mean, own.mean - margin, own.mean + margin, np.sqrt(shown.variance), slower, cleared)
+    # One wild round can drag the mean far down before there are enough rounds to trim it.
+    above = (rounds > min_change).sum(axis=0)
+    cleared = (own.count >= tuning.LEAST_ROUNDS) & (upper < min_change) & (2 * above < own.count)
+    looks_slower = (own.mean > min_change) | (2 * above > own.count)
+    spread = np.sqrt(shown.variance)
+    return Assessment(own.mean, own.mean - margin, own.mean + margin, spread, slower, looks_slower, cleared)
 
 
 def share_of_budget(count: Ints, *, final: bool) -> Floats:
