@@ -98,10 +98,16 @@ def text_form(text: str, harness: Harness) -> TextForm | None:
 
 def table_parts(log: Log, harnesses: Iterable[Harness]) -> list[Part]:
     """A part for each CSV table with a harness's header or a plain one."""
+    forms = [(harness.name, form) for harness in harnesses for form in harness.forms if isinstance(form, CsvForm)]
+    # Most logs lack the words of any header, and need not be walked.
+    lowered = log.text.lower()
+    forms = [(name, form) for name, form in forms if all(column in lowered for column in form.columns)]
+    if not forms and "value" not in lowered:
+        return []
+
     from gate.harnesses import csv
     from gate.parsing import tables
 
-    forms = [(harness.name, form) for harness in harnesses for form in harness.forms if isinstance(form, CsvForm)]
     # The form that asks for the most columns is the surest.
     forms.sort(key=lambda entry: -len(entry[1].columns))
 

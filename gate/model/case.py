@@ -80,18 +80,18 @@ class Case:
         return self.better or units.parse(self.unit).better
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+    def from_dict(cls, data: Mapping[str, Any], *, handle: str | None = None) -> Self:
         """Check one entry of `cases` in results.json, and spell its unit our way."""
         data = fields.mapping(data, "a case", _KEYS, _LATER_KEYS)
         if data.get("name") is None or not (name := fields.text(data["name"], "'name'")).strip():
             raise GateError("the case has no 'name'; give it one")
         try:
-            return cls._named(name, data)
+            return cls._named(name, data, handle)
         except GateError as error:
             raise GateError(f"case {quote(name)}: {error}") from None
 
     @classmethod
-    def _named(cls, name: str, data: Mapping[str, Any]) -> Self:
+    def _named(cls, name: str, data: Mapping[str, Any], handle: str | None) -> Self:
         metric = fields.optional_text(data.get("metric"), "'metric'")
         stated = fields.mapping(data["params"], "'params'") if data.get("params") else {}
         params = tuple((fields.text(k, "a parameter"), fields.text(str(v)[:200], "it")) for k, v in stated.items())
@@ -113,6 +113,7 @@ class Case:
             base=_side(data, "base", scale),
             params=params,
             printed=_printed(data["printed"]) if data.get("printed") and scale == 1 else None,
+            handle=handle,
             version=fields.text_if_any(data.get("version")),
             full_name=fields.text_if_any(data.get("full_name")),
             former_names=_former_names(data.get("former_names")),

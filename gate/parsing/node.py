@@ -82,7 +82,7 @@ class Node:
         return [fields.number(item, what) for item in items]
 
     def _if_sound(self, key: str) -> float | None:
-        value = self.get(key).raw
+        value: Any = self._mapping().get(key)
         return float(value) if type(value) in (int, float) and 0 <= value < fields.MAX_VALUE else None
 
     @property

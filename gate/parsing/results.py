@@ -53,13 +53,22 @@ class Results:
         **more: Any,
     ) -> None:
         """A measurement, with the statistics that the harness states. `more` holds keys of a case in results.json."""
-        case = Case.from_dict({"name": self._claim(name), "value": value, "unit": unit, "samples": samples, **more})
-        case = self._with_identity(case, handle)
+        data = {"name": self._claim(name), "value": value, "unit": unit, "samples": samples, **more}
+        if data.get("full_name") == name:
+            del data["full_name"]
+        # A secondary metric is found, and run again, as its benchmark is.
+        if more.get("metric") and (data["name"], None) in self._cases:
+            main, _ = self._cases[data["name"], None][0]
+            data |= {"version": main.version, "full_name": main.full_name, "former_names": main.former_names}
+            handle = main.handle
+        case = Case.from_dict(data, handle=handle)
         repeats = self._cases.setdefault(case.key, [])
         if repeats and units.factor(case.unit, repeats[0][0].unit) is None:
             both = f"{quote(repeats[0][0].unit)} and in {quote(case.unit)}"
             raise GateError(f"{quote(label(*case.key))} is given in {both}; give each measurement its own name")
-        repeats.append((case, _stated(unit, {"median": median, "mean": mean, "min": best})))
+        keeps_its_value = case.value and not self._statistic
+        stated = {} if keeps_its_value else _stated(unit, {"median": median, "mean": mean, "min": best})
+        repeats.append((case, stated))
         check_count(len(self._cases) + len(self._failures))
 
     def secondary(self, name: str, metric: str, value: object, unit: str, **more: Any) -> None:
@@ -148,15 +157,6 @@ class Results:
         )
         harness, *others = dict.fromkeys(self._harness_of.values())
         return replace(run, log=tuple(self.log), program=self.program, harness=None if others else harness or None)
-
-    def _with_identity(self, case: Case, handle: str | None) -> Case:
-        """A secondary metric is found, and run again, as its benchmark is."""
-        if case.metric and (repeats := self._cases.get((case.name, None))):
-            main, _ = repeats[0]
-            return replace(
-                case, handle=main.handle, version=main.version, full_name=main.full_name, former_names=main.former_names
-            )
-        return replace(case, handle=handle, full_name=None if case.full_name == case.name else case.full_name)
 
     def _own_name(self, name: str) -> str:
         """Two harnesses that use one name do not measure one thing."""

@@ -10,7 +10,7 @@ def first(value: Any) -> dict[str, Any]:
 
 def has(value: Any, *keys: str) -> bool:
     """Whether this is an object with any of the keys."""
-    return isinstance(value, dict) and any(key in value for key in keys)
+    return isinstance(value, dict) and not value.keys().isdisjoint(keys)
 
 
 def lists(document: Any, key: str, *inner: str) -> bool:
