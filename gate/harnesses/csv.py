@@ -29,6 +29,8 @@ def read(table: Table, out: Results) -> None:
     if len(table.columns) < sum(map(bool, table.header)):
         table.log.line = table.line
         raise GateError("the header names a column twice; remove or rename one")
+    if {"commit", "restart_cases"} <= table.columns.keys():
+        raise GateError("it is an export of a history, not one run; bring it in with `speed-gate import`")
     name_column = next(column for column in NAME_COLUMNS if column in table.columns)
     value_column = next(column for column in table.columns if re.fullmatch(_VALUE_COLUMN, column))
     _add_rows(table, name_column, value_column, out)

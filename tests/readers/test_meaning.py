@@ -241,3 +241,8 @@ def test_gos_events_may_have_their_keys_in_any_order():
     events = [dict(reversed(json.loads(line).items())) for line in sample("go-events.jsonl").splitlines()]
     log = "".join(json.dumps(event, separators=(",", ":")) + "\n" for event in events)
     assert parse(log) == parse(sample("go-events.jsonl"))
+
+
+def test_an_export_of_a_history_is_not_one_run():
+    with pytest.raises(GateError, match="`speed-gate import`"):
+        parse("commit,name,value,unit,restart_cases\nc0ffee1,a,1,ms,\nc0ffee2,a,2,ms,\n")
