@@ -5,5 +5,5 @@ from gate.judge import check
 from gate.model import Case, GateError, Run, Verdict
 from gate.thresholds import Thresholds
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = ["Case", "GateError", "Run", "Thresholds", "Verdict", "check", "read"]

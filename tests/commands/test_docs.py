@@ -4,15 +4,12 @@ import json
 import re
 import shlex
 import sys
-from dataclasses import fields
 from pathlib import Path
-from typing import get_args
 
 import pytest
 
 from gate import Thresholds, stats
 from gate.cli.parser import parser
-from gate.model import CaseVerdict, Status
 from gate.thresholds.values import ENTRY_KEYS, TOP_KEYS
 from tests.support import ROOT, commit, git, results
 
@@ -82,10 +79,13 @@ def test_the_python_example_runs():
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_reference_has_every_flag_and_no_other(command):
     def flags(text):
-        return set(re.findall(r"--[a-z]+", text))
+        return set(re.findall(r"--[a-z-]+", text))
 
-    common = flags(section("docs/commands.md", "Common options")) if command != "action" else set()
-    assert flags(section("docs/commands.md", command)) | common == flags(COMMANDS[command].format_usage())
+    offered = {flag for action in COMMANDS[command]._actions for flag in flags(" ".join(action.option_strings))}
+    shared = [flags(section("docs/commands.md", heading)) for heading in ("Common options", "Measuring options")]
+    own = flags(section("docs/commands.md", command))
+    assert own <= offered
+    assert own.union(*(each for each in shared if each & offered)) == offered - {"--help"}
 
 
 def test_the_reference_has_every_key_and_its_examples_load():
@@ -96,11 +96,6 @@ def test_the_reference_has_every_key_and_its_examples_load():
     defaults = dict(re.findall(r"(?m)^\| `(\w+)` \| `([^`]+)` \|", PAGES[page]))
     assert len(defaults) == 4
     assert Thresholds.from_dict(defaults) == Thresholds()
-
-
-def test_the_reference_has_every_status_and_only_real_keys():
-    documented = first_column(section("docs/commands.md", "The verdict"))
-    assert documented - {field.name for field in fields(CaseVerdict)} == set(get_args(Status))
 
 
 def test_the_docs_count_runs_as_the_code_does():

@@ -10,12 +10,21 @@ from tests.released.pin import MARKER, OUTPUTS, PINNED, STORED_RUNS, output
 from tests.support import ROOT, git, write
 
 READ = json.loads((PINNED / "read.json").read_text(encoding="utf-8"))
+# A better statistical test estimates these anew. They must still be numbers where they were.
+ESTIMATES = {"baseline", "change", "spread", "detectable"}
 
 
 def released_part(now, pinned):
     """`now` without the keys that `pinned` lacks, and without the warning that the example's runs grow old."""
     if isinstance(now, dict) and isinstance(pinned, dict):
-        return {key: released_part(now[key], pinned[key]) for key in pinned if key in now}
+        # Where a machine's name has been corrected, the released one still finds its stored runs.
+        now = now | ({"machine": now["former_machine"]} if "former_machine" in now else {})
+        estimated = {key for key in ESTIMATES if isinstance(now.get(key), float) and isinstance(pinned.get(key), float)}
+        return {
+            key: pinned[key] if key in estimated else released_part(now[key], pinned[key])
+            for key in pinned
+            if key in now
+        }
     if isinstance(now, list) and isinstance(pinned, list):
         now = [item for item in now if not (isinstance(item, str) and "is stale" in item)]
         return [released_part(*pair) for pair in zip(now, pinned, strict=False)] + now[len(pinned) :]
