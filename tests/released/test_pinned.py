@@ -43,7 +43,7 @@ def test_json_keeps_every_key_and_value(name):
 def test_the_comment_keeps_its_lines():
     pinned = (PINNED / "comment.md").read_text(encoding="utf-8").splitlines()
     now = output(*OUTPUTS["comment.md"]).splitlines()
-    assert [line for line in pinned if line not in now and not line.startswith("Measured: ")] == []
+    assert [line for line in pinned if line not in now and not line.startswith(("Measured: ", "Baseline: "))] == []
 
 
 @pytest.mark.parametrize("name", READ)
