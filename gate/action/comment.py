@@ -37,7 +37,7 @@ def new_marker(step: Step, verdict: Verdict, origin: str, head: str = "") -> Mar
         suites.add(step.inputs.suite)  # Shards that share cases are renamed, though not in every run.
     machines = sorted({part.machine or "" for part in verdict.parts})
     digests = sorted(map(hidden.digest, suites))[:_MAX_SUITES]
-    return Marker(tuple(digests), origin, head, machines=hidden.digest(*machines) if machines else None)
+    return Marker(tuple(digests), origin, head, shown=head, machines=hidden.digest(*machines) if machines else None)
 
 
 class VerdictComment:
@@ -92,7 +92,8 @@ class VerdictComment:
             return self._settled
         state, earlier = self._conversation.state, self._earlier()
         if earlier and (state is None or state.label(self._step.inputs.accept_label)):
-            return earlier  # The label could not be judged, and what it accepted must not be forgotten.
+            # The label could not be judged, and what it accepted must not be forgotten.
+            return replace(self._marker, head=earlier.head, ceilings=earlier.ceilings, accepted=earlier.accepted)
         return settle(verdict, self._marker, earlier, None)[1]
 
     def _of_this_suite(self) -> list[Marked]:
@@ -108,7 +109,7 @@ class VerdictComment:
 
     def _is_another_jobs(self, theirs: Marker) -> bool:
         mine = self._marker
-        if self._any_job or theirs.head != mine.head:
+        if self._any_job or theirs.shown != mine.shown:
             return False
         if theirs.step != mine.step:
             return True

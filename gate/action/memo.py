@@ -47,7 +47,7 @@ def recall(step: Step) -> Recalled | None:
         return None
     try:
         markers = [found.marker for found in marked_comments(Pull(step.api, event.pull))]
-        own = [marker for marker in markers if (marker.step, marker.head) == (step.origin, event.head)]
+        own = [marker for marker in markers if (marker.step, marker.shown) == (step.origin, event.head)]
         # With several machines, which of the comments is this job's shows only after measuring.
         if len({marker.machines for marker in own}) != 1:
             return None

@@ -69,7 +69,8 @@ class Step:
         if self.mistakes:
             raise GateError(self.mistakes[0])
         if self.event.name == "issue_comment" and self.event.pull:
-            self.event = commented.completed(self.event, self.event.pull, self.api, measures=bool(given.run))
+            measures = bool(given.run) and given.mode != "bisect"
+            self.event = commented.completed(self.event, self.event.pull, self.api, measures=measures)
         event = self.event
         if event.trigger:
             raise GateError("a workflow_run job sees only the default branch; set 'mode' to publish or ci-failed")

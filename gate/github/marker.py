@@ -21,10 +21,13 @@ class Marker:
     """Empty where the run broke before its suite was known."""
     step: str
     head: str = ""
+    """The commit that `ceilings` were measured at."""
     ceilings: Mapping[str, float] = field(default_factory=dict)
     """The values that a reader of the comment saw blocked or accepted."""
     accepted: int | None = None
     """The event that put the accepting label on, once `ceilings` are accepted. 0 if its id is unknown."""
+    shown: str | None = None
+    """The commit that the comment is about. After a broken run it is newer than `head`."""
     machines: str | None = None
     memo: Any = None
     """The verdict as JSON, for a later run on the same commit."""
@@ -39,7 +42,7 @@ class Marker:
         """The marker as Markdown. What does not fit is left out: the memo, and then ceilings, whose cases block."""
         values = [float(_FOUR_DIGITS_UP.create_decimal(repr(value))) for value in self.ceilings.values()]
         data = [self.suites, self.step, self.head, self.accepted, list(self.ceilings), values]
-        line = hidden.pack(_TAG, [*data, self.machines, self.memo] if self.machines or self.memo else data)
+        line = hidden.pack(_TAG, [*data, self.shown, self.machines, self.memo] if self.shown else data)
         if len(line) > MAX_LENGTH and self.memo:
             return replace(self, memo=None).line()
         if len(line) > MAX_LENGTH and self.ceilings:
@@ -52,9 +55,9 @@ class Marker:
         """The marker in `body`, if it has a sound one."""
         try:
             suites, step, head, accepted, keys, values, *added_later = hidden.unpack(_TAG, body)
-            machines, memo = added_later or (None, None)
+            shown, machines, memo = added_later or (None, None, None)
             ceilings = {str(key): float(value) for key, value in zip(keys, values, strict=True)}
             labelled = None if accepted is None else int(accepted)
-            return cls(tuple(map(str, suites)), str(step), str(head), ceilings, labelled, machines, memo)
+            return cls(tuple(map(str, suites)), str(step), str(head), ceilings, labelled, shown, machines, memo)
         except (ValueError, TypeError, OverflowError):
             return None

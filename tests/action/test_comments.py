@@ -29,6 +29,16 @@ def test_a_job_without_a_suite_does_not_overwrite_anothers_block(project, other,
         project.push_to(pull)
 
 
+def test_a_job_that_passes_leaves_anothers_broken_run_visible(project):
+    pull = project.open_pull([])
+    project.check(pull, SLOW)
+    project.push_to(pull)
+    project.write({})
+    assert project.check(pull).code == 2
+    project.check(pull, FINE, env={"GITHUB_JOB": "other"})
+    assert marks(pull) == ["❌", "✔️"]
+
+
 def test_two_jobs_of_a_matrix_on_one_machine_keep_a_comment_each(project):
     pull = project.open_pull([])
     for python, values in (("3.11", SLOW), ("3.12", FINE), ("3.11", SLOW)):

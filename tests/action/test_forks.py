@@ -54,6 +54,13 @@ def test_dependabot_is_told_the_same_and_does_not_try_to_record(project, saved):
     assert "Dependabot" in ended.summary
 
 
+def test_publishing_for_dependabot_continues_the_comment_that_its_run_could_write(project, saved):
+    pull = project.open_pull([])
+    shutil.copy(project.check(pull, SLOW).outputs["verdict"], saved)
+    publish(project, pull.head, "failure", source=payloads.REPOSITORY)
+    assert project.forge.writes == ["create_comment", "edit_comment"]
+
+
 def test_publishing_comments_takes_the_label_off_and_later_edits(project, pull, saved):
     run_in_fork(project, pull, SLOW, saved)
     assert publish(project, pull.head, "failure").code == 0

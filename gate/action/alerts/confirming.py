@@ -109,7 +109,8 @@ class _ByMeasuring:
     def confirm(self, good: str) -> Slowdown:
         verdict = self._against(good)
         if verdict.base_failure or verdict.problems:
-            raise GateError(f"{good[:7]} could not be measured: {verdict.base_failure or verdict.problems[0]}")
+            why = verdict.base_failure or verdict.problems[0]
+            raise GateError(f"{good[:7]} could not be measured, and may need the input 'setup' to build it: {why}")
         return Slowdown(verdict, [case for case in _watched(verdict) if case.against == "base" and case.regressed])
 
     def is_over(self, alert: Alert) -> bool:
