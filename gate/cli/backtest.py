@@ -9,7 +9,6 @@ from gate.cli.arguments import (
     project_from,
 )
 from gate.cli.output import Progress, note, print_json
-from gate.commands import stored
 from gate.model import GateError
 
 
@@ -24,6 +23,7 @@ def add(commands: Commands) -> None:
 
 def _main(arguments: Namespace) -> int:
     from gate.backtest import replay, suggest
+    from gate.commands import stored
     from gate.output.backtest import summary
 
     with project_from(arguments) as project:

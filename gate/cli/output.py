@@ -7,8 +7,6 @@ import time
 from argparse import Namespace
 
 from gate.model import Verdict
-from gate.output.advice import advice
-from gate.output.reasons import reason
 from gate.output.words import clean
 
 
@@ -35,6 +33,9 @@ def print_verdict(verdict: Verdict, arguments: Namespace) -> int:
 
         print(table(verdict, colour=_colour()))
     if broken := [case for case in verdict.cases if case.blocks and case.broken]:
+        from gate.output.advice import advice
+        from gate.output.reasons import reason
+
         more = f" ({len(broken) - 1:,} more like it.)" if len(broken) > 1 else ""
         sys.stdout.flush()
         note(f"{broken[0].label}: {reason(broken[0])} {advice(broken[0], verdict)}{more}")

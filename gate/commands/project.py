@@ -4,12 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from gate.git import Lineage, Repository
-from gate.history import DEFAULT, Store
+from gate.history import DEFAULT
 from gate.inputs import Inputs, load_thresholds
 from gate.model import Direction
+
+# git and the history load on first use, since `read` needs neither.
+if TYPE_CHECKING:
+    from gate.git import Lineage, Repository
+    from gate.history.store import Store
 
 
 @dataclass(frozen=True)
@@ -48,13 +52,17 @@ class Project:
             self.store.close()
 
     @cached_property
-    def repository(self) -> Repository | None:
+    def repository(self) -> "Repository | None":
         """The checkout around the current directory, if any."""
+        from gate.git import Repository
+
         return Repository.find(Path.cwd(), self.options.git_config)
 
     @cached_property
-    def store(self) -> Store:
+    def store(self) -> "Store":
         """The history."""
+        from gate.history.store import Store
+
         return Store.open(self.options.history, self.repository, online=not self.options.offline)
 
     @cached_property
@@ -62,8 +70,10 @@ class Project:
         """The commit that is checked out."""
         return self.repository.git.commit("HEAD") if self.repository else None
 
-    def lineage(self, commit: str | None = None, base: str | None = None) -> Lineage | None:
+    def lineage(self, commit: str | None = None, base: str | None = None) -> "Lineage | None":
         """The ancestors of `commit`, or else of the head, that are also those of a pull request's `base`."""
+        from gate.git import Lineage
+
         if self.repository is None:
             return None
         if (commit, base) not in self._lineages:

@@ -11,7 +11,7 @@ from typing import Self
 from gate import baseline
 from gate.baseline import Scope
 from gate.git import Lineage, Repository
-from gate.history import encoding, layout
+from gate.history import DEFAULT, encoding, layout
 from gate.history.ancestry import Ancestry
 from gate.history.archive import Archive, no_repository
 from gate.history.branch import Branch
@@ -19,7 +19,6 @@ from gate.history.files import Files, Folder
 from gate.history.layout import EVERY, StoredFile, slug
 from gate.model import GateError, Record, Restart
 
-DEFAULT = "git:speed-history"
 _MAX_SHARDS = 256
 """The most jobs that a matrix of GitHub Actions can have."""
 _MAX_OTHER_MACHINES = 10

@@ -8,7 +8,7 @@ import pytest
 
 from gate import Thresholds
 from gate.backtest import replay, suggest
-from gate.history import Store
+from gate.history.store import Store
 from tests.support import check, run, steady, write
 
 LEVELS = {"quiet": 100, "spiky": 100, "slowed": 100}
