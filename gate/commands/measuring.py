@@ -56,7 +56,9 @@ class Measuring:
         except GateError as error:
             if isinstance(error, trees.WrongCodeError) or (isinstance(error, SideError) and error.tree is head):
                 raise
-            self.context = replace(self.context, base_failure=str(error))
+            self.context = replace(self.context, base_failure=str(error), base_only=(), comparisons={})
+            # What it gave before it failed is too little to block or to pass on.
+            self.runs = [_without_base(run) for run in self.runs]
             say(f"the base could not be measured: {error}")
 
     def measure(self, head_tree: trees.Tree, base_tree: trees.Tree | None) -> None:
@@ -70,14 +72,13 @@ class Measuring:
             return
         with results_kept(self._plan, head_tree), Meter(self._plan, self._project.inputs, head) as meter:
             base = self._plain_base(base_tree, head) if base_tree else None
-            # So few alternating rounds prove little by themselves. As attempts, samples and history help them.
-            in_rounds = (
-                self._plan.retries is None or meter.method != "alternating" or self._retries >= tuning.FEW_ROUNDS
-            )
+            # Fewer rounds prove little by themselves. As attempts, samples and history help them.
+            least = tuning.FEW_ROUNDS if meter.method == "alternating" else tuning.LEAST_ROUNDS
+            in_rounds = meter.starts_left >= least
             if base and in_rounds:
                 self._take_rounds(meter, base, head)
             self._attempt_again(meter.rerunner, head, None if in_rounds else base)
-            if base and self._plan.profile:
+            if base and self._plan.profile and not self.context.base_failure:
                 self._profile(base, head)
         for tree in filter(None, (head_tree, base_tree)):
             tree.verify()
@@ -130,7 +131,8 @@ class Measuring:
                 return
             about = f": {count(len(doubts), 'case')} in doubt ({some([c.label for c in doubts])})" if doubts else ""
             say(f"attempt {attempt} of at most {self._retries + 1}{about}")
-            self.runs += self._attempt(rerunner, ids, head, base, base_first=attempt % 2 == 0)
+            runs = self._attempt(rerunner, ids, head, base, base_first=attempt % 2 == 0)
+            self.runs += runs
             base = None if self.context.base_failure else base
 
     def _attempt(
@@ -169,6 +171,10 @@ def _in_doubt(case: CaseVerdict, verdict: Verdict, *, paired: bool) -> bool:
     if any(not limit.passed for limit in case.limits):
         return True
     return case.status in ("suspect", "slower") and (paired or case.against != "base")
+
+
+def _without_base(run: Run) -> Run:
+    return replace(run, cases=tuple(replace(case, base=None) for case in run.cases))
 
 
 def _with_base_of_rounds(run: Run, context: Context) -> Run:

@@ -76,6 +76,10 @@ class Site(Protocol):
         """Whether those words are one program's, with nothing for a shell to do."""
 
     @property
+    def root(self) -> Path:
+        """The top of its tree. What lies outside may be the other side's too."""
+
+    @property
     def runs(self) -> Sequence[Run]:
         """What a plain run of it gave."""
 

@@ -102,8 +102,10 @@ class Difference:
         base, head = (
             np.array([[own[name] for name in names] for own in side.own]) for side in (self._base, self._head)
         )
-        low, high = self._slower.interval or (0.0, 0.0)
-        found = shares.gains(base, head, (self._base.samples, self._head.samples), self._scale, (high - low) / 4)
+        # A gain must hold at the low end of the slowdown's interval. The high end, which can be far out, is no doubt.
+        low = self._slower.interval[0] if self._slower.interval else self._slower.change
+        error = (self._slower.change - max(low, 0.0)) / tuning.CLEAR_GAIN
+        found = shares.gains(base, head, (self._base.samples, self._head.samples), self._scale, error)
         # What the profiler's own overhead added to the slowdown is taken out of every function alike.
         real = self._slower.change / (self._scale - 1) if self._scale > 1 + self._slower.change else 1.0
         return {name: float(added * real) for name, added, clear in zip(names, *found, strict=True) if clear}

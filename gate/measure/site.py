@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from gate.harnesses.protocol import Addition
@@ -27,9 +28,13 @@ class TreeSite:
         self._scratch = tempfile.TemporaryDirectory(prefix="speed-gate-")
         self._folder = Path(self._scratch.name)
         command = side.tree.own(plan.command)
-        self.command = Program(shell.words_of(command), side.tree.folder, side.tree.env)
+        self.command = Program(
+            shell.words_of(command), side.tree.folder, {**side.tree.env, "PWD": str(side.tree.folder)}
+        )
         self.is_simple = (simple := shell.simple(command)) is not None and not simple.redirection
-        self.runs = side.runs
+        self.root = side.tree.root
+        # Results are read with the checkout's paths in them, which would lead the base to the head's executable.
+        self.runs = [replace(run, program=run.program and side.tree.own([run.program])[0]) for run in side.runs]
 
     def close(self) -> None:
         """Remove what it captured."""

@@ -22,7 +22,9 @@ def select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
 def _pattern(case: Case) -> str:
     """Go matches each level of a name with an unanchored regex of its own."""
     levels = (case.handle or case.name).rpartition(" ")[2].split("/")
-    return "/".join(f"^{literal(level)}$" for level in levels)
+    pattern = "/".join(f"^{literal(level)}$" for level in levels)
+    # With `-cpu 1,2`, a number at the end of a sub-benchmark's name may be its own or the CPUs'.
+    return re.sub(r"(-\d+)\$$", r"(\1)?$", pattern)
 
 
 def prepare(site: Site) -> Launcher:
@@ -30,9 +32,10 @@ def prepare(site: Site) -> Launcher:
     intercept = Addition("GOFLAGS", f"-exec={site.stand_in('go-exec')}", " ")
     # Where a function lies in memory is worth a few percent. Drawn anew for each round, that is noise and no bias.
     shuffle = Addition("GOFLAGS", f"-ldflags=-randlayout={random.randrange(1, 2**31)}", " ")
+    saved = _saved_flags(site.command)
     # Linkers before Go 1.23 refuse the flag.
-    binaries = site.capture([intercept, shuffle], keep_executable=True)
-    binaries = binaries or site.capture([intercept], keep_executable=True)
+    binaries = site.capture([*saved, intercept, shuffle], keep_executable=True)
+    binaries = binaries or site.capture([*saved, intercept], keep_executable=True)
     by_package = {_import_path(binary.folder): binary for binary in binaries}
 
     def launch(case: Case, turn: Turn) -> Launch:
@@ -43,6 +46,14 @@ def prepare(site: Site) -> Launcher:
         return Launch(_narrowed(binary, case, turn.calls))
 
     return launch
+
+
+def _saved_flags(command: Program) -> list[Addition]:
+    """What `go env -w GOFLAGS=...` has saved, which Go ignores once the variable is set."""
+    if command.environment.get("GOFLAGS") or any(word.startswith("GOFLAGS=") for word in command.words):
+        return []
+    flags = (command._replace(words=["go", "env", "GOFLAGS"]).answer() or "").strip()
+    return [Addition("GOFLAGS", flags, " ")] if flags else []
 
 
 def _narrowed(binary: Program, case: Case, calls: int) -> Program:

@@ -1,9 +1,11 @@
-"""Google Benchmark takes turns by starting the executable that its results name for one benchmark at a time."""
+"""Google Benchmark takes turns by starting its executable for one benchmark at a time."""
 
+import os
 import re
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
+from string import Template
 
 from gate.harnesses.command_line import exactly, has_option
 from gate.harnesses.protocol import Addition, Selection
@@ -11,6 +13,7 @@ from gate.harnesses.turns import Launch, Launcher, NoTurnsError, Program, Relaun
 from gate.model import Case
 
 _SHELL_OPERATOR = re.compile(r"[;&|<>()]+")
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)")
 
 
 def select(words: Sequence[str], cases: Sequence[Case]) -> Selection:
@@ -23,14 +26,19 @@ def select(words: Sequence[str], cases: Sequence[Case]) -> Selection:
 
 def prepare(site: Site) -> Launcher:
     """What starts one case of this side."""
-    programs: dict[str, Program] = {}
-    for run in site.runs:
-        if run.program:
-            programs |= dict.fromkeys((case.name for case in run.cases), _program(run.program, site.command))
+    programs: dict[str, list[Program]] = {}
+    for program in _programs(site):
+        listed = program._replace(words=[*program.words, "--benchmark_list_tests=true", "--benchmark_format=console"])
+        for name in (listed.answer() or "").splitlines():
+            programs.setdefault(name, []).append(program)
 
     def launch(case: Case, turn: Turn) -> Launch:
-        if (program := programs.get(case.name)) is None:
-            raise NoTurnsError("its results do not name their executable")
+        if len(found := programs.get(case.handle or case.name, [])) != 1:
+            raise NoTurnsError("not exactly one executable that the command or its results name lists it")
+        program = found[0]
+        # A command that builds into one folder for both sides leaves only the later build there.
+        if not Path(program.words[0]).resolve().is_relative_to(site.root):
+            raise NoTurnsError("its executable lies outside the checkout")
         results = turn.scratch / "results.json"
         flags = [
             f"--benchmark_filter={exactly([case])}",
@@ -45,20 +53,53 @@ def prepare(site: Site) -> Launcher:
     return launch
 
 
-def _program(name: str, command: Program) -> Program:
-    """The executable as it was started, with the arguments that follow it in the user's command."""
-    after = command.words[command.words.index(name) + 1 :] if name in command.words else []
-    arguments = takewhile(lambda word: not _SHELL_OPERATOR.fullmatch(word), after)
-    folder = command.folder if (command.folder / name).is_file() else _folder_of(Path(name), command.folder)
-    return Program([str(folder / name), *arguments], folder, command.environment)
+def _programs(site: Site) -> list[Program]:
+    """The executables in the user's command, and those that only the results name, as when a script starts them."""
+    named = {run.program for run in site.runs if run.program}
+    in_command = [
+        program
+        for program in _started_by(site.command)
+        if program.words[0] in named or _is_benchmark(program.folder / program.words[0])
+    ]
+    others = named - {program.words[0] for program in in_command}
+    elsewhere = [
+        Program([name], folder, site.command.environment)
+        for name in sorted(others)
+        for folder in _folders_with(Path(name), site.command.folder)
+    ]
+    programs = {(each.folder / each.words[0]).resolve(): each for each in (*elsewhere, *in_command)}
+    return [each._replace(words=[str(each.folder / each.words[0]), *each.words[1:]]) for each in programs.values()]
 
 
-def _folder_of(name: Path, top: Path) -> Path:
-    """Where the command must have gone, as with `cd build && ./bench`."""
-    found = [] if name.is_absolute() else [path for path in top.glob(f"*/{name}") if path.is_file()]
-    if len(found) != 1:
-        raise NoTurnsError("the executable that its results name cannot be found")
-    return found[0].parents[len(name.parts) - 1]
+def _started_by(command: Program) -> Iterator[Program]:
+    """Each word as if it were a program: with the arguments after it, and the variables and `cd` before it."""
+    folder = command.folder
+    for is_operator, group in groupby(command.words, lambda word: bool(_SHELL_OPERATOR.fullmatch(word))):
+        words, environment = list(group), dict(command.environment)
+        if is_operator:
+            continue
+        if words[0] == "cd":
+            folder /= words[-1]
+        for position, word in enumerate(words):
+            if (assignment := _ASSIGNMENT.fullmatch(word)) is None:
+                yield Program(words[position:], folder, dict(environment))
+            else:
+                environment[assignment[1]] = Template(assignment[2]).safe_substitute(environment)
+
+
+def _is_benchmark(path: Path) -> bool:
+    """Whether it is built with the library. Any other program must not be started to ask it."""
+    if not (os.path.isfile(path) and os.access(path, os.X_OK)):  # noqa: PTH113, since a word may be too long for Path
+        return False
+    content = path.read_bytes()
+    return not content.startswith(b"#!") and (b"benchmark_list_tests" in content or b"libbenchmark." in content)
+
+
+def _folders_with(name: Path, top: Path) -> list[Path]:
+    """Where a script may have started the executable, as with `cd build && ./bench`."""
+    if (top / name).is_file():
+        return [top]
+    return [folder for folder in top.glob("*/") if (folder / name).is_file()]
 
 
 TURNS = Relaunched(prepare)

@@ -43,7 +43,7 @@ def prepare(site: Site) -> Launcher:
     options = _options(hyperfine)
 
     def launch(case: Case, turn: Turn) -> Launch:
-        results, position = turn.scratch / "results.json", int(case.handle or 0)
+        results, position = turn.scratch / "results.json", _position(case, options)
         words = ["--style=none", f"--runs={turn.calls}", f"--export-json={results}"]
         words += ["-N"] * options.N + ["--ignore-failure"] * options.ignore_failure
         for flags in (*_KEPT, *_KEPT_FOR_EACH_COMMAND):
@@ -56,6 +56,16 @@ def prepare(site: Site) -> Launcher:
         return Launch(hyperfine.given(*words, "--", options.commands[position % len(options.commands)]), results)
 
     return launch
+
+
+def _position(case: Case, options: Namespace) -> int:
+    """Among all that hyperfine measured. Its JSON gives that, and its tables give only a name."""
+    if case.handle:
+        return int(case.handle)
+    names = [*options.command_name, *options.commands[len(options.command_name) :]]
+    if names.count(case.name) != 1 or options.parameter_list or options.parameter_scan:
+        raise NoTurnsError("hyperfine's table does not say which command it is; read its --export-json file")
+    return names.index(case.name)
 
 
 def _captured(site: Site) -> Program:

@@ -24,7 +24,7 @@ from gate.model.rounds import CaseId, Round
 from gate.stats import tuning
 
 _POLL_SECONDS = 0.02
-_NOT_REACHED = "a side did not reach it while the other was alive"
+_NOT_LOADED = "the command did not load speed-gate's plug-in; tox, Docker and their like drop the environment"
 
 
 class LiveRounds:
@@ -35,21 +35,20 @@ class LiveRounds:
 
     def round(self, base: Side, head: Side, ids: Sequence[CaseId], seconds: float) -> Outcomes:
         """Start both sides, and measure each case that both reach."""
-        outcomes: Outcomes = dict.fromkeys(ids, NoTurnsError(_NOT_REACHED))
-        rank = {id_: position for position, id_ in enumerate(ids)}
-        with ExitStack() as stack, suppress(_Hung):
-            links = {side: stack.enter_context(self._linked(side, ids)) for side in random.sample((base, head), 2)}
-            while waiting := {link: link.case for link in links.values() if link.case}:
-                # Both go through the cases in one order, so a side that is ahead has passed the other's case by.
-                id_ = min(waiting.values(), key=rank.__getitem__)
-                if list(waiting.values()) == [id_, id_]:
+        outcomes: Outcomes = {}
+        why = "a side did not reach it while the other was alive"
+        try:
+            with ExitStack() as stack:
+                order = random.sample((base, head), 2)
+                links = {side: stack.enter_context(self._linked(side, ids)) for side in order}
+                for id_ in _common_cases(list(links.values()), ids):
                     try:
                         outcomes |= _measure(id_, head.cases[id_], links[base], links[head], seconds)
                     except NoTurnsError as error:
                         outcomes[id_] = error
-                for link in waiting:
-                    link.leave(id_)
-        return outcomes
+        except _BrokenRoundError as error:
+            why = str(error)
+        return {id_: outcomes.get(id_, NoTurnsError(why)) for id_ in ids}
 
     def close(self) -> None:
         """Nothing outlives a round."""
@@ -67,7 +66,21 @@ class LiveRounds:
                 closing(_Link(server, secret, process, side.patience(self._plan), by_name)) as link,
             ):
                 link.receive()
+                if not link.has_connected:
+                    raise _BrokenRoundError(_NOT_LOADED)
                 yield link
+
+
+def _common_cases(links: Sequence["_Link"], ids: Sequence[CaseId]) -> Iterator[CaseId]:
+    """Leads the sides through their benchmarks, and stops at each one at which both wait."""
+    rank = {id_: position for position, id_ in enumerate(ids)}
+    while waiting := [link.case for link in links if link.case]:
+        # Both go through the cases in one order, so a side that is ahead has passed the other's case by.
+        id_ = min(waiting, key=rank.__getitem__)
+        if waiting == [id_, id_]:
+            yield id_
+        for link in links:
+            link.leave(id_)
 
 
 def _measure(id_: CaseId, case: Case, base: "_Link", head: "_Link", seconds: float) -> dict[CaseId, Round]:
@@ -87,7 +100,7 @@ def _measure(id_: CaseId, case: Case, base: "_Link", head: "_Link", seconds: flo
     return take_turns(id_, lambda: turn(base), lambda: turn(head), goes_on, seconds)
 
 
-class _Hung(Exception):
+class _BrokenRoundError(Exception):
     """A side does not answer, which ends the round for both."""
 
 
@@ -102,6 +115,7 @@ class _Link:
         self._connection: socket.socket | None = None
         self._trusted = False
         self._unread = b""
+        self.has_connected = False
         self.case: CaseId | None = None
         """The benchmark at which the side waits; None once it has ended."""
         self.counted = False
@@ -158,13 +172,14 @@ class _Link:
                 if self._trusted:
                     return line
                 self._trusted = secrets.compare_digest(line, self._secret)
+                self.has_connected |= self._trusted
                 if not self._trusted:
                     self.close()
             elif select.select([self._connection or self._server], [], [], _POLL_SECONDS)[0]:
                 self._read()
             elif not self._process.running:
                 return None
-        raise _Hung
+        raise _BrokenRoundError("a side hung while the other was alive")
 
     def _read(self) -> None:
         if self._connection is None:

@@ -85,8 +85,9 @@ class RelaunchedRounds:
         except GateError:
             raise NoTurnsError("it gives no result when it runs alone") from None
         # Alone, a case may get another name than among the rest.
-        names = {case.name for case in run.cases}
-        name = names.pop() if len(names) == 1 else side.cases[id_].name
+        names = {case.full_name or case.name: case.name for case in run.cases if case.metric is None}
+        plain = side.cases[id_]
+        name = next(iter(names.values())) if len(names) == 1 else names.get(plain.full_name or plain.name)
         values = {}
         for case in run.cases:
             known = head.cases.get(id_._replace(metric=case.metric))

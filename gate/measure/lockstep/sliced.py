@@ -48,6 +48,8 @@ class SlicedRounds:
                 if values[0] is None or values[1] is None:
                     raise NoTurnsError("it measures no time")
                 outcomes[id_] = Round(values[0], values[1])
+                if (rate := id_._replace(metric="throughput")) in base.cases and rate in head.cases:
+                    outcomes[rate] = Round(*(_throughput(rate, side, head, times[side]) for side in (base, head)))
             except NoTurnsError as error:
                 outcomes[id_] = error
         return outcomes
@@ -75,6 +77,14 @@ class SlicedRounds:
                 samples = self._sliced.samples(runner.folder)
                 times[side] = _mean_time(samples, overlap / wall) * running / wall
             return times
+
+
+def _throughput(rate: CaseId, side: Side, head: Side, seconds: float) -> float:
+    """The work of one call is fixed, so the rate follows from its time."""
+    plain_time, plain_rate = side.cases[rate._replace(metric=None)], side.cases[rate]
+    plain_seconds = units.convert(plain_time.value or 0.0, plain_time.unit, "s") or 0.0
+    per_second = units.convert(plain_rate.value or 0.0, plain_rate.unit, head.cases[rate].unit) or 0.0
+    return per_second * plain_seconds / seconds
 
 
 def _share_until(runners: Sequence["_Runner"], sign: bytes) -> dict["_Runner", tuple[float, float]]:

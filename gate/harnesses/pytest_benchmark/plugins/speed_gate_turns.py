@@ -10,6 +10,7 @@ import json
 import os
 import socket
 import statistics
+import time
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
@@ -55,13 +56,17 @@ def pytest_sessionstart(session: Any) -> None:
     def call(self: Any, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         timed = self._make_runner(function, args, kwargs)
         stats = self._make_stats(1)
+        # The first call may import, compile or fill a cache. A plain run spends it on calibrating.
+        result = function(*args, **kwargs)
+        with untraced():
+            _warm_up(timed, self._warmup, self._max_time)
         calls = gate.ask(name=_names[self.fullname])
         while calls:
             with untraced():
                 seconds = timed(range(calls)) / calls
             stats.update(seconds)
             calls = gate.ask(seconds=seconds)
-        return function(*args, **kwargs)
+        return result
 
     def call_pedantically(self: Any, target: Any, **options: Any) -> Any:
         rounds = _PedanticRounds(gate, self, options)
@@ -71,6 +76,21 @@ def pytest_sessionstart(session: Any) -> None:
         return result
 
     benchmark._raw, benchmark._raw_pedantic = call, call_pedantically
+
+
+def pytest_sessionfinish(session: Any) -> None:
+    """A command may start pytest several times, and must go on after one that has none of the chosen tests."""
+    if _ADDRESS or session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+        session.exitstatus = pytest.ExitCode.OK
+
+
+def _warm_up(timed: Any, calls: int, seconds: float) -> None:
+    """The warm-up that the benchmark's marker or options ask for."""
+    deadline = time.monotonic() + seconds
+    for _ in range(calls):
+        timed(None)
+        if time.monotonic() > deadline:
+            break
 
 
 class _Gate:

@@ -1,0 +1,91 @@
+"""`go test -bench` in lockstep, and under pprof."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.lockstep.support import TOLERANT, assert_caught_in_lockstep, blamed, cases, methods, slower
+
+pytestmark = pytest.mark.harness
+
+WORK = """package kiln
+
+var Kept []byte
+
+//go:noinline
+func Glaze(n int) (sum int) {
+	for i := 0; i < n*1000; i++ {
+		sum += i * i % 7
+	}
+	return
+}
+
+//go:noinline
+func Fire(n int) (sum int) {
+	for i := 0; i < n*HEAT; i++ {
+		sum += i * i % 5
+	}
+	return
+}
+"""
+BENCHMARKS = """package kiln
+
+import "testing"
+
+func BenchmarkPot(b *testing.B) {
+	b.Run("size (large)-64", func(b *testing.B) {
+		for i := 0; i < b.N; i++ {
+			Fire(20)
+			Glaze(10)
+			Kept = make([]byte, 64)
+		}
+	})
+}
+"""
+POT = "example.com/kiln BenchmarkPot/size_(large)-64"
+MODULE = TOLERANT | {"go.mod": "module example.com/kiln\n\ngo 1.21\n"}
+SLOWED = MODULE | {"kiln.go": WORK.replace("HEAT", "<<1000|5000>>"), "kiln_test.go": BENCHMARKS}
+GO_TEST = "go test -run '^$' -bench . -benchtime 50ms"
+
+
+def test_packages_with_one_benchmark_name_stay_apart_and_allocations_come_along(against):
+    steady = {"cold/kiln.go": WORK.replace("HEAT", "1000"), "cold/kiln_test.go": BENCHMARKS}
+    done = against(SLOWED | steady, f"{GO_TEST} -benchmem ./... | tee out.txt", "--results", "out.txt")
+    assert list(methods(done).values()) == ["lockstep", "lockstep"]
+    assert ["cold" in name for name in slower(done)] == [False]
+    metrics = [case for case in done.json["cases"] if case.get("metric")]
+    assert [(case["method"], case["change"]) for case in metrics] == [("lockstep", 0)] * 4
+    assert Path("out.txt").read_text().count("BenchmarkPot/size") == 2
+
+
+def test_each_number_of_cpus_is_its_own_case(against):
+    work = WORK.replace("HEAT", "1000*<<1|(4*runtime.GOMAXPROCS(0)-3)>>").replace("\nvar", '\nimport "runtime"\n\nvar')
+    done = against(SLOWED | {"kiln.go": work + "\nvar _ = runtime.GC\n"}, f"{GO_TEST} -cpu 1,2")
+    one, two = sorted(cases(done), key=lambda name: name.endswith("2"))
+    assert_caught_in_lockstep(done, [two], [one])
+
+
+@pytest.mark.parametrize("place", ["environment", "command", "go env -w"])
+def test_the_users_goflags_still_apply(against, monkeypatch, tmp_path, place):
+    heat = "//go:build {}\n\npackage kiln\n\nconst HEAT = {}\n"
+    files = {"kiln.go": WORK, "hot.go": heat.format("hot", "<<1000|3000>>"), "cold.go": heat.format("!hot", 1000)}
+    if place == "environment":
+        monkeypatch.setenv("GOFLAGS", "-tags=hot")
+    elif place == "go env -w":
+        (tmp_path / "env").write_text("GOFLAGS=-tags=hot\n")
+        monkeypatch.setenv("GOENV", str(tmp_path / "env"))
+        monkeypatch.delenv("GOFLAGS", raising=False)
+    done = against(SLOWED | files, f"GOFLAGS=-tags=hot {GO_TEST}" if place == "command" else GO_TEST)
+    assert_caught_in_lockstep(done, [POT])
+
+
+@pytest.mark.parametrize("flags", ["", "-trimpath"])
+def test_pprof_names_the_function(against, flags):
+    function = blamed(against(SLOWED, f"{GO_TEST} {flags}", "--profile"), POT)
+    assert function | {"change": 0} == {
+        "function": "kiln.Fire",
+        "file": "kiln.go",
+        "line": 14,
+        "change": 0,
+        "touched": True,
+    }
