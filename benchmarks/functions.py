@@ -112,9 +112,8 @@ def trial(language: Language, slowed: Stage, slowdown: float) -> bool:
         raise SystemExit(f"speed-gate failed:\n{done.stderr}")
     case = json.loads(done.stdout)["cases"][0]
     named = [function["function"].rpartition(".")[2] for function in case.get("profile") or ()]
-    print(
-        f"  {slowed.name:8} {case['change']:+5.0%} {case['status']:8} {', '.join(named) or 'no function'}", flush=True
-    )
+    profile_note = case.get("profile_note") or "no function"
+    print(f"  {slowed.name:8} {case['change']:+5.0%} {case['status']:8} {', '.join(named) or profile_note}", flush=True)
     return slowed.name in named[:FIRST]
 
 

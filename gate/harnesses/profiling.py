@@ -43,6 +43,8 @@ class Recording(NamedTuple):
     """How many samples that rests on, if the profiler takes samples."""
     overhead: float = 1.0
     """How many times slower the case ran under the profiler."""
+    busy: float = 1.0
+    """Samples for each second, from a profiler that sees no waiting."""
 
 
 Recorder = Callable[[Case, Turn], Recording]
@@ -63,8 +65,9 @@ def with_perf(prepare: Callable[[Site], Launcher], *, passing_over: str = "") ->
             options = ["-e", "cpu-clock", "-F", str(_PERF_HERTZ), "-g", "--no-buildid-cache", "-o", data]
             if program._replace(words=[perf, "record", *options, "--", *program.words]).answer() is None:
                 raise NoProfileError("perf could not record; `sysctl kernel.perf_event_paranoid=1` may allow it")
-            stacks = _perf_stacks(program._replace(words=[perf, "script", "-i", data]), passing_over)
-            return Recording(stacks, stacks.total())
+            script = program._replace(words=[perf, "script", "-i", data])
+            stacks = _perf_stacks(script, passing_over)
+            return Recording(stacks, stacks.total(), busy=stacks.total() / _seconds(script))
 
         return record
 
@@ -77,6 +80,13 @@ class _Frame(NamedTuple):
     symbol: str
     offset: int
     binary: str
+
+
+def _seconds(script: Program) -> float:
+    """From the first sample to the last, which leaves out perf's own start."""
+    printed = script._replace(words=[*script.words, "--hide-call-graph", "-F", "time"]).answer() or ""
+    times = [float(time) for time in re.findall(r"\d+\.\d+", printed)]
+    return max(times, default=0.0) - min(times, default=0.0) + 1 / _PERF_HERTZ
 
 
 def _perf_stacks(script: Program, passing_over: str) -> Counter[Stack]:

@@ -25,6 +25,8 @@ _LONGEST_NAME = 200
 # A narrower box could not be seen.
 _NARROWEST_FRAME = 0.004
 _INSTALLED = {"site-packages", "node_modules", "vendor"}
+_WITHIN_NOISE = "the difference is within the profile's noise, so no function is named."
+_WAITING = "the head waits more or runs less in parallel, which this profiler cannot see, so no function is named."
 
 
 class Slowdown(NamedTuple):
@@ -52,6 +54,7 @@ class _Recorded:
         self.places: dict[_Name, set[Place]] = {}
         self.samples = 0.0
         self.overheads: list[float] = []
+        self.busy: list[float] = []
 
     def add(self, recording: Recording) -> None:
         whole = sum(recording.weights.values())
@@ -66,6 +69,7 @@ class _Recorded:
         self.own.append(own)
         self.samples += recording.samples
         self.overheads.append(recording.overhead)
+        self.busy.append(recording.busy)
 
 
 class Difference:
@@ -88,16 +92,26 @@ class Difference:
     def profile(self) -> Profile:
         """The functions that stand out, and the flame graph."""
         gains = Counter(self._gains()).most_common(_MOST_FUNCTIONS)
-        note = None if gains else "the difference is within the profile's noise, so no function is named."
+        note = None if gains else _WAITING if self._is_waiting else _WITHIN_NOISE
         return Profile(tuple(self._function(name, gain) for name, gain in gains), tuple(self._frames()), note)
+
+    @property
+    def _is_waiting(self) -> bool:
+        """Whether the head left the processors idle for most of its added time, in every recording."""
+        half_of_it = statistics.median(self._base.busy) / (1 + self._slower.change / 2)
+        return max(self._head.busy) < min(self._base.busy) and statistics.median(self._head.busy) < half_of_it
 
     @property
     def _scale(self) -> float:
         """The head's whole time over the base's, as the profiler saw them."""
         overheads = [statistics.median(side.overheads) for side in (self._base, self._head)]
-        return (1 + self._slower.change) * overheads[1] / overheads[0]
+        busy = statistics.median(self._head.busy) / statistics.median(self._base.busy) if self._is_waiting else 1.0
+        return (1 + self._slower.change) * busy * overheads[1] / overheads[0]
 
     def _gains(self) -> dict[_Name, float]:
+        # Scaled up by the slowdown, the shares would blame whichever function does the most work.
+        if self._is_waiting:
+            return {}
         names = list(self._head.places.keys() | self._base.places.keys())
         base, head = (
             np.array([[own[name] for name in names] for own in side.own]) for side in (self._base, self._head)

@@ -1,4 +1,4 @@
-"""`gate run`, with a harness whose numbers the test chooses."""
+"""`speed-gate run`, with a harness whose numbers the test chooses."""
 
 import os
 import shutil
@@ -80,7 +80,7 @@ def test_it_measures_again_and_blocks_only_on_what_stands(cli, measure, held_aga
     done, calls = measure(100, factors, "--history", "kept", *flags)
     assert (done.code, len(calls)) == (code, attempts)
     assert done.out.count("warming up") == attempts
-    assert f"attempt {attempts} of" in done.err
+    assert done.err.count("1 case in doubt") == attempts - 1
 
 
 def test_with_json_the_harness_speaks_on_standard_error(measure):
@@ -90,7 +90,7 @@ def test_with_json_the_harness_speaks_on_standard_error(measure):
 
 def test_against_a_base_it_needs_no_history_alternates_and_cleans_up(measure, base):
     done, calls = measure(125, [1], "--against", base)
-    assert (done.code, calls[:4]) == (1, [100, 125, 125, 100])
+    assert (done.code, calls[:4]) == (1, [125, 100, 100, 125])
     assert "slower than the base commit's 100 ms" in done.out
     assert len(git("worktree", "list").splitlines()) == 1
 

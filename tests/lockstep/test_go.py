@@ -42,7 +42,7 @@ func BenchmarkPot(b *testing.B) {
 	})
 }
 """
-POT = "example.com/kiln BenchmarkPot/size_(large)-64"
+POT = "example.com/kiln.BenchmarkPot/size_(large)-64"
 MODULE = TOLERANT | {"go.mod": "module example.com/kiln\n\ngo 1.21\n"}
 SLOWED = MODULE | {"kiln.go": WORK.replace("HEAT", "<<1000|5000>>"), "kiln_test.go": BENCHMARKS}
 GO_TEST = "go test -run '^$' -bench . -benchtime 50ms"
@@ -89,3 +89,14 @@ def test_pprof_names_the_function(against, flags):
         "change": 0,
         "touched": True,
     }
+
+
+def test_a_sleep_is_caught_and_not_blamed_on_the_busiest_function(against):
+    sleeping = BENCHMARKS.replace("Glaze(10)", "<<_ = time.Second|time.Sleep(5 * time.Millisecond)>>")
+    files = {
+        "kiln.go": WORK.replace("HEAT", "1000"),
+        "kiln_test.go": sleeping.replace('"testing"', '("testing"; "time")'),
+    }
+    done = against(MODULE | files, GO_TEST, "--profile")
+    assert_caught_in_lockstep(done, [POT])
+    assert (cases(done)[POT]["profile"], "the head waits more" in done.out) == ([], True)

@@ -1,12 +1,13 @@
 """Go's own profiler, read through `go tool pprof`."""
 
 import re
+import time
 from collections import Counter
 from pathlib import Path
 
 from gate.harnesses.go.turns import module_of, prepare
 from gate.harnesses.profiling import NoProfileError, Place, Recorder, Recording, Stack
-from gate.harnesses.turns import Site, Turn
+from gate.harnesses.turns import Program, Site, Turn
 from gate.model import Case
 
 _SAMPLE = re.compile(r"^ +(\d+) +\d+: ([\d ]+)$", re.MULTILINE)
@@ -19,12 +20,16 @@ def profiler(site: Site) -> Recorder:
 
     def record(case: Case, turn: Turn) -> Recording:
         binary, saved = launch(case, turn).program, turn.scratch / "cpu.pprof"
+        start = time.monotonic()
         if binary.given(f"-test.cpuprofile={saved}", *binary.words[1:]).answer() is None:
             raise NoProfileError("the benchmark failed under Go's profiler")
-        if (raw := binary._replace(words=["go", "tool", "pprof", "-raw", str(saved)]).answer()) is None:
+        seconds = time.monotonic() - start
+        # Go builds pprof on first use, and would want a C compiler for that.
+        environment = {**binary.environment, "CGO_ENABLED": "0"}
+        if (raw := Program(["go", "tool", "pprof", "-raw", str(saved)], binary.folder, environment).answer()) is None:
             raise NoProfileError("`go tool pprof` failed")
         stacks = _stacks(raw, *module_of(binary.folder))
-        return Recording(stacks, stacks.total())
+        return Recording(stacks, stacks.total(), busy=stacks.total() / seconds)
 
     return record
 
