@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from gate.action.comment import marked_comments
 from gate.action.step import Step
-from gate.github import hidden
 from gate.github.api import ApiError
 from gate.github.pull import Pull
 from gate.model import GateError, Verdict
@@ -62,7 +61,7 @@ def recall(step: Step) -> Recalled | None:
 
 def _settings(step: Step) -> str:
     """A workflow may choose its inputs by the labels."""
-    return hidden.digest(repr(step.inputs), step.event.base_branch)
+    return step.digest(repr(step.inputs), step.event.base_branch)
 
 
 def _note(verdict: Verdict, memo: Any) -> str:

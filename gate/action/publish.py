@@ -10,7 +10,6 @@ from gate.action.conversation import Conversation
 from gate.action.step import Step
 from gate.action.stopping import MergeStop
 from gate.github.event import Trigger
-from gate.github.hidden import digest
 from gate.judge import advise, withdraw
 from gate.model import GateError, Verdict
 
@@ -53,7 +52,7 @@ def _post_all(step: Step, trigger: Trigger, number: int) -> Posted:
     posted = []
     # The worst comes last, so that the step's outputs are its own.
     for name, saved in sorted(verdicts.items(), key=lambda item: item[1].exit_code):
-        origin = None if continues_any else digest(trigger.workflow, name)
+        origin = None if continues_any else step.digest(trigger.workflow, name)
         posted.append(_post(Conversation(step, number, trigger.head), saved, origin, len(verdicts)))
     return Posted(any(each.blocks for each in posted), any(each.trouble for each in posted))
 

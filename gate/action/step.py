@@ -56,12 +56,20 @@ class Step:
         """A digest that tells this step from the repository's others."""
         # Left out where unset, so that a comment of the first release is still this step's.
         place = filter(None, (self.inputs.working_directory, self.matrix))
-        return hidden.digest(self.event.workflow, self.event.job, self.inputs.run, *self.inputs.results, *place)
+        return self.digest(self.event.workflow, self.event.job, self.inputs.run, *self.inputs.results, *place)
 
     @property
     def run_url(self) -> str | None:
         """The page of the run that measured."""
         return self.event.trigger.url if self.event.trigger else self.event.run_url
+
+    def digest(self, *texts: str | None) -> str:
+        """A digest that is the same on every runner, though the texts may hold its folders."""
+        portable = list(texts)
+        for name in ("RUNNER_TEMP", "GITHUB_WORKSPACE"):
+            if folder := self.env.get(name):
+                portable = [text and text.replace(folder, name) for text in portable]
+        return hidden.digest(*portable)
 
     def validate(self) -> None:
         """Refuse wrong inputs, and those that this event would make unsafe. A comment's event learns its commits."""

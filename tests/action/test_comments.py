@@ -8,7 +8,7 @@ import pytest
 from tests.action import payloads
 from tests.action.project import FINE, SLOW, TOKEN
 from tests.action.test_measuring import RUN, tree
-from tests.support import spawn
+from tests.support import spawn, write
 
 
 def marks(pull):
@@ -55,6 +55,15 @@ def test_a_job_keeps_its_comment_on_another_cpu_and_with_another_command(project
     project.write(FINE, machine="third")
     project.check(pull, results="./results.json")
     assert project.forge.writes == ["create_comment", "edit_comment", "edit_comment"]
+
+
+def test_a_job_keeps_its_comment_on_a_runner_with_other_folders(project):
+    pull = project.open_pull([])
+    for runner, values in (("one", SLOW), ("two", FINE)):
+        temp = project.root / runner
+        temp.mkdir()
+        project.check(pull, results=write(temp / "results.json", values, machine="box"), env={"RUNNER_TEMP": temp})
+    assert marks(pull) == ["✔️"]
 
 
 def test_comment_problems_is_silent_until_there_is_one_and_then_keeps_the_comment_true(project):
