@@ -239,7 +239,7 @@ def test_a_table_meant_for_people_gets_the_flag_to_use():
 
 
 def test_the_manual_names_every_format():
-    page = "".join(path.read_text(encoding="utf-8") for path in (FOLDER.parents[2] / "docs").glob("*harnesses.md"))
+    page = (FOLDER.parents[2] / "docs/harnesses.md").read_text(encoding="utf-8")
     assert [format for format in harnesses.FORMATS if f"`{format}`" not in page] == []
 
 
