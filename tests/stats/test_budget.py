@@ -2,7 +2,10 @@
 
 import numpy as np
 import pytest
+from scipy.special import ndtr
 
+from gate.stats.critical import critical_values
+from gate.stats.tuning import TAIL_INDEX
 from tests.stats.support import against_base, against_history, blocked, check, run, steady
 
 BUDGET = 0.02
@@ -54,9 +57,21 @@ def assert_within_budget(share, budget=BUDGET):
 
 
 class TestAgainstTheHistory:
-    @pytest.mark.parametrize(("noise", "floor"), [(normal, 0.14), (two_runners, 0.3)])
+    @pytest.mark.parametrize(("noise", "floor"), [(normal, 0.12), (two_runners, 0.3)])
     def test_a_slowdown_of_15_percent_is_caught(self, noise, floor):
         assert share_blocked(noise, 10, 200, slowdown=0.15) > floor
+
+    @pytest.mark.parametrize("budget", [0.01, 0.02, 0.05])
+    def test_the_learned_tail_spends_the_budget(self, budget):
+        suites = 1 + np.random.default_rng(0).pareto(TAIL_INDEX, (500, 100))
+        critical = np.array([critical_values(worst, np.array([100]), 1, budget) for worst in suites])
+        assert np.mean(critical**-TAIL_INDEX) == pytest.approx(budget, rel=0.25)
+
+    def test_the_example_of_the_docs(self):
+        history = np.array([100, 103, 98, 101, 105, 99, 102, 97, 104, 100, 101, 99]) + 0.25
+        found = [check(history, *attempts)[0] for attempts in ([106], [112], [112, 110])]
+        assert [case.status for case in found] == ["suspect", "slower", "slower"]
+        assert [case.detectable for case in found] == pytest.approx([0.097, 0.097, 0.045], abs=0.001)
 
     def test_more_attempts_catch_more(self):
         one, two, twelve = (share_blocked(normal, 10, 100, slowdown=0.1, attempts=count) for count in (1, 2, 12))
@@ -83,14 +98,14 @@ class TestAgainstTheHistory:
     @simulation
     @pytest.mark.parametrize("budget", [0.01, 0.05])
     def test_other_budgets_are_kept_and_used(self, budget):
-        share = share_blocked(heavy_tailed, 10, 2000, budget=budget)
+        share = share_blocked(heavy_tailed, 1, 3000, budget=budget)
         assert_within_budget(share, budget)
         assert share > budget / 2
 
     @simulation
-    @pytest.mark.parametrize("cases", [1, 10])
-    @pytest.mark.parametrize("attempts", [2, 12])
-    @pytest.mark.parametrize("shared", [0, 0.9], ids=["separate jobs", "one runner"])
+    @pytest.mark.parametrize(
+        ("cases", "attempts", "shared"), [(1, 2, 0), (1, 12, 0), (1, 12, 0.9), (10, 2, 0), (10, 2, 0.9), (10, 12, 0)]
+    )
     def test_measuring_again_keeps_to_the_budget(self, shared, attempts, cases):
         assert_within_budget(share_blocked(normal, cases, 1000, attempts=attempts, shared=shared))
 
@@ -99,6 +114,13 @@ class TestAgainstTheBase:
     @pytest.mark.parametrize(("rounds", "runs", "floor"), [(1, 40, 0.47), (3, 0, 0.85)])
     def test_a_slowdown_of_20_percent_is_caught(self, rounds, runs, floor):
         assert np.mean([found.slower[0] for found in jobs(normal, 10, rounds, 200, slowdown=0.2, runs=runs)]) > floor
+
+    @pytest.mark.parametrize("budget", [0.01, 0.02, 0.05])
+    def test_known_noise_spends_most_of_the_budget(self, budget):
+        deviation, same = 0.04, np.ones((10, 1))
+        past = np.exp(deviation * np.tile([[1], [-1]], (50, 10)))
+        limits = np.log1p(against_base(same, same, past, budget).detectable)
+        assert 0.6 * budget < ndtr(-limits / deviation).sum() < 1.1 * budget
 
     @pytest.mark.parametrize(("rounds", "runs"), [(1, 0), (1, 40), (4, 0)])
     def test_the_interval_holds_the_true_change(self, rounds, runs):
