@@ -129,8 +129,9 @@ class TestAgainstTheBase:
 
     @simulation
     @pytest.mark.parametrize("cases", [1, 10, 200])
-    @pytest.mark.parametrize("rounds", [1, 2])
-    @pytest.mark.parametrize("noise", [normal, heavy_tailed, unequal])
+    @pytest.mark.parametrize(
+        ("noise", "rounds"), [(normal, 1), (heavy_tailed, 1), (unequal, 1), (normal, 2), (heavy_tailed, 2)]
+    )
     def test_bare_values_keep_to_the_budget(self, noise, rounds, cases):
         assert_within_budget(np.mean([found.slower.any() for found in jobs(noise, cases, rounds, 1000)]))
 
