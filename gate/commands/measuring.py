@@ -17,6 +17,7 @@ from gate.measure.schedule import Standing, compare_sides
 from gate.measure.sides import Side, SideError, plain_side, results_kept
 from gate.measure.status import StatusLine, say
 from gate.model import CaseVerdict, GateError, Run, Verdict
+from gate.model.case import label
 from gate.model.listing import some
 from gate.model.pairing import with_base
 from gate.model.rounds import CaseId
@@ -110,7 +111,7 @@ class Measuring:
             self.runs = [_with_base_of_rounds(run, self.context) for run in self.runs]
         reasons: dict[str, list[str]] = {}
         for id_, why in meter.fallbacks.items():
-            reasons.setdefault(why, []).append(id_.name)
+            reasons.setdefault(why, []).append(label(id_.name, id_.metric))
         notes = [
             f"Alternating rounds stood in for {meter.method} with {some(names)}: {why}."
             for why, names in reasons.items()

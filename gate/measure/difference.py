@@ -1,5 +1,6 @@
 """From both sides' recordings to the functions that gained time, and a flame graph."""
 
+import math
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -108,6 +109,15 @@ class Difference:
         busy = statistics.median(self._head.busy) / statistics.median(self._base.busy) if self._is_waiting else 1.0
         return (1 + self._slower.change) * busy * overheads[1] / overheads[0]
 
+    @property
+    def _scale_error(self) -> float:
+        """A scale that is too large makes every function seem to gain."""
+        # Only the low end of the slowdown's interval casts doubt on a gain. The high end can be far out.
+        low = self._slower.interval[0] if self._slower.interval else self._slower.change
+        of_change = (self._slower.change - max(low, 0.0)) / tuning.CLEAR_GAIN
+        variances = [np.var(np.log(side.overheads), ddof=1) / len(side.own) for side in (self._base, self._head)]
+        return math.hypot(of_change, self._scale * math.sqrt(sum(variances)))
+
     def _gains(self) -> dict[_Name, float]:
         # Scaled up by the slowdown, the shares would blame whichever function does the most work.
         if self._is_waiting:
@@ -116,10 +126,7 @@ class Difference:
         base, head = (
             np.array([[own[name] for name in names] for own in side.own]) for side in (self._base, self._head)
         )
-        # A gain must hold at the low end of the slowdown's interval. The high end, which can be far out, is no doubt.
-        low = self._slower.interval[0] if self._slower.interval else self._slower.change
-        error = (self._slower.change - max(low, 0.0)) / tuning.CLEAR_GAIN
-        found = shares.gains(base, head, (self._base.samples, self._head.samples), self._scale, error)
+        found = shares.gains(base, head, (self._base.samples, self._head.samples), self._scale, self._scale_error)
         # What the profiler's own overhead added to the slowdown is taken out of every function alike.
         real = self._slower.change / (self._scale - 1) if self._scale > 1 + self._slower.change else 1.0
         return {name: float(added * real) for name, added, clear in zip(names, *found, strict=True) if clear}

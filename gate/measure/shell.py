@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from gate.harnesses.protocol import Addition
@@ -11,6 +12,7 @@ from gate.measure.plan import Command
 
 _PLAIN_WORDS = re.compile(r"""(?:(?![12]>)[\w@%+=:,./^-]|'[^']*'|"[^"$`\\]*"|[ \t])+""")
 _REDIRECTION = re.compile(r"(?:\|(?!\|)|[12]?>)[^\n;]*")
+_BEFORE_OUTPUT = re.compile(r"tee|--benchmark-json|--benchmark_out|--export-\w+")
 
 
 class Simple(NamedTuple):
@@ -47,6 +49,13 @@ def words_of(command: Command) -> Sequence[str]:
     with suppress(ValueError):
         return list(lexer) or [command]
     return [command]
+
+
+def outputs(command: Command) -> list[str]:
+    """The files that the command is seen to write its results to."""
+    words = [part for word in words_of(command) for part in word.split("=", 1)]
+    names = [name for before, name in pairwise(words) if _BEFORE_OUTPUT.fullmatch(before)]
+    return [name for name in names if not name.startswith("/dev/")]
 
 
 def variables(additions: Sequence[Addition], environment: Mapping[str, str]) -> dict[str, str]:

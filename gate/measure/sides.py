@@ -9,6 +9,7 @@ from functools import cached_property
 from gate import harnesses
 from gate.harnesses.protocol import Harness
 from gate.inputs import Inputs, matching
+from gate.measure import shell
 from gate.measure.harness import run_harness
 from gate.measure.plan import Plan
 from gate.measure.trees import Tree
@@ -100,7 +101,9 @@ def measured(runs: Sequence[Run]) -> dict[CaseId, Case]:
 @contextmanager
 def results_kept(plan: Plan, tree: Tree) -> Iterator[None]:
     """Put the plain run's files back afterwards, since a later step may expect them whole."""
-    saved = {path: path.read_bytes() for name in tree.own(plan.results) for path in matching(name, tree.folder)}
+    read = [path for name in tree.own(plan.results) for path in matching(name, tree.folder)]
+    written = [tree.folder / name for name in shell.outputs(tree.own(plan.command))]
+    saved = {path: path.read_bytes() for path in (*read, *written) if path.is_file()}
     try:
         yield
     finally:

@@ -22,7 +22,7 @@ func Glaze(n int) (sum int) {
 
 //go:noinline
 func Fire(n int) (sum int) {
-	for i := 0; i < n*HEAT; i++ {
+	for i, end := 0, n*HEAT; i < end; i++ {
 		sum += i * i % 5
 	}
 	return

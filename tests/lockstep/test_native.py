@@ -95,6 +95,12 @@ def test_hyperfine(against, command, flags, steady, slow):
     assert_caught_in_lockstep(against(NAPS, command, *flags), [slow], [steady])
 
 
+def test_hyperfine_takes_no_turns_on_a_program_that_both_sides_overwrite(against, tmp_path):
+    done = against(NAPS, f"cp nap {tmp_path} && {HYPERFINE} -N -n nap '{tmp_path}/nap 2'", *JSON)
+    assert (methods(done), slower(done)) == ({"nap": "alternating"}, {"nap"})
+    assert "outside the checkout" in fallbacks(done)
+
+
 PROGRAM = TOLERANT | {"work.c": WORK + "\nint main(void) { fire(5000000); glaze(5000000); }\n"}
 
 

@@ -104,7 +104,8 @@ def check_suite(against, notes, command):
     thresholds = QUICK_PYTEST["thresholds.yaml"] + "cases: {'*': {metrics: {rows: {better: lower}}}}"
     done = against(QUICK_PYTEST | {"test_kiln.py": SUITE, "thresholds.yaml": thresholds}, command, *RESULTS)
     by_method = {name for name, method in methods(done).items() if method == "lockstep"}
-    assert (fallbacks(done), by_method) == ("", {*SLOWED, "test_kiln.py::TestMarked::test_clock"})
+    assert by_method == {*SLOWED, "test_kiln.py::TestMarked::test_clock"}
+    assert (fallbacks(done).count("test_kiln.py"), fallbacks(done).count("[rows]")) == (2, 2)
     assert (done.code, slower(done)) == (1, set(SLOWED))
     words = [line.split()[0] for line in notes.read_text().splitlines()]
     assert words.count("begin") == words.count("end") == words.count("teardown")
@@ -147,9 +148,10 @@ def test_work(benchmark):
 """
 
 
-def test_sides_take_turns_with_their_own_pythonpath_and_no_json(against, notes):
+def test_sides_take_turns_with_their_own_pythonpath_when_the_console_is_read(against, notes):
     files = QUICK_PYTEST | {"src/kiln.py": "NAP = <<0.002|0.012>>", "tests/test_kiln.py": ONE_AT_A_TIME}
-    assert_caught_in_lockstep(against(files, f"PYTHONPATH=src {PYTEST}"), ["test_work"])
+    assert_caught_in_lockstep(against(files, f"PYTHONPATH=src {PYTEST} --benchmark-json=kept.json"), ["test_work"])
+    assert len(json.loads(Path("kept.json").read_text())["benchmarks"]) == 1
     processes, moves = zip(*map(str.split, notes.read_text().splitlines()), strict=True)
     assert moves == ("in", "out") * (len(moves) // 2)
     assert len(list(groupby(processes))) > 2 * len(set(processes))

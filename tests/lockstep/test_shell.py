@@ -35,3 +35,8 @@ def test_a_line_with_more_for_the_shell_to_do_is_left_alone(line):
 )
 def test_a_variable_that_the_command_sets_keeps_our_part(command, changed):
     assert shell.keeping([Addition("PYTHONPATH", "/our dir", ":")], command) == changed
+
+
+def test_the_files_that_a_command_writes_its_results_to_are_found():
+    line = "pytest --benchmark-json a.json | tee b.txt; hyperfine --export-csv=c.csv --export-json /dev/stdout x"
+    assert shell.outputs(line) == ["a.json", "b.txt", "c.csv"]

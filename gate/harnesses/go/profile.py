@@ -10,6 +10,8 @@ from gate.harnesses.profiling import NoProfileError, Place, Recorder, Recording,
 from gate.harnesses.turns import Program, Site, Turn
 from gate.model import Case
 
+# On a busy machine many samples fall here. They belong to the function that was interrupted.
+_PREEMPTION = "runtime.asyncPreempt"
 _SAMPLE = re.compile(r"^ +(\d+) +\d+: ([\d ]+)$", re.MULTILINE)
 _LOCATION = re.compile(r"^ +(?:(\d+): 0x\w+ (?:M=\d+ )?)?(\S.*?) (\S+?):(\d+)(?::\d+)? s=(\d+)", re.MULTILINE)
 
@@ -47,6 +49,7 @@ def _stacks(raw: str, module: str, root: Path) -> Counter[Stack]:
         current.append(Place(function.rpartition("/")[2], path, int(first_line) or int(line), int(line)))
     stacks: Counter[Stack] = Counter()
     for count, numbers in _SAMPLE.findall(samples):
-        if stack := [place for number in numbers.split() for place in places.get(number, [])]:
+        frames = (place for number in numbers.split() for place in places.get(number, []))
+        if stack := [place for place in frames if place.function != _PREEMPTION]:
             stacks[tuple(reversed(stack))] += int(count)
     return stacks

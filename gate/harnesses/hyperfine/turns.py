@@ -3,6 +3,7 @@
 import os
 import shutil
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NoReturn
 
@@ -71,10 +72,23 @@ def _position(case: Case, options: Namespace) -> int:
 def _captured(site: Site) -> Program:
     """How a script calls hyperfine."""
     real = shutil.which("hyperfine", path=site.command.environment.get("PATH"))
-    calls = site.capture([Addition("PATH", str(site.stand_in("hyperfine").parent), os.pathsep)])
+    stand_in = site.stand_in("hyperfine")
+    calls = site.capture([Addition("PATH", str(stand_in.parent), os.pathsep)])
     if not real or len(calls) != 1:
         raise NoTurnsError("the command does not call the hyperfine on PATH exactly once")
+    # What a script builds into one place for both sides holds only the later build when the turns begin.
+    for path in _programs_named(calls[0]):
+        if not path.is_relative_to(site.root) and path.stat().st_ctime >= stand_in.stat().st_ctime:
+            raise NoTurnsError("the command writes what it measures to a place outside the checkout")
     return calls[0]._replace(words=[real, *calls[0].words])
+
+
+def _programs_named(call: Program) -> Iterator[Path]:
+    """Those in its arguments, by their paths or on PATH."""
+    for word in " ".join(call.words).split():
+        name = word.strip("'\"")
+        if found := shutil.which(call.folder / name if "/" in name else name, path=call.environment.get("PATH")):
+            yield Path(found).resolve()
 
 
 TURNS = Relaunched(prepare)
