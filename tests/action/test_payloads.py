@@ -35,7 +35,7 @@ def cut_down(schema):
         return [cut_down(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    loose = {"anyOf" if k == "oneOf" else k: cut_down(v) for k, v in schema.items() if k != "required"}
+    loose = {"anyOf" if k in ("oneOf", "allOf") else k: cut_down(v) for k, v in schema.items() if k != "required"}
     if isinstance(schema.get("properties"), dict) and "type" in schema:
         loose["additionalProperties"] = False
     return {"anyOf": [{"type": "null"}, loose]} if schema.get("nullable") is True else loose

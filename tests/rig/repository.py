@@ -119,5 +119,7 @@ class Repository:
 
     def recorded_runs(self):
         """How many runs a check at HEAD has as its baseline."""
-        verdict = self.gate("check", write(self.rig / "results.json", FINE), "--json")
+        # Values of their own, since no run is its own baseline.
+        speeds = {name: value + 0.01 for name, value in FINE.items()}
+        verdict = self.gate("check", write(self.rig / "results.json", speeds), "--json")
         return json.loads(verdict)["parts"][0]["baseline"]["runs"]
