@@ -20,9 +20,9 @@ def critical_values(worst: Floats, runs: Ints, cases: int, budget: float) -> Flo
 def worst_scores(scores: Floats) -> Floats:
     """Each past run's highest score, as it would have been had the run measured all of today's cases."""
     cases_then = np.maximum(count(scores.T), 1)
-    cases_now = np.count_nonzero(count(scores))
-    worst: Floats = np.fmax.reduce(scores, axis=1) * (cases_now / cases_then) ** (1 / TAIL_INDEX)
-    return worst
+    cases_now = int(np.count_nonzero(count(scores)))
+    growth = (cases_now / cases_then) ** (1 / TAIL_INDEX)
+    return np.asarray(np.fmax.reduce(scores, axis=1) * growth, dtype=np.float64)
 
 
 def student_critical(freedom: Floats | float, chance: float) -> Floats:

@@ -69,7 +69,8 @@ def _freaks(errors: Floats) -> Bools:
 
 def _forgiven(freaks: Bools) -> Bools:
     """The freaks of the newest few runs that have any."""
-    runs_with_freaks_since = np.cumsum(freaks.any(axis=1)[::-1])[::-1]
+    has_freak = np.asarray(freaks.any(axis=1))
+    runs_with_freaks_since = np.cumsum(has_freak[::-1])[::-1]
     forgiven: Bools = freaks & (runs_with_freaks_since <= FORGIVEN_FREAKS)[:, None]
     return forgiven
 
@@ -95,6 +96,6 @@ def _has_landed(newest_scores: Floats, constant: Bools) -> Bools:
     # When most of the suite moved, with a new runner image say, so did the cases that do not stand out.
     varying = ~constant | (newest_scores != 0)
     moved = np.count_nonzero(newest_scores > LANDED / 2)
-    suite_moved = 2 * moved > max(np.count_nonzero(varying), FEWEST_PEERS)
+    suite_moved = 2 * moved > max(int(varying.sum()), FEWEST_PEERS)
     has_landed: Bools = newest_scores > np.where(constant | suite_moved, 0, LANDED)
     return has_landed

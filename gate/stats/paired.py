@@ -58,7 +58,8 @@ def against_base(
     def limit_for(sign: int) -> Floats:
         """The largest slowdown (1) or speed-up (-1) that noise explains."""
         widest = np.maximum(margin, noise.bare_margin(sign * (ratio - common), budget, chance))
-        return np.maximum(widest + np.maximum(sign * common, 0), least)
+        limit: Floats = np.maximum(widest + np.maximum(sign * common, 0), least)
+        return limit
 
     limit = limit_for(1)
     # Both the medians and the better quartiles must have moved, so the smaller move counts.

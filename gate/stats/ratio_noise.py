@@ -76,7 +76,7 @@ class RatioNoise:
         worst case lies k times as far out as the best with a chance of about k ** -index. The fewer the cases, the
         less the best of them shows, so the lower the index. A real speed-up must not blind the test, hence the cap.
         """
-        index = np.log10(max(np.count_nonzero(self.bare), 1)) + BARE_TAIL_INDEX
+        index = np.log10(max(int(self.bare.sum()), 1)) + BARE_TAIL_INDEX
         mirrored = -ratio[self.bare].min(initial=0) * budget ** (-1 / index)
         cap = np.minimum(student_critical(BARE_FREEDOM, chance) * self.pooled_error, np.log1p(GROSS_CHANGE))
         alone = student_critical(BARE_FREEDOM, budget) * ASSUMED_NOISE
