@@ -27,7 +27,7 @@ def worst_scores(scores: Floats) -> Floats:
 
 def student_critical(freedom: Floats | float, chance: float) -> Floats:
     """The value that a Student t exceeds with this chance."""
-    critical: Floats = -stdtrit(freedom, min(chance, 0.5))
+    critical: Floats = np.asarray(-stdtrit(freedom, min(chance, 0.5)), dtype=np.float64)
     return critical
 
 
