@@ -114,7 +114,9 @@ class Difference:
         """A scale that is too large makes every function seem to gain."""
         # Only the low end of the slowdown's interval casts doubt on a gain. The high end can be far out.
         low = self._slower.interval[0] if self._slower.interval else self._slower.change
-        of_change = (self._slower.change - max(low, 0.0)) / tuning.CLEAR_GAIN
+        of_change = (
+            self._slower.change - max(low, 0.0)
+        ) / 2  # A 95% interval is two standard errors wide on each side.
         variances = [np.var(np.log(side.overheads), ddof=1) / len(side.own) for side in (self._base, self._head)]
         return math.hypot(of_change, self._scale * math.sqrt(sum(variances)))
 

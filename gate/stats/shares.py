@@ -7,6 +7,7 @@ change that the rounds measured.
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
 from gate.stats import tuning
 from gate.stats.arrays import Bools, Floats
@@ -26,7 +27,8 @@ def gains(base: Floats, head: Floats, samples: tuple[float, float], scale: float
     variance = (
         _variance(base, samples[0]) + _variance(head, samples[1]) * scale**2 + (head.mean(axis=0) * scale_error) ** 2
     )
-    clear = (added > tuning.CLEAR_GAIN * np.sqrt(variance)) & (added > tuning.LEAST_GAIN * abs(scale - 1))
+    critical = -stdtrit(len(base) + len(head) - 2, tuning.GAIN_DOUBT)
+    clear = (added > critical * np.sqrt(variance)) & (added > tuning.LEAST_GAIN * abs(scale - 1))
     return Gains(added, clear)
 
 

@@ -168,8 +168,8 @@ RECORDING_SECONDS = 1.5
 """Of one profile of one side: Go's profiler takes a hundred samples a second."""
 RECORDINGS = (3, 8)
 """The least and most profiles of each side. Three show their noise; eight keep a case under half a minute."""
-CLEAR_GAIN = 2.5
-"""A function is named when its gain is this many standard errors."""
+GAIN_DOUBT = 0.01
+"""A function is named when noise would give it such a gain this rarely. A wrong name costs only a look."""
 LEAST_GAIN = 0.05
 """A function that explains less than this share of the slowdown is not worth a look."""
 EXPLAINED = 0.6
