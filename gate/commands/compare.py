@@ -82,9 +82,6 @@ def compare_now(project: Project, plan: Plan, old: str, new: str) -> Verdict:
 def _of_files(project: Project, old: str, new: str) -> _Pairing:
     old_runs, new_runs = project.inputs.read([old]), project.inputs.read([new])
     warnings = [text for run in old_runs for text in run.warnings]
-    old_machines, new_machines = ({run.machine or "" for run in runs} for runs in (old_runs, new_runs))
-    if old_machines != new_machines:
-        warnings.append(_other_machines(some(sorted(old_machines)), some(sorted(new_machines))))
     if len({run.suite for run in old_runs}) == len({run.suite for run in new_runs}) == 1:
         old_runs = [replace(run, suite=new_runs[0].suite) for run in old_runs]
     gone = base_only(new_runs, old_runs, project.thresholds)
@@ -92,8 +89,7 @@ def _of_files(project: Project, old: str, new: str) -> _Pairing:
         runs = beside(new_runs, old_runs, project.thresholds)
     except GateError:
         raise _nothing_shared(old, new) from None
-    attempts = [each for scope in ScopeRuns.all(runs) for each in scope.attempts.values()]
-    if any(len(each) == 1 and each[0].base and not each[0].metric and len(each[0].samples) < 2 for each in attempts):
+    if any(_is_bare_value(attempts) for scope in ScopeRuns.all(runs) for attempts in scope.attempts.values()):
         warnings.append(
             "Some cases have one value a side, so their intervals rest on the usual noise of a CI runner. "
             "Give files with samples, or several files a side, as in 'old-*.json'."
@@ -101,12 +97,14 @@ def _of_files(project: Project, old: str, new: str) -> _Pairing:
     return _Pairing(runs, list(gone), warnings, [])
 
 
+def _is_bare_value(attempts: Sequence[Case]) -> bool:
+    """Whether a benchmark is compared by one value, with nothing to show its noise."""
+    case, *more = attempts
+    return not more and case.base is not None and case.metric is None and len(case.samples) < 2
+
+
 def _nothing_shared(old: str, new: str) -> GateError:
     return GateError(f"{quote(old)} and {quote(new)} share no case; compare two runs of the same benchmarks")
-
-
-def _other_machines(old: str, new: str) -> str:
-    return f"The two sides ran on different machines ({old} and {new}), which alone can move the numbers."
 
 
 def _of_history(project: Project, old: str, new: str) -> list[_Pairing]:
@@ -140,8 +138,8 @@ def _recorded(project: Project, ref: str, records: Sequence[Record]) -> list[Rec
         return found
     if commit is None:
         raise GateError(f"no file matches {quote(ref)}, and {unknown_ref(project, ref)}")
-    lineage, stored = project.lineage(commit), {record.commit for record in records}
-    nearest = next((each for each in (lineage and lineage.commits()) or () if each in stored), None)
+    lineage, recorded = project.lineage(commit), {record.commit for record in records}
+    nearest = next((each for each in (lineage and lineage.commits()) or () if each in recorded), None)
     other_commit = f"name {nearest[:10]}, its nearest ancestor that has one, or " if nearest else ""
     raise GateError(
         f"{project.store.name} has no run of {quote(ref)}; {other_commit}measure both now, as in "

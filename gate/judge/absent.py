@@ -46,7 +46,8 @@ def _unused_entries(scopes: Sequence[ScopeRuns], thresholds: Thresholds) -> Iter
                     used.add(id(entry))
     for entry in thresholds.entries:
         covered = [scope for scope in scopes if entry.covers(scope.suite, scope.machine)]
-        if covered and id(entry) not in used:
+        # To ignore a case is how one says that it is gone on purpose.
+        if covered and id(entry) not in used and not entry.settings.get("ignore"):
             yield entry, covered[0]
 
 

@@ -34,6 +34,9 @@ def conclude(
     status = _status(finding, checks, drift, flipped=flipped)
     changed = status not in ("ok", "new") or drift is not None
     comparison = context.comparisons.get(case_id) if judged else None
+    interval = comparison.interval if comparison else None
+    if judged and not comparison:
+        interval = judged.interval
     method, rounds = _how_measured(subject, comparison, context) if judged else (None, None)
     profile = context.profiles.get(case_id, _NO_PROFILE)
     return CaseVerdict(
@@ -64,7 +67,7 @@ def conclude(
         recent=_recent(subject, past) if changed else (),
         advisory=not rule.gates,
         note=_caveat(subject, judged, flipped=flipped) if judged else _why_unjudged(subject, past),
-        interval=_interval(comparison.interval if comparison else judged.interval if judged else None),
+        interval=_interval(interval),
         rounds=rounds,
         method=method,
         seconds_needed=_finite(comparison.seconds_needed or math.nan) if comparison else None,
@@ -179,9 +182,13 @@ def _caveat(subject: Subject, judged: Finding, *, flipped: bool) -> str | None:
 
 
 def _why_unjudged(subject: Subject, past: RunTable) -> str | None:
+    if obstacle := subject.attempts[0].base_obstacle:
+        return f"Not comparable with the base: {obstacle}."
     if subject.column in past.other_units:
         old, new = past.other_units[subject.column], subject.attempts[0].unit
         return f"Not comparable: its history is in {quote(old)} and this run is in {quote(new)}."
     if subject.column in past.other_versions:
         return "Not comparable: the benchmark's code, or the number of cases with its name, has changed."
+    if subject.column in past.restarted:
+        return "Not comparable: its history was restarted, and has too few runs since."
     return None if subject.better else "Only shown: nothing says which way is better."

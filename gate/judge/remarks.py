@@ -7,6 +7,7 @@ import numpy as np
 
 from gate.baseline.table import RunTable
 from gate.judge.context import Context
+from gate.judge.evidence import Subject
 from gate.model import CaseVerdict, Run, ScopeSummary
 from gate.model.case import median
 from gate.model.errors import nearest, quote
@@ -61,13 +62,23 @@ def on_the_toolchain(scope: ScopeRuns, past: RunTable, cases: Sequence[CaseVerdi
         )
 
 
-def on_an_implausible_base(measured: Sequence[tuple[int, CaseVerdict]], past: RunTable) -> Iterator[str]:
-    """A base far from its own history. `measured` holds each case with its column."""
+def on_an_unused_base(measured: Sequence[tuple[Subject, CaseVerdict]]) -> Iterator[str]:
+    """Cases for which the history stood in for the base. One that has no history says so in its own note."""
+    names: dict[str, list[str]] = {}
+    for subject, case in measured:
+        if case.against == "history" and (obstacle := subject.attempts[0].base_obstacle):
+            names.setdefault(obstacle, []).append(case.label)
+    for obstacle, labels in names.items():
+        yield f"Held against the history and not the base, as {obstacle}: {some(labels)}."
+
+
+def on_an_implausible_base(measured: Sequence[tuple[Subject, CaseVerdict]], past: RunTable) -> Iterator[str]:
+    """A base far from its own history."""
     ratios: dict[str, float] = {}
-    for column, case in measured:
+    for subject, case in measured:
         if case.against != "base" or case.advisory or not case.baseline:
             continue
-        stored = past.values[:, column]
+        stored = past.values[:, subject.column]
         recent = stored[np.isfinite(stored) & (stored > 0)][-_RECENT_RUNS:].tolist()
         # The newest run counts apart: the level may have just moved.
         if recent and all(_implausible(case.baseline / level) for level in (median(recent), recent[-1])):
@@ -88,7 +99,7 @@ def _implausible(ratio: float) -> bool:
 def on_renames(cases: Sequence[CaseVerdict]) -> Iterator[str]:
     """A case that went missing while one much like it appeared."""
     gone = [case.name for case in cases if case.status == "missing" and case.metric is None]
-    new = [c.name for c in cases if c.metric is None and not (c.broken or c.against or c.runs or c.incomparable)]
+    new = [case.name for case in cases if case.metric is None and _has_no_past(case)]
     for old, name in _likely_renames(gone, new)[:_MOST_RENAMES]:
         # JSON strings are YAML strings. An apostrophe would end the quotation that holds the line.
         new_text, old_text = (json.dumps(each, ensure_ascii=False).replace("'", r"\x27") for each in (name, old))
@@ -96,6 +107,10 @@ def on_renames(cases: Sequence[CaseVerdict]) -> Iterator[str]:
             f"{quote(name)} is new and {quote(old)} is missing. If it was renamed, keep it checked by adding "
             f"'{new_text}: {{renamed_from: {old_text}}}' under 'cases' in thresholds.yaml."
         )
+
+
+def _has_no_past(case: CaseVerdict) -> bool:
+    return not (case.broken or case.against or case.runs or case.incomparable)
 
 
 def _likely_renames(gone: Sequence[str], new: Sequence[str]) -> list[tuple[str, str]]:

@@ -55,9 +55,10 @@ def judge_scope(
     )
     cases = [verdicts[key] for key in scope.attempts if key in verdicts]
     cases += absent.dropped(past.unclaimed, context.base_only, scope, thresholds)
-    measured = [(subject.column, verdicts[subject.attempts[0].key]) for subject in subjects]
+    measured = [(subject, verdicts[subject.attempts[0].key]) for subject in subjects]
     warnings = [
         *remarks.on_mixed_commits(scope),
+        *remarks.on_an_unused_base(measured),
         *remarks.on_an_implausible_base(measured, past),
         *remarks.on_the_toolchain(scope, past, cases),
         *remarks.on_renames(cases),

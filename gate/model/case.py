@@ -68,6 +68,8 @@ class Case:
     """Its name with all that could tell it from a twin, where that says more. It does not depend on the other cases."""
     former_names: tuple[str, ...] = ()
     """Other names that stored runs may know it by, likeliest first. One counts only if no other case claims it."""
+    base_obstacle: str | None = field(default=None, compare=False)
+    """Why it has no `base`, though the base commit has the benchmark."""
 
     @property
     def key(self) -> Key:

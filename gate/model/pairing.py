@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gate.model import units
-from gate.model.case import Case, Key, Side, label
-from gate.model.listing import some
+from gate.model.case import Case, Key, Side
 from gate.model.run import Run
 
 Renames = Mapping[Key, Sequence[str]]
@@ -46,23 +45,23 @@ def pair(head: Run, base: Run, renames: Renames | None = None) -> Pairing:
 
 def with_base(head: Run, base: Run, renames: Renames | None = None) -> Run:
     """The run with each case's `base` taken from a run of the base commit. What the base lacks stays without."""
-    partners = pair(head, base, renames).partners
-    cases = []
-    refused: dict[str, list[str]] = {}
-    for case in head.cases:
-        partner = partners.get(case.key)
-        if partner is None or case.value is None or partner.value is None:
-            cases.append(case)
-        elif obstacle := next(_obstacles(case, partner), None):
-            cases.append(case)
-            refused.setdefault(obstacle, []).append(label(*case.key))
-        else:
-            cases.append(replace(case, base=_side(partner, case.unit)))
-    warnings = [f"Not comparable with the base, as {why}: {some(names)}." for why, names in refused.items()]
-    return replace(head, cases=tuple(cases), warnings=(*head.warnings, *warnings))
+    partners, skipped = pair(head, base, renames).partners, set(base.skipped)
+    return replace(head, cases=tuple(_paired(case, partners.get(case.key), skipped) for case in head.cases))
+
+
+def _paired(case: Case, partner: Case | None, skipped: set[str]) -> Case:
+    if case.value is None:
+        return case
+    if partner is None:
+        return replace(case, base_obstacle="the base skipped it") if case.name in skipped else case
+    if obstacle := next(_obstacles(case, partner), None):
+        return replace(case, base_obstacle=obstacle)
+    return replace(case, base=_side(partner, case.unit))
 
 
 def _obstacles(head: Case, base: Case) -> Iterator[str]:
+    if base.value is None:
+        yield "it failed on the base"
     if head.version and base.version and head.version != base.version:
         yield "the benchmark's code, or the number of cases with its name, changed"
     if units.convert(base.value or 0.0, base.unit, head.unit) is None:

@@ -22,7 +22,10 @@ _REMEDIES: dict[Doubt, str] = {
         "A missing case could be slower and nobody would know. Check that the harness ran to its end. "
         "If the case is gone on purpose, nothing needs doing: the next recorded run drops it."
     ),
-    "not-comparable": "Such a case is checked again once it has new runs in the history. A limit holds it meanwhile.",
+    "not-comparable": (
+        "Such a case is checked again once the base measures the same thing, or the history has enough new runs. "
+        "A limit can hold it meanwhile."
+    ),
     "unchecked": (
         "To have every case checked, measure the base in the same job ('against: base'), record runs of the default "
         "branch, or set limits."
@@ -52,7 +55,8 @@ def headline(verdict: Verdict, *, pull_request: bool = True) -> Headline:
     if blocking:
         effect = f" {'blocks' if len(blocking) == 1 else 'block'} the merge" if pull_request else ""
         return Headline(FAILED, f"Too slow: {len(blocking):,} of {total}{effect}")
-    if verdict.advisory and (would_block := sum(case.advisory and case.faulty for case in verdict.cases)):
+    nothing_gates = verdict.advisory or not verdict.expected
+    if nothing_gates and (would_block := sum(case.advisory and case.faulty for case in verdict.cases)):
         return Headline(WARNED, f"Advisory only: {would_block:,} of {total} did not pass")
     if doubts := verdict.doubts:
         verb = "Not fully checked" if any(case.checked for case in verdict.cases) else "Not checked"

@@ -112,3 +112,51 @@ def test_a_bug_of_ours_is_no_verdict_and_not_a_regression(cli, monkeypatch, capf
     monkeypatch.setattr("gate.judge.check", lambda *_, **__: 1 / 0)
     assert main(["check", write("r.json", {"a": 1})]) == 2
     assert "internal error (ZeroDivisionError" in capfd.readouterr().err
+
+
+def sampled(path, levels, **top):
+    return write(
+        path, {name: {"samples": [level + i / 10 for i in range(10)]} for name, level in levels.items()}, **top
+    )
+
+
+def test_shards_meet_their_bases_in_any_order(cli):
+    heads = [sampled(f"{name}.json", {name: level}) for name, level in {"a": 100, "b": 600, "c": 100}.items()]
+    bases = [f"--base={sampled(f'base-{name}.json', {name: 100})}" for name in "acb"]
+    cases = cli("check", *heads, *bases, "--json").json["cases"]
+    assert [case["status"] for case in cases] == ["ok", "slower", "ok"]
+
+
+def test_each_machine_meets_its_own_base(cli):
+    heads = sampled("1.json", {"a": 200}, machine="fast"), sampled("2.json", {"a": 300}, machine="slow")
+    bases = sampled("3.json", {"a": 300}, machine="slow"), sampled("4.json", {"a": 100}, machine="fast")
+    verdict = cli("check", *heads, "--base", bases[0], "--base", bases[1], "--json").json
+    assert {case["machine"]: case["status"] for case in verdict["cases"]} == {"fast": "slower", "slow": "ok"}
+    assert verdict["warnings"] == []
+    assert "different machines ('slow' and 'fast')" in cli("check", heads[0], "--base", bases[0]).out
+
+
+def test_a_base_six_times_its_own_history_is_said_in_the_comment(cli):
+    cli("record", write("past.json", {"a": 100}), "--history", "kept")
+    head, base = sampled("head.json", {"a": 600}), sampled("base.json", {"a": 600})
+    done = cli("check", head, "--base", base, "--history", "kept", "--markdown")
+    assert "The base measures 6 times its own history" in done.out
+
+
+def test_a_case_whose_history_was_restarted_gets_no_tick(cli):
+    for number in range(8):
+        cli("record", write("past.json", {"a": 100 + number % 3, "b": 100 + number / 10}), "--history", "kept")
+    cli("history", "restart", "--case", "b", "--history", "kept")
+    done = cli("check", write("head.json", {"a": 100, "b": 600}), "--history", "kept")
+    assert "its history was restarted" in done.out
+    assert (done.code, done.out.splitlines()[-1]) == (0, "⚠️ Not fully checked: 1 case is not comparable")
+
+
+@pytest.mark.parametrize(("form", "said"), [("csv", "an export of a history"), ("jsonl", "it holds 3 runs")])
+def test_an_exported_history_is_not_one_run(cli, form, said):
+    for number in range(3):
+        cli("record", write("past.json", {"a": 100 + number}), "--history", "kept")
+    Path("export").write_text(cli("history", "export", "--format", form, "--history", "kept").out)
+    done = cli("check", "export")
+    assert done.code == 2
+    assert said in done.err

@@ -140,9 +140,19 @@ def test_a_base_in_operations_a_second_converts_to_a_time():
 
 @pytest.mark.parametrize(
     ("base", "why"),
-    [({"version": "1"}, "benchmark's code"), ({"unit": "B"}, "the unit"), ({"better": "higher"}, "which way")],
+    [
+        (run({"a": 1, "b": {"value": 1, "version": "1"}}), "benchmark's code"),
+        (run({"a": 1, "b": {"value": 1, "unit": "B"}}), "the unit"),
+        (run({"a": 1, "b": {"value": 1, "better": "higher"}}), "which way"),
+        (run({"a": 1, "b": {"error": "no module"}}), "it failed on the base"),
+        (run({"a": 1}, skipped=["b"]), "the base skipped it"),
+    ],
 )
-def test_a_base_that_measured_something_else_is_not_used(base, why):
-    paired = with_base(run({"a": {"value": 1, "version": "2"}}), run({"a": {"value": 1, **base}}))
-    assert paired.cases[0].base is None
-    assert why in paired.warnings[0]
+def test_a_case_whose_base_is_of_no_use_gets_no_tick_unless_its_history_holds_it(base, why):
+    paired = with_base(run({"a": 1, "b": {"value": 6, "version": "2"}}), base)
+    alone = gate.check(paired)
+    assert (alone.exit_code, alone.doubts, alone.warnings) == (0, ("not-comparable",), ())
+    assert why in comment(alone)
+    with_history = gate.check(paired, steady({"a": 1, "b": 1}))
+    assert (with_history.exit_code, with_history.cases[1].against) == (1, "history")
+    assert why in with_history.warnings[0]

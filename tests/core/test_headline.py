@@ -106,3 +106,13 @@ def test_outside_a_pull_request_there_is_no_merge_and_no_label():
         for text in comment(verdict, pull_request=False), table(verdict, pull_request=False):
             assert "`a`" in text or " a " in text
             assert not any(word in text.lower() for word in ("merge", "label", "block"))
+
+
+def test_a_slowdown_gets_no_tick_when_every_case_is_advisory():
+    verdict = judged(run({"a": 600, "b": 100}), cases={"*": {"advisory": True}})
+    assert str(headline(verdict)) == "⚠️ Advisory only: 1 of 2 cases did not pass"
+
+
+@pytest.mark.parametrize("name", ["b", "b*"])
+def test_ignoring_a_case_that_is_gone_leaves_no_warning(name):
+    assert judged(run({"a": 100}), cases={name: {"ignore": True}}).warnings == ()

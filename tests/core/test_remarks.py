@@ -77,9 +77,8 @@ def test_a_flipped_direction_is_suspect_until_the_thresholds_settle_it():
 @pytest.mark.parametrize(("value", "said"), [(600, "6 times"), (20, "1/5 of"), (150, None)])
 def test_a_base_far_from_its_own_history_is_pointed_out(value, said):
     verdict = gate.check(run({"a": value}), [run({"a": 100})] * 10, context=compared(a=("ok", 0.0)))
-    assert [text.partition(" its own history")[0] for text in verdict.warnings] == [f"The base measures {said}"] * bool(
-        said
-    )
+    remarks = [text.partition(" its own history")[0] for text in verdict.warnings]
+    assert remarks == ([f"The base measures {said}"] if said else [])
 
 
 def test_commits_of_the_base_without_a_run_are_counted_and_change_the_advice():
