@@ -85,7 +85,7 @@ def _fits(document: Any) -> bool:
 
 
 def _recipe(project: Project) -> Recipe:
-    return Recipe(f"npx size-limit --json > {project.results}", setup="npm ci && npm run build --if-present")
+    return Recipe(f"npx size-limit --json > {project.results}")
 
 
 HARNESS = Harness(

@@ -114,3 +114,44 @@ def test_each_folder_of_a_monorepo_gets_its_own_workflow_limits_and_suite(cli, o
         "services/api/thresholds.yaml",
         "tools/thresholds.yaml",
     ]
+
+
+@pytest.mark.parametrize(
+    ("harness", "files", "setup"),
+    [
+        ("llama-bench", ["CMakeLists.txt"], "--target llama-bench"),
+        ("nvbench", [], "cmake --build build"),
+        ("size-limit", ["package.json", "package-lock.json"], "npm ci --prefer-offline && npm run build"),
+        ("size-limit", ["package.json", "pnpm-lock.yaml"], "pnpm install --frozen-lockfile && pnpm run build"),
+        ("tinybench", ["package.json", "pyproject.toml"], "npm install --prefer-offline && npm run build"),
+    ],
+)
+def test_a_harness_gets_the_setup_that_it_needs(cli, harness, files, setup):
+    contents = {"package.json": '{"scripts": {"build": "tsc"}}', "CMakeLists.txt": "project(app)"}
+    for name in files:
+        Path(name).write_text(contents.get(name, ""))
+    assert cli("init", "--format", harness).code == 0
+    assert step()["with"]["setup"].endswith(setup)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("package.json", '{"scripts": null, "dependencies": null}'),
+        ("package.json", '{"scripts": ["bench"], "devDependencies": {"vitest": "3"}}'),
+        pytest.param("package.json", "[" * 100_000, id="deep"),
+        ("pyproject.toml", "project = 3"),
+        ("pyproject.toml", "dependency-groups = 3\n[project]\noptional-dependencies = 3"),
+    ],
+)
+def test_an_odd_project_file_still_gets_a_workflow(cli, name, text):
+    Path(name).write_text(text)
+    assert cli("init").code == 0
+    assert "install" in step()["with"]["setup"]
+
+
+def test_a_file_that_cannot_be_written_is_named(cli):
+    Path(".github").touch()
+    done = cli("init")
+    assert done.code == 2
+    assert f"cannot write {WORKFLOW}" in done.err

@@ -103,10 +103,13 @@ def _write(texts: Mapping[Path, str], *, force: bool) -> list[str]:
         shown = os.path.relpath(path)
         if path.exists() and not force:
             said.append(f"Kept {shown}, which exists; --force overwrites it.")
-        else:
+            continue
+        try:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8", newline="\n")
-            said.append(f"Wrote {shown}.")
+        except OSError as error:
+            raise GateError(f"cannot write {shown} ({error.strerror}); make its folder a writable one") from None
+        said.append(f"Wrote {shown}.")
     return said
 
 

@@ -51,8 +51,8 @@ class Ecosystem(NamedTuple):
 def _python(layout: Layout) -> Build:
     pyproject = read_table(layout.folder / "pyproject.toml")
     wanted = [layout.harness] if layout.harness in PYTHON.harnesses else []
-    extra = _first_extra(pyproject.get("project", {}).get("optional-dependencies", {}))
-    group = None if extra else _first_extra(pyproject.get("dependency-groups", {}))
+    extra = _first_extra(section(section(pyproject, "project"), "optional-dependencies"))
+    group = None if extra else _first_extra(section(pyproject, "dependency-groups"))
     if {"project", "build-system"} & pyproject.keys() or (layout.folder / "setup.py").exists():
         wanted += ["-e", f".[{extra}]" if extra else "."]
     if (layout.folder / "requirements.txt").exists():
@@ -83,7 +83,7 @@ def _node(layout: Layout) -> Build:
         lock, top, package = None, layout.folder, read_table(layout.folder / "package.json")
     commands = [installs[lock.name] if lock else "npm install --prefer-offline"]
     tool = commands[0].split()[0]
-    if "build" in package.get("scripts", {}):
+    if "build" in section(package, "scripts"):
         commands.append(f"{tool} run build")
     elif tool == "pnpm":
         commands.append("pnpm --recursive --if-present run build")
@@ -128,9 +128,9 @@ def _cmake(_: Layout) -> Build:
 
 
 PYTHON = Ecosystem(("pyproject.toml", "setup.py", "requirements.txt"), ("pytest-benchmark", "pyperf", "asv"), _python)
-NODE = Ecosystem(("package.json",), ("vitest", "benchmarkjs"), _node)
+NODE = Ecosystem(("package.json",), ("vitest", "benchmarkjs", "tinybench", "mitata", "size-limit"), _node)
 GO = Ecosystem(("go.mod",), ("go",), _go)
-CARGO = Ecosystem(("Cargo.toml",), ("criterion", "libtest"), _cargo)
+CARGO = Ecosystem(("Cargo.toml",), ("criterion", "libtest", "divan", "gungraun"), _cargo)
 CMAKE = Ecosystem(("CMakeLists.txt",), ("google-benchmark", "catch2"), _cmake)
 # Projects of any language keep a package.json or a requirements.txt for their tools, so those come last.
 ECOSYSTEMS = (GO, CARGO, CMAKE, PYTHON, NODE)
@@ -153,8 +153,14 @@ def _marks_project(file: Path) -> bool:
 
 def read_table(file: Path) -> dict[str, Any]:
     """A TOML or JSON file; empty if it is missing or broken, since a recipe is only a guess."""
-    with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError, RecursionError):
         text = file.read_text("utf-8-sig")
         table = tomllib.loads(text) if file.suffix == ".toml" else json.loads(text)
         return table if isinstance(table, dict) else {}
     return {}
+
+
+def section(table: Mapping[str, Any], key: str) -> dict[str, Any]:
+    """The table under a key; empty if something else stands there."""
+    found = table.get(key)
+    return found if isinstance(found, dict) else {}

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gate import harnesses
-from gate.commands.init.ecosystems import CMAKE, NODE, Build, Layout, ecosystem_of, read_table
+from gate.commands.init.ecosystems import CMAKE, NODE, Build, Layout, ecosystem_of, read_table, section
 from gate.harnesses.protocol import Project, Recipe
 from gate.model import Run
 
 _RESULTS = "results.json"
+_RESULTS_FLAG = re.compile(r"-(?:json|out|outputJson|outputFile)[ =]([\w./-]+\.json)\b")
 _LINKED = re.compile(r"target_link_libraries\s*\(\s*([\w.+-]+)\s[^)]*\bbenchmark(?:::|_main|[\s)])", re.IGNORECASE)
 
 
@@ -40,9 +41,7 @@ def fit(layout: Layout, run: Run | None, results: str | None, command: str | Non
         if command is None and ecosystem is NODE:
             command = _npm_script(layout.folder)
         results = project.results if project.results in (command or "") else results
-    elif results is None and (
-        named := re.search(r"-(?:json|out|outputJson|outputFile)[ =]([\w./-]+\.json)\b", command)
-    ):
+    elif results is None and (named := _RESULTS_FLAG.search(command)):
         results = named[1]
     # A command that does not name the file was most likely redirected into it.
     if (recipe.prints or layout.harness in ("oneflow", "pattern")) and (results or "") not in (command or ""):
@@ -55,7 +54,7 @@ def _likely_harness(folder: Path) -> str | None:
     ecosystem = ecosystem_of(folder)
     if ecosystem is NODE:
         package = read_table(folder / "package.json")
-        tools = {*package.get("dependencies", ()), *package.get("devDependencies", ())}
+        tools = {*section(package, "dependencies"), *section(package, "devDependencies")}
         script = _npm_script(folder)
         runs_vitest = script is None or "vitest" in str(package["scripts"][script.split()[-1]])
         return "vitest" if "vitest" in tools and runs_vitest else None
@@ -63,7 +62,7 @@ def _likely_harness(folder: Path) -> str | None:
 
 
 def _npm_script(folder: Path) -> str | None:
-    scripts = read_table(folder / "package.json").get("scripts", {})
+    scripts = section(read_table(folder / "package.json"), "scripts")
     return next((f"npm run --silent {name}" for name in ("bench", "benchmark", "benchmarks") if name in scripts), None)
 
 

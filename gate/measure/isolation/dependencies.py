@@ -72,7 +72,7 @@ def _asked(file: Path) -> object:
             return dict(_sections(tomllib.loads(text)))
         if file.name == "package.json":
             return dict(_sections(json.loads(text or "{}")))
-    except ValueError:
+    except (ValueError, RecursionError):
         return text
     if file.name in ("setup.py", "setup.cfg"):
         return _REQUIREMENTS.findall(text)
