@@ -3,13 +3,14 @@
 import os
 import shutil
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from tests.history.test_store import baseline_runs, runs_on
-from tests.support import git, spawn, write
+from tests.support import ROOT, git, spawn, write
 
 # Stands in for git, and kills the job's whole process group just after its Nth git command.
 KILLER = """#!/bin/sh
@@ -19,22 +20,45 @@ echo >> "{tally}"
 [ "$(wc -l < "{tally}")" -eq "$DIE_AFTER" ] && kill -9 0
 exit $code
 """
+# The command line with no deadline, so that a slow machine makes these tests slow and never wrong.
+WITHOUT_DEADLINES = """
+import math, sys
+from gate.cli import main
+from gate.git import command
+from gate.history import branch
+branch.PATIENCE, command.TIMEOUT = math.inf, None
+sys.exit(main(sys.argv[1:]))
+"""
+
+
+def race(*arguments, cwd=None):
+    command = [sys.executable, "-c", WITHOUT_DEADLINES, *arguments]
+    env = os.environ | {"PYTHONPATH": str(ROOT)}
+    return subprocess.Popen(command, cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def wait_for_locks(repository):
+    """By default git gives up on another job's lock after 0.1 s, which a job takes for a refusal."""
+    git("config", "core.filesRefLockTimeout", "-1", cwd=repository)
 
 
 def test_32_jobs_that_record_at_once_leave_32_runs(cli, origin):
+    wait_for_locks(origin)
     folders = [origin.parent / f"job{number}" for number in range(32)]
     for number, folder in enumerate(folders):
         git("clone", "--quiet", "--depth=1", origin.as_uri(), folder)
         write(folder / "r.json", {"a": 100 + number})
-    jobs = [spawn("record", "r.json", "--push", cwd=folder) for folder in folders]
+    jobs = [race("record", "r.json", "--push", cwd=folder) for folder in folders]
     assert [(job.communicate()[1], job.returncode) for job in jobs] == [("", 0)] * 32
     assert len(runs_on(origin)) == baseline_runs(cli) == 32
 
 
 @pytest.mark.parametrize("flags", [("--history", "kept"), ()], ids=["folder", "local branch"])
 def test_jobs_that_share_a_checkout_lose_no_run(cli, origin, flags):
-    jobs = [spawn("record", write(f"r{number}.json", {"a": 100 + number}), *flags) for number in range(6)]
-    assert [job.wait() for job in jobs if job.communicate()] == [0] * 6
+    wait_for_locks(".")
+    jobs = [race("record", write(f"r{number}.json", {"a": 100 + number}), *flags) for number in range(6)]
+    said = [job.communicate()[1] for job in jobs]
+    assert [job.returncode for job in jobs] == [0] * 6, said
     assert baseline_runs(cli, *flags) == 6
 
 
