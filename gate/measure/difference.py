@@ -99,7 +99,7 @@ class Difference:
     @property
     def _is_waiting(self) -> bool:
         """Whether the head left the processors idle for most of its added time, in every recording."""
-        half_of_it = statistics.median(self._base.busy) / (1 + self._slower.change / 2)
+        half_of_it = statistics.median(self._base.busy) / math.sqrt(1 + self._slower.change)
         return max(self._head.busy) < min(self._base.busy) and statistics.median(self._head.busy) < half_of_it
 
     @property

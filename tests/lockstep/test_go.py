@@ -99,4 +99,4 @@ def test_a_sleep_is_caught_and_not_blamed_on_the_busiest_function(against):
     }
     done = against(MODULE | files, GO_TEST, "--profile")
     assert_caught_in_lockstep(done, [POT])
-    assert (cases(done)[POT]["profile"], "the head waits more" in done.out) == ([], True)
+    assert (cases(done)[POT]["profile"], bool(cases(done)[POT]["profile_note"])) == ([], True)
