@@ -71,7 +71,9 @@ def test_a_slowdown_is_caught_with_its_throughput_and_its_function(against):
     assert 1 < duration["change"] < 7
     assert (rate["method"], rate["change"]) == ("lockstep", pytest.approx(duration["change"], rel=0.25))
     function = blamed(done, "pots/fire")
-    assert [function[key] for key in ("function", "file", "line", "touched")] == ["kiln::fire", "src/lib.rs", 7, True]
+    assert (function["function"], function["file"], function["touched"]) == ("kiln::fire", "src/lib.rs", True)
+    # An optimised function's first instruction may belong to its body.
+    assert function["line"] in (7, 8)
 
 
 def test_alternating_rounds_are_narrowed_by_criterions_filter(against):
