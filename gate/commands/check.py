@@ -52,8 +52,10 @@ def check(
 
 
 def base_only(runs: Sequence[Run], base_runs: Sequence[Run], thresholds: Thresholds) -> tuple[CaseId, ...]:
-    """The cases that the base measured and the head lacks, in the suites that the head has."""
-    gone: dict[CaseId, None] = {}
+    """The cases that the base measured and the head lacks, even if it lacks their whole suite."""
+    suites = {run.suite for run in runs}
+    other_suites = (run for run in base_runs if run.suite not in suites)
+    gone = dict.fromkeys(CaseId(run.suite, *case.key) for run in other_suites for case in run.cases)
     for scope, base in _scopes_with_bases(runs, base_runs):
         if base:
             head = scope.merged()

@@ -28,7 +28,7 @@ def audit_entries(
         if not (entry.exact and entry.has_limit):
             warnings.append(f"{where}: {quote(label(*key))} matches no case.{hint}")
         elif not rule.ignore:
-            note = f"It has a limit ({where}) and {_fate(entry.name, scope)}.{hint}"
+            note = f"It has a limit ({where}) and {_why_absent(entry.name, scope)}.{hint}"
             missing[key, scope.suite, scope.machine] = unmeasured(key, "missing", rule, scope, note, blocks=not partial)
     return list(missing.values()), warnings
 
@@ -71,9 +71,18 @@ def dropped(
             continue
         rule = thresholds.rule(name, metric, scope.suite, scope.machine)
         if not rule.ignore:
-            note = f"It is in the {source} and {_fate(name, scope)}."
+            note = f"It is in the {source} and {_why_absent(name, scope)}."
             yield unmeasured(key, "missing", rule, scope, note, unit=units.get(key, ""), blocks=False)
 
 
-def _fate(name: str, scope: ScopeRuns) -> str:
+def dropped_suites(
+    base_only: Sequence[CaseId], scopes: Sequence[ScopeRuns], thresholds: Thresholds
+) -> Iterator[CaseVerdict]:
+    """The cases of the suites that only the base has."""
+    present = {scope.suite for scope in scopes}
+    for suite in dict.fromkeys(case.suite for case in base_only if case.suite not in present):
+        yield from dropped((), base_only, ScopeRuns(suite, scopes[0].machine, (), {}), thresholds)
+
+
+def _why_absent(name: str, scope: ScopeRuns) -> str:
     return "was skipped" if any(name in run.skipped for run in scope.runs) else "is not in the results"

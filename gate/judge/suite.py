@@ -28,8 +28,10 @@ def judge(
 
     required, unused_entries = absent.audit_entries(scopes, thresholds, partial=partial)
     found = [case for scope in judged for case in scope.cases]
+    found += absent.dropped_suites(context.base_only, scopes, thresholds)
     # A case that the baseline has and that a limit requires is listed once, as required.
-    cases = list({(c.suite, c.machine, c.name, c.metric): c for c in (*found, *required)}.values())
+    by_identity = {(case.suite, case.machine, case.name, case.metric): case for case in (*found, *required)}
+    cases = list(by_identity.values())
 
     problems = [*context.problems, *(_strict_problems(cases, context, partial=partial) if thresholds.strict else ())]
     warnings = [
