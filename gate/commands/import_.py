@@ -1,4 +1,4 @@
-"""Where `gate import` finds another tool's runs."""
+"""Where `speed-gate import` finds another tool's runs."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing

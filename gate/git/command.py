@@ -70,11 +70,9 @@ class Git:
 
     def commit(self, name: str) -> str | None:
         """The full id of a commit that is here."""
-        return (
-            None
-            if "\0" in name
-            else self.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
-        )
+        if "\0" in name:
+            return None
+        return self.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
 
     def tree(self, commit: str) -> dict[str, str]:
         """Every path of a commit, with its object id."""

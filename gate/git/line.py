@@ -41,8 +41,6 @@ def _line(git: Git, good: str, bad: str) -> list[Commit]:
     if not entries:
         return [Commit(good, "")]
     oldest_parents = entries[0][1].split()
-    return (
-        [Commit(oldest_parents[0], ""), *(Commit(sha, subject) for sha, _, subject in entries)]
-        if oldest_parents
-        else []
-    )
+    if not oldest_parents:
+        return []
+    return [Commit(oldest_parents[0], ""), *(Commit(sha, subject) for sha, _, subject in entries)]

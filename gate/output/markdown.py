@@ -15,8 +15,7 @@ from gate.output.page import Page
 from gate.output.scopes import by_scope, footer, scope_name
 from gate.output.words import clean
 
-__all__ = ["case_list", "code", "comment", "prose"]
-
+# The most items in a list: of what decides the outcome, and of what is only said.
 _MANY, _FEW = 25, 10
 _MOST_SCOPES_NAMED = 4
 _MOST_LOG_LINES = 20

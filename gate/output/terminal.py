@@ -79,11 +79,15 @@ def _style(case: CaseVerdict) -> str:
 
 
 def _explanations(verdict: Verdict, pull_request: bool) -> Iterator[_Line]:
-    # The table says enough of a case that passed or is merely absent.
-    noteworthy = [c for c in verdict.cases if c.blocks or c.incomparable or not (c.passed or c.status == "missing")]
+    noteworthy = filter(_needs_explaining, verdict.cases)
     drifting = [[case] for case in verdict.cases if case.drift and case.passed and not case.incomparable]
     for cluster in (*clusters.clusters(noteworthy), *drifting):
         yield from _explanation(cluster, verdict, pull_request)
+
+
+def _needs_explaining(case: CaseVerdict) -> bool:
+    """The table says enough of a case that passed or is merely absent."""
+    return case.blocks or case.incomparable or not (case.passed or case.status == "missing")
 
 
 def _explanation(cluster: Cluster, verdict: Verdict, pull_request: bool) -> Iterator[_Line]:

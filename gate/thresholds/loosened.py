@@ -94,11 +94,9 @@ def _at_either_level(old: Rule | Thresholds, new: Rule | Thresholds) -> Iterator
 def _min_change(settings: Rule | Thresholds) -> str:
     if settings.min_amount is None:
         return _percent(settings.min_change)
-    return (
-        f"{_percent(settings.min_change)} and {settings.min_amount}"
-        if settings.min_change
-        else str(settings.min_amount)
-    )
+    if not settings.min_change:
+        return str(settings.min_amount)
+    return f"{_percent(settings.min_change)} and {settings.min_amount}"
 
 
 def _percent(share: float) -> str:

@@ -3,6 +3,7 @@
 import os
 import secrets
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from gate.git import Repository
@@ -30,8 +31,14 @@ def new_holder(repository: Repository) -> Path:
     for place in [*places, repository.git_dir]:
         if os.access(place, os.W_OK) and place.stat().st_dev == root.stat().st_dev:
             size = min(max(length - len(str(place)) - 1, _SHORTEST_NAME), 200)
-            while (holder := place / (HOLDER_PREFIX + secrets.token_hex(size))[:size]).exists():
-                pass
-            holder.mkdir()
-            return holder
+            return _new_folder(place, size)
     raise GateError(f"no folder on the file system of {root} can hold another commit; point TMPDIR at one")
+
+
+def _new_folder(place: Path, name_length: int) -> Path:
+    while True:
+        name = HOLDER_PREFIX + secrets.token_hex(name_length)
+        folder = place / name[:name_length]
+        with suppress(FileExistsError):
+            folder.mkdir()
+            return folder

@@ -85,14 +85,16 @@ class PythonIsolation:
         """
         for overlay in self._overlays:
             done = {each.name for each in local_distributions(overlay.site)}
-            for each in (each for site in overlay.parent.path for each in local_distributions(Path(site))):
+            installed = (each for site in overlay.parent.path for each in local_distributions(Path(site)))
+            for each in installed:
                 if each.name in done or not each.source.is_relative_to(self.checkout):
                     continue
                 if any(map(each.source.is_relative_to, self._kept)) or self._is_served(each, overlay):
                     continue
                 source = self.root / each.source.relative_to(self.checkout) if each.source.is_dir() else folder
                 if self.root != self.checkout and source.is_dir():
-                    yield [*_installer(overlay), "--quiet", "--no-deps", *["--editable"] * each.editable, str(source)]
+                    editable = ["--editable"] if each.editable else []
+                    yield [*_installer(overlay), "--quiet", "--no-deps", *editable, str(source)]
 
     def verify(self, others: Sequence[Path], *, has_setup: bool) -> None:
         """Raise WrongCodeError if a process has reported a module of one of the other trees."""
@@ -149,9 +151,8 @@ class PythonIsolation:
             return distribution.source.is_file()
         in_checkout = self.checkout / root.relative_to(self.root)
         generated = [name for name in files if not (in_checkout / name).exists() and not (root / name).exists()]
-        if any(name.endswith(EXTENSIONS) for name in files) or any(
-            Path(n).name not in VERSION_FILES for n in generated
-        ):
+        is_compiled = any(name.endswith(EXTENSIONS) for name in files)
+        if is_compiled or any(Path(name).name not in VERSION_FILES for name in generated):
             return False
         for top in {root / name.partition("/")[0] for name in files}:
             if top.is_dir():
