@@ -36,8 +36,8 @@ class Assessment(NamedTuple):
 class _Estimate(NamedTuple):
     mean: Floats
     variance: Floats
-    """Of one round, so that the mean's is this over the count."""
-    count: Ints
+    """Of one round, so that the mean's is this over the number of rounds, `size`."""
+    size: Ints
     freedom: Floats
 
 
@@ -62,21 +62,21 @@ def assess(
     """
     own = _estimate(rounds)
     likely = _likely(own, errors, assumed_spread)
-    level = budget * share_of_budget(own.count, final=final)
+    level = budget * share_of_budget(own.size, final=final)
     if final:
         # So few rounds prove next to nothing by themselves, but a gross change still stands out of any noise.
-        few = own.count < tuning.FEW_ROUNDS
+        few = own.size < tuning.FEW_ROUNDS
         level = np.where(few, level / 2, level)
         cautious = _shrunk(own, np.maximum(assumed_spread**2, likely.variance), tuning.ASSUMED_FREEDOM)
         # A single round may have met the core at its other speed.
-        repeated = (own.count > 1) | (own.mean > np.log(tuning.RESEMBLANCE))
+        repeated = (own.size > 1) | (own.mean > np.log(tuning.RESEMBLANCE))
         proven = (_lower_bound(own, level) > 0) | (few & repeated & (_lower_bound(cautious, level) > 0))
         matters = own.mean > min_change
     else:
         proven = _lower_bound(own, level) > 0
         # Looking often, an estimate just below min_change would cross it sooner or later.
         matters = _lower_bound(own, tuning.EARLY_BLOCK_DOUBT) > min_change
-    shown = _Estimate(*(np.where(own.count < tuning.FEW_ROUNDS, a, b) for a, b in zip(likely, own, strict=True)))
+    shown = _Estimate(*(np.where(own.size < tuning.FEW_ROUNDS, a, b) for a, b in zip(likely, own, strict=True)))
     margin = own.mean - _lower_bound(shown, 0.025)
     slower = proven & matters
     # The interval of a proven change must not reach below zero.
@@ -84,8 +84,8 @@ def assess(
     upper = 2 * own.mean - _lower_bound(likely, tuning.CLEARING_DOUBT)
     # One wild round can drag the mean far down before there are enough rounds to trim it.
     above = (rounds > min_change).sum(axis=0)
-    cleared = (own.count >= tuning.LEAST_ROUNDS) & (upper < min_change) & (2 * above < own.count)
-    looks_slower = (own.mean > min_change) | (2 * above > own.count)
+    cleared = (own.size >= tuning.LEAST_ROUNDS) & (upper < min_change) & (2 * above < own.size)
+    looks_slower = (own.mean > min_change) | (2 * above > own.size)
     spread = np.sqrt(shown.variance)
     return Assessment(own.mean, own.mean - margin, own.mean + margin, spread, slower, looks_slower, cleared)
 
@@ -94,7 +94,8 @@ def share_of_budget(count: Ints, *, final: bool) -> Floats:
     """What the look after `count` rounds may spend. The shares add up to one; a final look gets all the rest."""
 
     def left(rounds: Ints) -> Floats:
-        return tuning.SPENDING_ROUNDS / (tuning.SPENDING_ROUNDS + np.maximum(rounds - tuning.FIRST_LOOK, 0))
+        looks = np.maximum(rounds - tuning.FIRST_LOOK, 0)
+        return np.asarray(tuning.SPENDING_ROUNDS / (tuning.SPENDING_ROUNDS + looks))
 
     return left(count) if final else left(count) - left(count + 1)
 
@@ -163,4 +164,4 @@ def _lower_bound(estimate: _Estimate, level: Floats | float) -> Floats:
     """The true change is below this with the chance `level`. NaN where nothing is known of the noise."""
     known = (estimate.freedom > 0) & (np.asarray(level) > 0)
     quantile = stdtrit(np.where(known, estimate.freedom, 1.0), np.where(known, level, 0.5))
-    return np.where(known, estimate.mean + quantile * np.sqrt(estimate.variance / estimate.count), np.nan)
+    return np.where(known, estimate.mean + quantile * np.sqrt(estimate.variance / estimate.size), np.nan)

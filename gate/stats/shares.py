@@ -37,4 +37,4 @@ def _variance(shares: Floats, samples: float) -> Floats:
     mean = shares.mean(axis=0)
     # A function that was never sampled may still have had a sample's worth of time.
     sampling = (mean * (1 - mean) + 1 / samples) / samples
-    return np.maximum(shares.var(axis=0, ddof=1) / len(shares), sampling)
+    return np.asarray(np.maximum(shares.var(axis=0, ddof=1) / len(shares), sampling))
