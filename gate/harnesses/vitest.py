@@ -1,5 +1,6 @@
 """Vitest: `--outputJson` up to version 4, and its JSON reporter before and after that."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
@@ -75,8 +76,11 @@ def _fits(document: Any) -> bool:
 
 
 def _recipe(project: Project) -> Recipe:
-    shown = project.root / project.results
-    before_version_5 = shown.is_file() and b'"groups"' in shown.read_bytes()
+    shown, package = project.root / project.results, project.root / "package.json"
+    if shown.is_file():
+        before_version_5 = b'"groups"' in shown.read_bytes()
+    else:
+        before_version_5 = package.is_file() and bool(re.search(rb'"vitest":\s*"[\^~]?[1-4]\.', package.read_bytes()))
     flags = "--outputJson" if before_version_5 else "--reporter json --outputFile"
     return Recipe(f"npx vitest bench --run {flags} {shlex.quote(project.results)}")
 

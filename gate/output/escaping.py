@@ -9,7 +9,7 @@ from gate.output.words import clean
 # Words that no renderer turns into markup, a link, a mention, an issue reference or an emoji.
 _HARMLESS = re.compile(r"(?!.*(?:www\.|gh-\d))[(']*[±+-]?(?:[^\W_]|[.,%/×≤≥▁-█'-])*[).,;:']*|[<>]", re.IGNORECASE)
 # A bracket that opens before a quotation, a quotation, or a word without the punctuation that follows it.
-_TOKEN = re.compile(r"(?<!\S)\((?=')|(?<![^\s(])'[^']*'(?![^\s.,;:)])|\S+?(?=[.,;:)]*(?:\s|$))")
+_TOKEN = re.compile(r"""(?<!\S)\((?=['"])|(?<![^\s(])(?:'[^']*'|"[^"]*")(?![^\s.,;:)])|\S+?(?=[.,;:)]*(?:\s|$))""")
 _LONGEST_CODE = 300
 
 
@@ -32,7 +32,7 @@ def prose(text: str) -> str:
 
     def safe(found: re.Match[str]) -> str:
         word = found[0]
-        if len(word) > 2 and word[0] == word[-1] == "'":
+        if len(word) > 2 and word[0] == word[-1] and word[0] in "'\"":
             return code(word[1:-1])
         return word.replace("<", "&lt;").replace(">", "&gt;") if _HARMLESS.fullmatch(word) else code(word)
 

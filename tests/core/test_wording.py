@@ -7,7 +7,9 @@ from wcwidth import wcswidth
 
 import gate
 from gate.judge import Context
+from gate.model.errors import quote
 from gate.output.change import change, with_interval
+from gate.output.escaping import prose
 from gate.output.markdown import comment
 from gate.output.reasons import missed_limit
 from gate.output.terminal import aligned, table
@@ -99,3 +101,7 @@ def test_a_suspect_below_one_slow_run_says_so():
 
 def test_a_time_of_zero_is_explained():
     assert "optimised away" in comment(check(run({"a": 0}), steady({"a": 100})))
+
+
+def test_a_quotation_that_holds_an_apostrophe_is_one_piece_of_code():
+    assert prose(f"""{quote("bench -t 'a b'")} failed""") == "`bench -t 'a b'` failed"
