@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gate.github.marker import Marker
 from gate.judge import accept, ceilings
-from gate.model import Verdict
+from gate.model.verdict import Verdict
 
 
 def settle(

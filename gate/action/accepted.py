@@ -7,7 +7,7 @@ from gate import judge
 from gate.action.comment import marked_comments, new_marker
 from gate.action.step import Step
 from gate.github.pull import Pull
-from gate.model import CaseVerdict, Verdict
+from gate.model.verdict import CaseVerdict, Verdict
 
 Ceilings = Mapping[str, float]
 

@@ -11,7 +11,7 @@ from gate.github import hidden
 from gate.github.api import ApiError
 from gate.github.marker import Marker
 from gate.github.thread import BODY_BYTES, Comment, Thread
-from gate.model import Verdict
+from gate.model.verdict import Verdict
 from gate.output.escaping import code
 
 _MAX_SUITES = 100

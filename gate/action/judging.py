@@ -12,7 +12,8 @@ from gate.git.lineage import parents
 from gate.github import repository
 from gate.github.runner import commands_stopped
 from gate.judge.context import Context
-from gate.model import Run, Verdict
+from gate.model import Run
+from gate.model.verdict import Verdict
 
 
 def measure(step: Step, project: Project, context: Context) -> tuple[list[Run], Context]:

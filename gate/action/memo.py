@@ -9,7 +9,8 @@ from gate.action.comment import marked_comments
 from gate.action.step import Step
 from gate.github.api import ApiError
 from gate.github.pull import Pull
-from gate.model import GateError, Verdict
+from gate.model import GateError
+from gate.model.verdict import Verdict
 
 _MAX_BYTES = 12_000
 """Compressed. In base64 that is a quarter of a comment."""

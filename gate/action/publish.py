@@ -11,7 +11,8 @@ from gate.action.step import Step
 from gate.action.stopping import MergeStop
 from gate.github.event import Trigger
 from gate.judge import advise, withdraw
-from gate.model import GateError, Verdict
+from gate.model import GateError
+from gate.model.verdict import Verdict
 
 MAX_VERDICTS = 10
 

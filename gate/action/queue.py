@@ -15,7 +15,8 @@ from gate.github.api import ApiError
 from gate.github.event import queued_pull
 from gate.github.runner import annotate
 from gate.judge.acceptance import accept_case
-from gate.model import CaseVerdict, GateError, Verdict
+from gate.model import GateError
+from gate.model.verdict import CaseVerdict, Verdict
 
 
 def excuse(step: Step, project: Project | None, number: int, verdict: Verdict) -> Verdict:

@@ -10,7 +10,8 @@ from gate.commands.record import record
 from gate.github import repository
 from gate.github.api import ApiError
 from gate.github.runner import annotate
-from gate.model import GateError, Run, Verdict
+from gate.model import GateError, Run
+from gate.model.verdict import Verdict
 
 
 def add(step: Step, project: Project, runs: Sequence[Run], pull: int | None = None) -> list[str]:

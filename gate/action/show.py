@@ -7,7 +7,7 @@ from pathlib import Path
 from gate.action.step import Step
 from gate.git import Repository
 from gate.github.runner import SUMMARY_BYTES, Level, add_summary, annotate
-from gate.model import Verdict
+from gate.model.verdict import Verdict
 from gate.output import markdown, terminal
 from gate.output.reasons import reason
 

@@ -13,7 +13,8 @@ from gate.action.stopping import MergeStop
 from gate.commands.project import Project
 from gate.github.runner import add_summary
 from gate.judge.context import Context
-from gate.model import Run, Verdict
+from gate.model import Run
+from gate.model.verdict import Verdict
 
 _EARLIER_FAILURE = "An earlier step of this job failed, so the results may be incomplete."
 

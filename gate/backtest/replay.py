@@ -11,7 +11,8 @@ import numpy as np
 from gate.baseline.table import RunTable, Table
 from gate.judge.limits import past_speeds, within
 from gate.judge.replay import Series, all_series
-from gate.model import CaseVerdict, Column, Direction, Key, Record, codec, units
+from gate.model import Column, Direction, Key, Record, codec, units
+from gate.model.verdict import CaseVerdict
 from gate.thresholds import Thresholds
 
 Fate = Literal["noise", "real", "unknown"]

@@ -1,11 +1,15 @@
 """`speed-gate compare`."""
 
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from gate.cli.arguments import Commands, add_command, add_measuring_flags, add_project_flags, plan_from, project_from
 from gate.cli.output import print_json
 from gate.commands.project import Project
-from gate.model import GateError, Verdict
+from gate.model import GateError
+
+if TYPE_CHECKING:
+    from gate.model.verdict import Verdict
 
 _MEASURING_FLAGS = ("results", "setup", "retries", "timeout", "max_time", "method", "profile")
 
@@ -40,13 +44,13 @@ def _main(arguments: Namespace) -> int:
     return verdict.exit_code
 
 
-def _measured(project: Project, arguments: Namespace) -> Verdict:
+def _measured(project: Project, arguments: Namespace) -> "Verdict":
     from gate.commands.compare import compare_now
 
     return compare_now(project, plan_from(arguments, arguments.harness), arguments.old, arguments.new)
 
 
-def _already_measured(project: Project, arguments: Namespace) -> Verdict:
+def _already_measured(project: Project, arguments: Namespace) -> "Verdict":
     from gate.commands.compare import compare
 
     for name in _MEASURING_FLAGS:

@@ -5,9 +5,12 @@ import os
 import sys
 import time
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
-from gate.model import Verdict
 from gate.output.words import clean
+
+if TYPE_CHECKING:
+    from gate.model.verdict import Verdict
 
 
 def note(text: str) -> None:
@@ -20,7 +23,7 @@ def print_json(data: object) -> None:
     print(json.dumps(data, indent=2, ensure_ascii=False, allow_nan=False).replace("##[", "#\\u0023["))
 
 
-def print_verdict(verdict: Verdict, arguments: Namespace) -> int:
+def print_verdict(verdict: "Verdict", arguments: Namespace) -> int:
     """Print it in the form that was asked for, and return its exit code."""
     if arguments.json:
         print_json(verdict.to_dict())

@@ -9,11 +9,12 @@ from gate.commands import stored
 from gate.commands.change import describe_change, with_loosened
 from gate.commands.project import Project
 from gate.judge.context import Context
-from gate.model import GateError, Run, Verdict
+from gate.model import GateError, Run
 from gate.model.errors import quote
 from gate.model.pairing import pair, with_base
 from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
+from gate.model.verdict import Verdict
 from gate.thresholds import Thresholds
 
 

@@ -17,11 +17,12 @@ from gate.commands.project import Project
 from gate.inputs import matching
 from gate.judge.replay import Series, all_series
 from gate.measure import Plan
-from gate.model import Case, GateError, Record, Run, Side, Verdict
+from gate.model import Case, GateError, Record, Run, Side
 from gate.model.errors import quote
 from gate.model.listing import some
 from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
+from gate.model.verdict import Verdict
 from gate.thresholds import Thresholds
 from gate.thresholds.rules import LIMIT_KEYS
 

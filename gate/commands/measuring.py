@@ -16,12 +16,13 @@ from gate.measure.profile import profiles
 from gate.measure.schedule import Standing, compare_sides
 from gate.measure.sides import Side, SideError, plain_side, results_kept
 from gate.measure.status import StatusLine, say
-from gate.model import CaseVerdict, GateError, Run, Verdict
+from gate.model import GateError, Run
 from gate.model.case import label
 from gate.model.listing import some
 from gate.model.pairing import with_base
 from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
+from gate.model.verdict import CaseVerdict, Verdict
 from gate.output.words import count
 from gate.stats import tuning
 

@@ -8,8 +8,9 @@ from gate.commands import stored
 from gate.commands.check import check
 from gate.commands.project import Project
 from gate.git import Repository
-from gate.model import GateError, Run, Verdict
+from gate.model import GateError, Run
 from gate.model.errors import located
+from gate.model.verdict import Verdict
 from gate.parsing import documents, text
 from gate.report import page
 

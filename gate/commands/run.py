@@ -15,7 +15,8 @@ from gate.measure import Plan, trees
 from gate.measure.harness import set_up
 from gate.measure.process import interruptible
 from gate.measure.status import say
-from gate.model import GateError, Run, Verdict
+from gate.model import GateError, Run
+from gate.model.verdict import Verdict
 
 
 def run(

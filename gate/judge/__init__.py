@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from gate.judge.acceptance import accept, advise, ceilings, withdraw
 from gate.judge.context import Context
-from gate.model import Record, Run, Verdict
+from gate.model import Record, Run
+from gate.model.verdict import Verdict
 from gate.thresholds import Thresholds
 
 __all__ = ["Context", "accept", "advise", "ceilings", "check", "withdraw"]

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from gate.judge.case import unmeasured
-from gate.model import CaseVerdict, Column, Key, label
+from gate.model import Column, Key, label
 from gate.model.errors import nearest, quote
 from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
+from gate.model.verdict import CaseVerdict
 from gate.thresholds import Entry, Thresholds
 from gate.thresholds.tree import place
 

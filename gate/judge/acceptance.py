@@ -7,7 +7,8 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
 
-from gate.model import CaseVerdict, Verdict, units
+from gate.model import units
+from gate.model.verdict import CaseVerdict, Verdict
 
 # How much worse than the accepted value a case may measure when nothing is known of its noise.
 _UNKNOWN_NOISE = 0.10

@@ -9,11 +9,12 @@ from gate.baseline.table import RunTable
 from gate.judge import limits
 from gate.judge.context import Context
 from gate.judge.evidence import Finding, Subject
-from gate.model import CaseVerdict, Drift, Key, LimitCheck, Status, units
+from gate.model import Key, units
 from gate.model.errors import quote
 from gate.model.profile import Profile
 from gate.model.rounds import CaseId, Comparison, Method
 from gate.model.scope import ScopeRuns
+from gate.model.verdict import CaseVerdict, Drift, LimitCheck, Status
 from gate.thresholds import Rule
 
 _SPARK_RUNS = 15

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from gate.baseline.table import Table
-from gate.model import Case, GateError, LimitCheck, label, units
+from gate.model import Case, GateError, label, units
 from gate.model.errors import quote
 from gate.model.fields import MAX_VALUE
+from gate.model.verdict import LimitCheck
 from gate.thresholds import Limit
 from gate.thresholds.tree import place
 

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 
 from gate.judge.limits import within
-from gate.model import CaseVerdict, Key, LogLine, MarkedLine
+from gate.model import Key, LogLine
 from gate.model.scope import ScopeRuns
+from gate.model.verdict import CaseVerdict, MarkedLine
 
 
 def marked_logs(scope: ScopeRuns, verdicts: Mapping[Key, CaseVerdict]) -> tuple[tuple[MarkedLine, ...], ...]:

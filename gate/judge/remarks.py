@@ -8,11 +8,12 @@ import numpy as np
 from gate.baseline.table import RunTable
 from gate.judge.context import Context
 from gate.judge.evidence import Subject
-from gate.model import CaseVerdict, Run, ScopeSummary
+from gate.model import Run
 from gate.model.case import median
 from gate.model.errors import nearest, quote
 from gate.model.listing import some
 from gate.model.scope import ScopeRuns, same_commit
+from gate.model.verdict import CaseVerdict, ScopeSummary
 
 STALE_DAYS = 30
 # Runners of one kind differ by up to twice, so a base this far from its history hardly ran the same code.

@@ -11,7 +11,8 @@ from gate import stats
 from gate.baseline import Scope, StoredRun, pick, runs_of, scopes
 from gate.baseline.table import CaseColumn, RunTable, level_starts
 from gate.judge import check
-from gate.model import Column, Key, Record, Run, Verdict
+from gate.model import Column, Key, Record, Run
+from gate.model.verdict import Verdict
 from gate.thresholds import Thresholds
 
 

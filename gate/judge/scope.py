@@ -12,9 +12,10 @@ from gate.judge.compared import compared_findings
 from gate.judge.context import Context
 from gate.judge.evidence import Subject, findings
 from gate.judge.marks import marked_logs
-from gate.model import Baseline, CaseVerdict, Key, Record, ScopeSummary
+from gate.model import Key, Record
 from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
+from gate.model.verdict import Baseline, CaseVerdict, ScopeSummary
 from gate.thresholds import Thresholds
 
 

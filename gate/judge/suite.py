@@ -6,11 +6,12 @@ from gate.judge import absent, remarks
 from gate.judge.acceptance import as_advice
 from gate.judge.context import Context
 from gate.judge.scope import judge_scope
-from gate.model import CaseVerdict, GateError, Record, Run, Verdict
+from gate.model import GateError, Record, Run
 from gate.model.codec import MAX_TEXT
 from gate.model.listing import some
 from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
+from gate.model.verdict import CaseVerdict, Verdict
 from gate.thresholds import Thresholds
 
 

@@ -1,6 +1,6 @@
 """What to do next about a case that blocks or was accepted."""
 
-from gate.model import CaseVerdict, LimitCheck, Verdict
+from gate.model.verdict import CaseVerdict, LimitCheck, Verdict
 from gate.output.figures import bounds
 from gate.output.words import count
 

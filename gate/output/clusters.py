@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-from gate.model import CaseVerdict
 from gate.model.listing import some
+from gate.model.verdict import CaseVerdict
 from gate.output.change import change
 from gate.output.words import count
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from gate.model import CaseVerdict, LimitCheck
+from gate.model.verdict import CaseVerdict, LimitCheck
 from gate.output import figures
 from gate.output.change import with_interval
 from gate.output.numbers import number, share

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import geometric_mean
 
-from gate.model import CaseVerdict, Verdict, units
+from gate.model import units
 from gate.model.errors import quote
+from gate.model.verdict import CaseVerdict, Verdict
 from gate.output import figures, profile
 from gate.output.change import with_interval
 from gate.output.escaping import code, prose

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from gate.model import CaseVerdict, ScopeSummary
+from gate.model.verdict import CaseVerdict, ScopeSummary
 from gate.output.clusters import severity
 from gate.output.columns import NUMERIC, columns
 from gate.output.escaping import code, code_block, prose

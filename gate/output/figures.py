@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from gate.model import CaseVerdict, LimitCheck
 from gate.model.errors import quote
+from gate.model.verdict import CaseVerdict, LimitCheck
 from gate.output.numbers import number, quantity, share, sparkline
 
 _MOST_ATTEMPTS = 20

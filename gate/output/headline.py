@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from gate.model import Doubt, Status, Verdict
+from gate.model.verdict import Doubt, Status, Verdict
 from gate.output.marks import FAILED, PASSED, WARNED
 from gate.output.words import count
 

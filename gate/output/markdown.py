@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from gate.model import CaseVerdict, Verdict
+from gate.model.verdict import CaseVerdict, Verdict
 from gate.output import clusters, figures, profile, reasons
 from gate.output.advice import advice
 from gate.output.clusters import Cluster

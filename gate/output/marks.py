@@ -1,6 +1,6 @@
 """The mark before a case or a headline."""
 
-from gate.model import CaseVerdict
+from gate.model.verdict import CaseVerdict
 
 PASSED, FAILED, WARNED, UNCHECKED = "✔️", "❌", "⚠️", "➖"  # noqa: RUF001
 

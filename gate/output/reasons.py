@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from gate.model import CaseVerdict, LimitCheck
 from gate.model.errors import quote
+from gate.model.verdict import CaseVerdict, LimitCheck
 from gate.output import figures
 from gate.output.change import change, with_interval
 from gate.output.figures import bounds, value

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from gate.model import CaseVerdict, ScopeSummary, Verdict
 from gate.model.listing import some
 from gate.model.rounds import Method
+from gate.model.verdict import CaseVerdict, ScopeSummary, Verdict
 from gate.output.figures import run_name
 from gate.output.numbers import share
 from gate.output.words import count

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gate.model import CaseVerdict, Verdict
+from gate.model.verdict import CaseVerdict, Verdict
 from gate.output import clusters, profile, reasons
 from gate.output.advice import advice
 from gate.output.clusters import Cluster

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from gate.model import Record, Verdict
+from gate.model import Record
+from gate.model.verdict import Verdict
 from gate.report.content import content
 from gate.report.document import document
 from gate.thresholds import Thresholds

@@ -7,8 +7,9 @@ import numpy as np
 
 from gate.changes.find import least_change
 from gate.judge.limits import past_speeds
-from gate.model import CaseVerdict, GateError, units
+from gate.model import GateError, units
 from gate.model.fields import filled
+from gate.model.verdict import CaseVerdict
 from gate.output import changes
 from gate.report.band import Step
 from gate.report.change_list import case_change

@@ -6,8 +6,9 @@ from gate.baseline import Scope
 from gate.changes import Change
 from gate.changes.entries import grouped
 from gate.changes.timeline import Timeline, timelines
-from gate.model import Column, Key, Record, Verdict, units
+from gate.model import Column, Key, Record, units
 from gate.model.fields import filled
+from gate.model.verdict import Verdict
 from gate.output import changes
 from gate.output.headline import headline, remedies
 from gate.output.words import count

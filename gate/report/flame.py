@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gate.model import CaseVerdict
 from gate.model.fields import filled
 from gate.model.profile import Frame
+from gate.model.verdict import CaseVerdict
 from gate.output.changes import web_address
 from gate.output.numbers import share, signed
 from gate.output.profile import address, place

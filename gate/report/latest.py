@@ -5,7 +5,8 @@ from dataclasses import replace
 from gate.changes.timeline import Timeline
 from gate.judge import check
 from gate.judge.replay import Series
-from gate.model import Case, CaseVerdict, GateError, Key, Run
+from gate.model import Case, GateError, Key, Run
+from gate.model.verdict import CaseVerdict
 
 
 def latest_verdicts(timeline: Timeline) -> dict[Key, CaseVerdict]:

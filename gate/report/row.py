@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from gate.model import CaseVerdict
 from gate.model.fields import filled
 from gate.model.units import is_timed
+from gate.model.verdict import CaseVerdict
 from gate.output import changes, reasons
 from gate.output.numbers import quantity, share, signed
 from gate.output.words import count

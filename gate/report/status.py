@@ -8,7 +8,8 @@ from itertools import dropwhile
 from gate import stats
 from gate.changes.find import CaseChange, between, combined, in_timeline, matters
 from gate.changes.timeline import CaseHistory, Timeline
-from gate.model import CaseVerdict, Key, Verdict
+from gate.model import Key
+from gate.model.verdict import CaseVerdict, Verdict
 from gate.report.latest import latest_verdicts
 
 WORRYING = ("failed", "over-limit", "slower", "missing", "drifting", "slowed", "suspect")

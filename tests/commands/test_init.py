@@ -155,3 +155,10 @@ def test_a_file_that_cannot_be_written_is_named(cli):
     done = cli("init")
     assert done.code == 2
     assert f"cannot write {WORKFLOW}" in done.err
+
+
+@pytest.mark.parametrize(("version", "flag"), [("^3.0.5", "--outputJson"), ("^5.0.0", "--outputFile")])
+def test_vitest_gets_the_flags_of_the_projects_version(cli, version, flag):
+    Path("package.json").write_text(f'{{"devDependencies": {{"vitest": "{version}"}}}}')
+    assert cli("init").code == 0
+    assert flag in step()["with"]["run"]

@@ -7,8 +7,8 @@ from typing import get_args
 import pytest
 
 import gate
-from gate.model import Baseline, CaseVerdict, Drift, LimitCheck, MarkedLine, ScopeSummary, Status
 from gate.model.profile import Frame, Function
+from gate.model.verdict import Baseline, CaseVerdict, Drift, LimitCheck, MarkedLine, ScopeSummary, Status
 from gate.thresholds.reading import READING_KEYS
 from gate.thresholds.values import ENTRY_KEYS, TOP_KEYS
 from tests.support import ROOT, run

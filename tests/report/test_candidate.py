@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from gate import Thresholds
-from gate.model import CaseVerdict, Verdict
 from gate.model.profile import Frame, Function
+from gate.model.verdict import CaseVerdict, Verdict
 from gate.report import page
 from tests.report.sample import URL, commit
 from tests.report.tab import PHONE, height_of, middle, overflow, row

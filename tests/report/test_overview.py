@@ -5,7 +5,7 @@ import re
 import pytest
 
 from gate import Thresholds
-from gate.model import CaseVerdict, Drift, Verdict
+from gate.model.verdict import CaseVerdict, Drift, Verdict
 from gate.report import page
 from tests.report.sample import URL, clear_cut, commit, history, noisy, report, run
 from tests.report.tab import cell, names, opened, row

@@ -11,7 +11,8 @@ from gate.action.errors import failure_note
 from gate.action.step import Step
 from gate.commands.project import Project
 from gate.github.api import ApiError
-from gate.model import CaseVerdict, Run, Verdict
+from gate.model import Run
+from gate.model.verdict import CaseVerdict, Verdict
 
 __all__ = ["Watched", "watch"]
 

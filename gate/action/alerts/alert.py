@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from gate.action.step import Step
 from gate.github import hidden
-from gate.model import CaseVerdict, units
+from gate.model import units
+from gate.model.verdict import CaseVerdict
 
 TAG = "speed-gate-alert"
 _MAX_CASES = 50

@@ -15,8 +15,9 @@ from gate.commands.project import Project
 from gate.commands.run import run
 from gate.github import hidden
 from gate.github.runner import commands_stopped
-from gate.model import CaseVerdict, GateError, Record, Run, Verdict
+from gate.model import GateError, Record, Run
 from gate.model.scope import ScopeRuns
+from gate.model.verdict import CaseVerdict, Verdict
 
 _MAX_COMMITS = 3
 """How many earlier commits one run measures to confirm new slowdowns."""

@@ -12,7 +12,7 @@ from gate.git import Lineage
 from gate.github import repository
 from gate.github.repository import Merged
 from gate.judge.acceptance import accept_case
-from gate.model import CaseVerdict, Verdict
+from gate.model.verdict import CaseVerdict, Verdict
 
 _MAX_COMMITS = 2_000
 
