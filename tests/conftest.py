@@ -18,7 +18,11 @@ settings.load_profile("seeded")
 def _own_environment():
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("GITHUB_", "INPUT_", "RUNNER_")) or name in ("NO_COLOR", "FORCE_COLOR", "GIT_DIR"):
+            if name.startswith(("GITHUB_", "INPUT_", "RUNNER_", "PYTEST_XDIST_")) or name in (
+                "NO_COLOR",
+                "FORCE_COLOR",
+                "GIT_DIR",
+            ):
                 patch.delenv(name)
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -84,7 +84,7 @@ class Ledger:
         found, min_change = self._assess(ids, final=True)
         counts = np.array([len(self._of(id_)) for id_ in ids])
         budget = np.full(len(ids), self._budget)
-        possible = np.where(found.slower, counts, np.minimum(counts + more_rounds, tuning.MOST_ROUNDS))
+        possible = np.where(found.looks_slower, counts, np.minimum(counts + more_rounds, tuning.MOST_ROUNDS))
         detectable = np.maximum(sequential.detectable(found.spread, possible, budget), min_change)
         detectable = np.where(found.slower, np.minimum(detectable, found.change), detectable)
         lacking = np.maximum(sequential.rounds_needed(found.change, found.spread, budget) - counts, 1)

@@ -47,7 +47,8 @@ def compare_sides(
         start = time.monotonic()
         ledger.add(meter.round(base, head, ids, each))
         clock.note(time.monotonic() - start, len(ids))
-    more_rounds = min(clock.left(1.0) / clock.cost(1), meter.starts_left)
+    floor = tuning.FEW_ROUNDS - tuning.LEAST_ROUNDS if max_time is None else 0
+    more_rounds = min(max(clock.left(1.0) / clock.cost(1), floor), meter.starts_left)
     return ledger.comparisons(int(more_rounds), clock.cost(1))
 
 

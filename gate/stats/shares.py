@@ -24,11 +24,11 @@ class Gains(NamedTuple):
 def gains(base: Floats, head: Floats, samples: tuple[float, float], scale: float, scale_error: float) -> Gains:
     """Each table has a row of shares for each recording. `scale` is the head's whole time over the base's."""
     added = head.mean(axis=0) * scale - base.mean(axis=0)
-    variance = (
-        _variance(base, samples[0]) + _variance(head, samples[1]) * scale**2 + (head.mean(axis=0) * scale_error) ** 2
-    )
+    error = np.sqrt(_variance(base, samples[0]) + _variance(head, samples[1]) * scale**2)
     critical = -stdtrit(len(base) + len(head) - 2, tuning.GAIN_DOUBT)
-    clear = (added > critical * np.sqrt(variance)) & (added > tuning.LEAST_GAIN * abs(scale - 1))
+    # The scale comes from the rounds, so two of its standard errors are enough.
+    noise = np.hypot(critical * error, 2 * scale_error * head.mean(axis=0))
+    clear = (added > noise) & (added > tuning.LEAST_GAIN * abs(scale - 1))
     return Gains(added, clear)
 
 

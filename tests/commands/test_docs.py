@@ -10,6 +10,7 @@ import pytest
 
 from gate import Thresholds, stats
 from gate.cli.parser import parser
+from gate.thresholds.reading import READING_KEYS
 from gate.thresholds.values import ENTRY_KEYS, TOP_KEYS
 from tests.support import ROOT, commit, git, results
 
@@ -79,7 +80,7 @@ def test_the_python_example_runs():
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_reference_has_every_flag_and_no_other(command):
     def flags(text):
-        return set(re.findall(r"--[a-z-]+", text))
+        return set(re.findall(r"--[a-z][a-z-]*", text))
 
     offered = {flag for action in COMMANDS[command]._actions for flag in flags(" ".join(action.option_strings))}
     shared = [flags(section("docs/commands.md", heading)) for heading in ("Common options", "Measuring options")]
@@ -90,7 +91,7 @@ def test_the_reference_has_every_flag_and_no_other(command):
 
 def test_the_reference_has_every_key_and_its_examples_load():
     page = "docs/thresholds.md"
-    assert first_column(section(page, "Top-level keys")) == TOP_KEYS.keys()
+    assert first_column(section(page, "Top-level keys")) == TOP_KEYS.keys() | READING_KEYS.keys()
     assert first_column(section(page, "Keys of an entry")) == ENTRY_KEYS.keys()
     assert all(Thresholds.from_yaml(text).entries for text in blocks(page, "yaml"))
     defaults = dict(re.findall(r"(?m)^\| `(\w+)` \| `([^`]+)` \|", PAGES[page]))
