@@ -95,7 +95,7 @@ def test_the_reference_has_every_key_and_its_examples_load():
     assert first_column(section(page, "Keys of an entry")) == ENTRY_KEYS.keys()
     assert all(Thresholds.from_yaml(text).entries for text in blocks(page, "yaml"))
     defaults = dict(re.findall(r"(?m)^\| `(\w+)` \| `([^`]+)` \|", PAGES[page]))
-    assert len(defaults) == 4
+    assert len(defaults) == 5
     assert Thresholds.from_dict(defaults) == Thresholds()
 
 
