@@ -32,12 +32,13 @@ def student_critical(freedom: Floats | float, chance: float) -> Floats:
 
 
 def _tail_quantile(worst: Floats, chance: float) -> float:
-    """The score that a run's worst case exceeds with this chance, by a Pareto tail through the worst runs."""
-    scores = np.sort(np.clip(worst[~np.isnan(worst)], 1, LARGEST_SCORE))
+    """The score that a run's worst case exceeds with this chance, by a Pareto tail."""
+    scores = np.clip(worst[~np.isnan(worst)], 1, LARGEST_SCORE)
     in_tail = int(len(scores) * TAIL_SHARE)
     if not in_tail:
         return 0.0
-    # The mean logarithm of a Pareto tail lies 1 / index above its start. A few scores place the start roughly,
-    # and too low costs more than too high saves, so less is taken off for a few.
-    start = np.exp(np.log(scores[-in_tail:]).mean() - (1 - 1 / in_tail) / TAIL_INDEX)
-    return float(start * (in_tail / len(scores) / chance) ** (1 / TAIL_INDEX))
+    # Every run helps to place the tail, since its few worst alone would move it about with their luck.
+    root_mean_square = np.sqrt(np.mean(scores**2))
+    # A short history places it roughly, and too low costs more than too high saves.
+    start = root_mean_square * np.exp(1 / (in_tail * TAIL_INDEX))
+    return float(start * (TAIL_SHARE / chance) ** (1 / TAIL_INDEX))

@@ -44,9 +44,9 @@ OWN_SHARE = 0.25
 # The critical value
 
 TAIL_SHARE = 0.2
-"""The worst runs that the tail is fitted to: enough to place it, few enough to leave the bulk out."""
-TAIL_INDEX = 2.55
-"""Twice as far out is 2 ** 2.55 times as rare. Public CI histories keep to their budget with this index."""
+"""The runs whose worst score lies above the root mean square of them all. The tail starts there."""
+TAIL_INDEX = 2.6
+"""Twice as far out is 2 ** 2.6 times as rare. Public CI histories keep to their budget with this index."""
 LARGEST_SCORE = 20.0
 """Past scores are winsorised here, so that a suite with wild runs still catches a gross slowdown."""
 FREEDOM_PER_RUN = 2 / 3

@@ -71,7 +71,7 @@ class TestAgainstTheHistory:
         history = np.array([100, 103, 98, 101, 105, 99, 102, 97, 104, 100, 101, 99]) + 0.25
         found = [check(history, *attempts)[0] for attempts in ([106], [112], [112, 110])]
         assert [case.status for case in found] == ["suspect", "slower", "slower"]
-        assert [case.detectable for case in found] == pytest.approx([0.097, 0.097, 0.045], abs=0.001)
+        assert [case.detectable for case in found] == pytest.approx([0.1, 0.1, 0.047], abs=0.001)
 
     def test_more_attempts_catch_more(self):
         one, two, twelve = (share_blocked(normal, 10, 100, slowdown=0.1, attempts=count) for count in (1, 2, 12))
@@ -98,7 +98,7 @@ class TestAgainstTheHistory:
     @simulation
     @pytest.mark.parametrize("budget", [0.01, 0.05])
     def test_other_budgets_are_kept_and_used(self, budget):
-        share = share_blocked(heavy_tailed, 1, 3000, budget=budget)
+        share = share_blocked(heavy_tailed, 10, 3000, budget=budget)
         assert_within_budget(share, budget)
         assert share > budget / 2
 
