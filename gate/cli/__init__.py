@@ -8,10 +8,10 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
-from gate.cli.output import note
 from gate.cli.parser import parser
 from gate.model import GateError
 from gate.output.words import clean
+from gate.status import note
 
 
 def program() -> int:

@@ -8,8 +8,9 @@ from gate.cli.arguments import (
     add_project_flags,
     project_from,
 )
-from gate.cli.output import Progress, note, print_json
+from gate.cli.output import print_json
 from gate.model import GateError
+from gate.status import Progress, note
 
 
 def add(commands: Commands) -> None:

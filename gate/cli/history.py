@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from gate.cli.arguments import Commands, add_command, add_push_flag, project_from
-from gate.cli.output import note, print_json
+from gate.cli.output import print_json
 from gate.commands.project import Project
 from gate.history import DEFAULT
 from gate.model import GateError, Record, fields
+from gate.status import note
 
 if TYPE_CHECKING:
     from gate.commands.history import Changed

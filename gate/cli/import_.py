@@ -10,10 +10,10 @@ from gate.cli.arguments import (
     add_push_flag,
     project_from,
 )
-from gate.cli.output import Progress, note
 from gate.cli.record import report_added
 from gate.model import GateError, Record, Restart
 from gate.output.words import count
+from gate.status import Progress, note
 
 _WARNINGS = 10
 

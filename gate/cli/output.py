@@ -3,19 +3,13 @@
 import json
 import os
 import sys
-import time
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from gate.output.words import clean
+from gate.status import note
 
 if TYPE_CHECKING:
     from gate.model.verdict import Verdict
-
-
-def note(text: str) -> None:
-    """A line for the person, not for a pipe."""
-    print(f"speed-gate: {clean(text)}", file=sys.stderr, flush=True)
 
 
 def print_json(data: object) -> None:
@@ -47,27 +41,3 @@ def print_verdict(verdict: "Verdict", arguments: Namespace) -> int:
 
 def _colour() -> bool:
     return not os.environ.get("NO_COLOR") and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
-
-
-class Progress:
-    """A counter that rewrites its line on a terminal, and adds a line now and then in a log."""
-
-    def __init__(self, doing: str) -> None:
-        self.doing = doing
-        self.live = sys.stderr.isatty()
-        self.next = time.monotonic() + 0.3
-        self.shown = False
-
-    def __call__(self, done: int, total: int | None = None) -> None:
-        """Say how far the work is, unless that was said a moment ago."""
-        if time.monotonic() >= self.next or (done == 100 and not self.shown):
-            self.next, self.shown = time.monotonic() + (0.1 if self.live else 2), True
-            text = f"speed-gate: {self.doing}: {done:,}" + (f" of {total:,}" if total else "")
-            print(f"\r{text}" if self.live else text, end="" if self.live else "\n", file=sys.stderr, flush=True)
-
-    def __enter__(self) -> "Progress":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self.live and self.shown:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)

@@ -10,9 +10,10 @@ from gate.cli.arguments import (
     add_project_flags,
     project_from,
 )
-from gate.cli.output import note, print_json
+from gate.cli.output import print_json
 from gate.model import GateError
 from gate.model.scope import ScopeRuns
+from gate.status import note
 
 
 def add(commands: Commands) -> None:

@@ -10,10 +10,10 @@ from gate.cli.arguments import (
     add_push_flag,
     project_from,
 )
-from gate.cli.output import note
 from gate.commands.project import Project
 from gate.commands.record import record
 from gate.output.words import count
+from gate.status import note
 
 
 def add(commands: Commands) -> None:

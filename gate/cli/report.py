@@ -8,7 +8,7 @@ from gate.cli.arguments import (
     add_project_flags,
     project_from,
 )
-from gate.cli.output import note
+from gate.status import note
 
 
 def add(commands: Commands) -> None:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from gate import importers
-from gate.cli.output import note
 from gate.git import Repository
 from gate.history.branch import Branch
 from gate.history.encoding import run_id
@@ -14,6 +13,7 @@ from gate.importers.export import ExportedRun
 from gate.inputs import Inputs
 from gate.model import GateError, Run
 from gate.model.errors import located, quote
+from gate.status import note
 
 
 def imported(source: str, inputs: Inputs, repository: Repository | None) -> Iterator[Run]:

@@ -15,7 +15,6 @@ from gate.measure.narrowing import Rerunner
 from gate.measure.profile import profiles
 from gate.measure.schedule import Standing, compare_sides
 from gate.measure.sides import Side, SideError, plain_side, results_kept
-from gate.measure.status import StatusLine, say
 from gate.model import GateError, Run
 from gate.model.case import label
 from gate.model.listing import some
@@ -25,6 +24,7 @@ from gate.model.scope import ScopeRuns
 from gate.model.verdict import CaseVerdict, Verdict
 from gate.output.words import count
 from gate.stats import tuning
+from gate.status import StatusLine, note
 
 _DEFAULT_RETRIES = 2
 # The base's first run may include a build from nothing, where the head's was cached.
@@ -61,12 +61,12 @@ class Measuring:
             self.context = replace(self.context, base_failure=str(error), base_only=(), comparisons={})
             # What it gave before it failed is too little to block or to pass on.
             self.runs = [_without_base(run) for run in self.runs]
-            say(f"the base could not be measured: {error}")
+            note(f"the base could not be measured: {error}")
 
     def measure(self, head_tree: trees.Tree, base_tree: trees.Tree | None) -> None:
         """Measure two trees that are set up, or the head alone."""
         if base_tree:
-            say("a plain run of the head")
+            note("a plain run of the head")
         head = plain_side(self._plan, self._project.inputs, head_tree)
         self.runs = list(head.runs)
         # This also refuses settings that do not fit the results, before more time is spent.
@@ -87,7 +87,7 @@ class Measuring:
 
     def _plain_base(self, tree: trees.Tree, head: Side) -> Side | None:
         plan, thresholds = self._plan, self._project.thresholds
-        say("a plain run of the base")
+        note("a plain run of the base")
         with self.base_may_fail():
             limit = plan.timeout or head.patience(plan) + (plan.max_time or _BASE_BUILD_SECONDS)
             base = plain_side(replace(plan, timeout=limit), self._project.inputs, tree)
@@ -132,7 +132,7 @@ class Measuring:
             if not ids or any(case.blocks and case.status == "failed" for case in verdict.cases):
                 return
             about = f": {count(len(doubts), 'case')} in doubt ({some([c.label for c in doubts])})" if doubts else ""
-            say(f"attempt {attempt} of at most {self._retries + 1}{about}")
+            note(f"attempt {attempt} of at most {self._retries + 1}{about}")
             runs = self._attempt(rerunner, ids, head, base, base_first=attempt % 2 == 0)
             self.runs += runs
             base = None if self.context.base_failure else base

@@ -14,9 +14,9 @@ from gate.judge.context import Context
 from gate.measure import Plan, trees
 from gate.measure.harness import set_up
 from gate.measure.process import interruptible
-from gate.measure.status import say
 from gate.model import GateError, Run
 from gate.model.verdict import Verdict
+from gate.status import note
 
 
 def run(
@@ -34,7 +34,7 @@ def measure(
     start = partial(Measuring, project, partial(check, project, commit=commit, base=base), context or Context())
     measuring = _measure_working_tree(project, plan, start(plan))
     if unrecorded := _unrecorded_base(project, plan, measuring, commit, base):
-        say("the history lacks the base's last commits, which may be what is slower; measuring the base")
+        note("the history lacks the base's last commits, which may be what is slower; measuring the base")
         settling = replace(plan, against=unrecorded)
         # Nobody has promised that the base can be measured. If it cannot, the history's verdict stands.
         with suppress(GateError):

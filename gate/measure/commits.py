@@ -18,11 +18,11 @@ from gate.measure.plan import Plan
 from gate.measure.schedule import compare_sides, default_seconds
 from gate.measure.search import Slower
 from gate.measure.sides import Side, SideError, plain_side
-from gate.measure.status import StatusLine
 from gate.model import GateError
 from gate.model.rounds import CaseId, Comparison
 from gate.stats import tuning
 from gate.stats.arrays import to_cost
+from gate.status import StatusLine
 from gate.thresholds import Thresholds
 
 

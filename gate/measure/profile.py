@@ -14,10 +14,10 @@ from gate.measure.lockstep.turns import calls_in
 from gate.measure.plan import Plan
 from gate.measure.sides import Side
 from gate.measure.site import TreeSite
-from gate.measure.status import say
 from gate.model.profile import Profile
 from gate.model.rounds import CaseId
 from gate.stats import tuning
+from gate.status import note
 
 MOST_CASES = 3
 
@@ -32,7 +32,7 @@ def profiles(
     with ExitStack() as stack:
         recorders: dict[Side, Recorder] = {}
         for id_ in worst:
-            say(f"profiling {id_.name}")
+            note(f"profiling {id_.name}")
             try:
                 if not (head.harness and head.harness.profiler):
                     raise NoProfileError("no profiler is known for this harness")

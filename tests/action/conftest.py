@@ -41,8 +41,8 @@ def templates(tmp_path_factory):
             wobble = 1 + (index * 7 % 5 - 2) / 400
             path = write(steady / "run.json", {"parse": 100 * wobble, "render": 50 / wobble}, machine="box")
             git(".", "commit", "-q", "--allow-empty", "-m", str(index))
-            with gate_project.Project(gate_project.Options()) as session:
-                record_runs(session, session.inputs.read([path]), push=True)
+            with gate_project.Project(gate_project.Options()) as opened:
+                record_runs(opened, opened.inputs.read([path]), push=True)
     for root in (empty, steady):
         git(root / "work", "push", "-q", "origin", "main")
         git(root / "origin.git", "gc", "-q")

@@ -110,8 +110,8 @@ def test_against_base_on_the_default_branch_builds_measures_and_records_the_pare
     build = f"{PYTHON} -c \"import shutil; shutil.copy('source', 'values.json')\""
     ended = project.run("push", payloads.push_event(project.head), against="base", setup=build, **RUN)
     assert (ended.code, ended.cases["parse"]["change"]) == (0, pytest.approx(0.5))
-    with contextlib.chdir(project.work), gate_project.Project(gate_project.Options()) as session:
-        (record,) = stored.everything(session)
+    with contextlib.chdir(project.work), gate_project.Project(gate_project.Options()) as opened:
+        (record,) = stored.everything(opened)
     assert (list(record.values), list(record.bases)) == ([pytest.approx(150)], [pytest.approx(100)])
 
 

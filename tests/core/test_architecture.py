@@ -25,7 +25,7 @@ def imported_by(part):
 
 def test_every_part_is_described():
     parts = {path.stem for path in (ROOT / "gate").iterdir() if path.name[0] not in "_." and path.name != "py.typed"}
-    assert {part for part, _ in ROWS} >= parts
+    assert {part for part, _ in ROWS} == parts
 
 
 @pytest.mark.parametrize(("part", "allowed"), [row for row in ROWS if row[1] != "anything"])

@@ -12,8 +12,8 @@ from tests.support import commit, git, run
 
 
 def record(value, at, *, pull=None, machine="M", name="a", **top):
-    with Project(Options()) as session:
-        record_runs(session, [run({name: value}, machine=machine, **top)], commit=at, pull=pull)
+    with Project(Options()) as project:
+        record_runs(project, [run({name: value}, machine=machine, **top)], commit=at, pull=pull)
 
 
 def land(value, count=1):
@@ -26,8 +26,8 @@ def land(value, count=1):
 
 
 def judge(value=100.5, machine="M", **where):
-    with Project(Options()) as session:
-        return check(session, [run({"a": value}, machine=machine)], **where)
+    with Project(Options()) as project:
+        return check(project, [run({"a": value}, machine=machine)], **where)
 
 
 @pytest.fixture(params=["full", "shallow"])
@@ -118,11 +118,11 @@ def test_a_pull_requests_last_run_counts_once_it_has_merged_and_never_before(ori
     record(100, commit("second push"), pull=7)
     merged = commit("merge")
     assert judge().parts[0].baseline.runs == 0
-    with Project(Options()) as session:
-        assert session.store.waiting_pulls() == [7]
-        session.store.admit({7: merged}, push=False)
-        assert [(each.commit, each.values[0]) for each in stored.everything(session)] == [(merged, 100)]
-        assert session.store.waiting_pulls() == []
+    with Project(Options()) as project:
+        assert project.store.waiting_pulls() == [7]
+        project.store.admit({7: merged}, push=False)
+        assert [(each.commit, each.values[0]) for each in stored.everything(project)] == [(merged, 100)]
+        assert project.store.waiting_pulls() == []
 
 
 def test_a_stale_baseline_is_warned_of(origin):
