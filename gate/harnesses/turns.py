@@ -59,6 +59,8 @@ class Launch(NamedTuple):
     program: Program
     results: Path | None = None
     """What it writes; None if it prints its results."""
+    on_one_core: Program | None = None
+    """For a runtime that moves its work between threads: the program to keep on one core, if the case is serial."""
 
 
 Launcher = Callable[[Case, Turn], Launch]

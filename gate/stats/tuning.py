@@ -105,6 +105,12 @@ LAUNCHED_TURN_SECONDS = (0.01, 0.08, 0.6)
 """A new process needs some milliseconds to settle. The longer turns are for a case that the first misreads."""
 RESEMBLANCE = 2.5
 """Turns misread a case if they differ from its plain run by more than this factor; a core's speed varies by 1.8."""
+SERIAL_PROBES = 3
+"""Pairs of turns that show how many cores a case uses; their median withstands one that was disturbed."""
+SERIAL_CORES = (0.8, 1.4)
+"""A serial case uses this many. Fewer means waiting or a busy machine; a garbage collector adds up to a third."""
+SERIAL_DIFFERENCE = 0.08
+"""Sides that differ by more in their use of cores may differ in parallelism. Probes of one side differ by 3%."""
 SLICE_SECONDS = 0.003
 """As short as a turn of a live process, with room for the delay of two signals."""
 SLICED_SECONDS = 0.5

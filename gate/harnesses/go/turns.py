@@ -43,7 +43,10 @@ def prepare(site: Site) -> Launcher:
         binary = binaries[0] if len(binaries) == 1 else by_package.get(package)
         if binary is None:
             raise NoTurnsError("go test built no binary for it")
-        return Launch(_narrowed(binary, case, turn.calls))
+        narrowed = _narrowed(binary, case, turn.calls)
+        if any(word.startswith("-test.cpu=") for word in binary.words):
+            return Launch(narrowed)
+        return Launch(narrowed, on_one_core=narrowed._replace(environment={**binary.environment, "GOMAXPROCS": "1"}))
 
     return launch
 

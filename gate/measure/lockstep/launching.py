@@ -15,8 +15,13 @@ from gate.measure.site import TreeSite
 
 
 @contextmanager
-def launched(program: Program, core: int | None, output: IO[bytes] | int) -> Iterator["subprocess.Popen[bytes]"]:
+def launched(
+    program: Program, core: int | None, output: IO[bytes] | int, *, confined: bool = False
+) -> Iterator["subprocess.Popen[bytes]"]:
     """A turn's process, started with none of the delay that would part it from the other side's turn."""
+    allowed = cores.allowed()
+    if confined and core is not None:
+        cores.confine(0, {core})  # Inherited, it holds for every thread from the start.
     try:
         child = subprocess.Popen(
             program.words,
@@ -29,9 +34,12 @@ def launched(program: Program, core: int | None, output: IO[bytes] | int) -> Ite
         )
     except OSError as error:
         raise NoTurnsError(f"its executable does not start ({error.strerror})") from None
+    finally:
+        if confined:
+            cores.confine(0, allowed)
     with child:
         try:
-            cores.nudge(child.pid, core)
+            cores.nudge(child.pid, None if confined else core)
             yield child
         finally:
             send(child, signal.SIGKILL)
