@@ -35,6 +35,10 @@ def bisect(project: Project, plan: Plan, good: str, bad: str, *, cases: Sequence
         ends = commits.compare(0, commits.last, _chosen(project, commits, cases))
         if not ends:
             raise GateError("no case was compared between the two ends; give more time, or commits that share a case")
+        if "slower" not in {each.finding for each in ends.values()}:
+            # With nothing else to search for, the time is best spent on the suspects alone.
+            suspects = [id_ for id_, each in ends.items() if each.finding == "suspect"]
+            ends |= commits.compare(0, commits.last, suspects) if suspects else {}
         if unproven := [_label(id_) for id_, each in ends.items() if each.finding == "suspect"]:
             notes.append(
                 f"Not searched, since it may be noise: {some(unproven)}. Name it with --case to give it more time."

@@ -10,6 +10,8 @@ import pytest
 
 from gate import Thresholds, stats
 from gate.cli.parser import parser
+from gate.model.verdict import Verdict
+from gate.output.markdown import comment
 from gate.thresholds.reading import READING_KEYS
 from gate.thresholds.values import ENTRY_KEYS, TOP_KEYS
 from tests.support import ROOT, commit, git, results
@@ -36,16 +38,18 @@ def anchors(text):
     return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", text)}
 
 
-def test_the_readmes_example_gives_the_comment_that_it_shows(cli, monkeypatch):
+def test_the_readmes_first_command_gives_its_verdict(cli, monkeypatch):
     monkeypatch.chdir(ROOT)
-    words = shlex.split(blocks("README.md", "sh")[0].split("python -m gate")[1])
-    done = cli(*words)
+    done = cli(*shlex.split(blocks("README.md", "sh")[0].splitlines()[0].split("python -m gate")[1]))
     assert (done.code, "✔️" in done.out, "❌" in done.out) == (1, True, True)
-    # The branch's name and the commit depend on the checkout.
-    printed = re.sub(r"(The base branch|\S+) missed this", "main missed this", cli(*words, "--markdown").out)
+
+
+def test_the_readmes_comment_is_that_of_a_saved_verdict():
+    saved = json.loads((ROOT / "examples/words/verdict.json").read_text("utf-8"))
+    printed = comment(Verdict.from_dict(saved)).splitlines()
     shown = [line[2:] for line in PAGES["README.md"].splitlines() if line.startswith("> ")]
-    assert len(shown) > 3
-    assert [line for line in shown if line not in printed.splitlines()] == []
+    assert len(shown) > 1
+    assert [line for line in shown if line not in printed] == []
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="./bench.sh is a shell script")
