@@ -50,8 +50,9 @@ def _stored(commits: list[str], rows: list[list[float]]) -> Iterator[dict[str, b
     columns = tuple(Column(name, None, "s", "lower") for name in names(len(rows[0])))
     start = datetime.now(UTC) - timedelta(hours=4 * len(rows))
     for index, (commit, row) in enumerate(zip(commits, rows, strict=True)):
-        record = Record(columns, row, machine=MACHINE, commit=commit, time=start + timedelta(hours=4 * index))
-        path = layout.path_of(record, commit[:16], verified=True)
+        time = start + timedelta(hours=4 * index)
+        record = Record(columns, row, machine=MACHINE, commit=commit, time=time, id=commit[:16], verified=True)
+        path = layout.run_path(record)
         yield {layout.MARKER: encoding.MARKER_TEXT, path: encoding.encode(record)}
 
 
