@@ -70,7 +70,7 @@ class Measuring:
         head = plain_side(self._plan, self._project.inputs, head_tree)
         self.runs = list(head.runs)
         # This also refuses settings that do not fit the results, before more time is spent.
-        if any(case.blocks and case.status == "failed" for case in self.verdict().cases):
+        if _has_failed(self.verdict()):
             return
         with results_kept(self._plan, head_tree), Meter(self._plan, self._project.inputs, head) as meter:
             base = self._plain_base(base_tree, head) if base_tree else None
@@ -129,7 +129,7 @@ class Measuring:
             # One order alone favours one side, so the base is always measured in both.
             if base and attempt == 2:
                 ids = list(head.cases)
-            if not ids or any(case.blocks and case.status == "failed" for case in verdict.cases):
+            if not ids or _has_failed(verdict):
                 return
             about = f": {count(len(doubts), 'case')} in doubt ({some([c.label for c in doubts])})" if doubts else ""
             note(f"attempt {attempt} of at most {self._retries + 1}{about}")
@@ -164,6 +164,11 @@ class Measuring:
         merged = {scope.suite: scope.merged() for scope in ScopeRuns.all(bases)}
         renames = self._project.thresholds.renames
         return [with_base(run, merged[run.suite], renames(run)) if run.suite in merged else run for run in heads]
+
+
+def _has_failed(verdict: Verdict) -> bool:
+    """Whether a benchmark's error breaks the run, which no more measuring can change."""
+    return any(case.blocks and case.status == "failed" for case in verdict.cases)
 
 
 def _in_doubt(case: CaseVerdict, verdict: Verdict, *, paired: bool) -> bool:

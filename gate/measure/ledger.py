@@ -43,9 +43,8 @@ class Ledger:
         shared = [
             id_ for id_ in head.cases if id_ in base.cases and not rules[id_].ignore and head.cases[id_].direction
         ]
-        self.wanted = [id_ for id_ in shared if (rules[id_].asked if only is None else id_ in only)]
+        self.wanted = dict.fromkeys(id_ for id_ in shared if (rules[id_].asked if only is None else id_ in only)).keys()
         """The cases that rounds are taken for. Other secondary metrics only come along."""
-        self._wanted = set(self.wanted)
         self._head, self._rules, self._method_of = head, rules, method_of
         self._budget = thresholds.false_alarms / max(1, sum(rule.gates for rule in rules.values()))
         self._plain = paired(base, head, {base: list(base.runs), head: list(head.runs)})
@@ -72,7 +71,7 @@ class Ledger:
 
     def comparisons(self, more_rounds: int, round_seconds: float) -> dict[CaseId, Comparison]:
         """The final word on each case that has more than the plain runs. `more_rounds` would still have fitted."""
-        wanted = self._wanted
+        wanted = self.wanted
         measured = [id_ for id_ in self._rounds if self._of(id_) and self._of(id_) != [self._plain[id_]]]
         comparisons: dict[CaseId, Comparison] = {}
         # Apart, since the noise of counters says nothing of that of times.
@@ -93,7 +92,7 @@ class Ledger:
             finding: Literal["ok", "faster", "suspect", "slower"] = "ok"
             if found.slower[column]:
                 finding = "slower"
-            elif found.looks_slower[column] and id_ in self._wanted:
+            elif found.looks_slower[column] and id_ in self.wanted:
                 finding = "suspect"
             elif found.high[column] < -min_change[column]:
                 finding = "faster"

@@ -7,10 +7,10 @@ change that the rounds measured.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from gate.stats import tuning
 from gate.stats.arrays import Bools, Floats
+from gate.stats.critical import student_critical
 
 
 class Gains(NamedTuple):
@@ -25,7 +25,7 @@ def gains(base: Floats, head: Floats, samples: tuple[float, float], scale: float
     """Each table has a row of shares for each recording. `scale` is the head's whole time over the base's."""
     added = head.mean(axis=0) * scale - base.mean(axis=0)
     error = np.sqrt(_variance(base, samples[0]) + _variance(head, samples[1]) * scale**2)
-    critical = -stdtrit(len(base) + len(head) - 2, tuning.GAIN_DOUBT)
+    critical = student_critical(len(base) + len(head) - 2, tuning.GAIN_DOUBT)
     # The scale comes from the rounds, so two of its standard errors are enough.
     noise = np.hypot(critical * error, 2 * scale_error * head.mean(axis=0))
     clear = (added > noise) & (added > tuning.LEAST_GAIN * abs(scale - 1))
