@@ -1,6 +1,5 @@
 """Stored runs as a table: a row for each run, a column for each case, in that case's present unit."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from gate.baseline.rule import Scope, StoredRun, pick, runs_of
 from gate.model import Case, Column, Direction, Key, Record, units
+from gate.model.names import Names, search_keys
 
 Table = NDArray[np.float64]
 _OPPOSITE: dict[Direction | None, Direction] = {"lower": "higher", "higher": "lower"}
@@ -24,7 +24,7 @@ class CaseColumn(NamedTuple):
     renamed_from: tuple[str, ...] = ()
     """As thresholds.yaml says."""
     former_names: tuple[str, ...] = ()
-    """As its reader guesses. One of these serves only if no other case lays claim to it."""
+    """As its reader guesses."""
     version: str | None = None
     full_name: str | None = None
 
@@ -151,11 +151,7 @@ class _Matcher:
 
     def __init__(self, columns: Sequence[CaseColumn]) -> None:
         self._columns = columns
-        claims = Counter((name, column.metric) for column in columns for name in {*_names(column)})
-        self._keys: list[list[Key]] = []
-        for column in columns:
-            undisputed = [name for name in column.former_names if claims[name, column.metric] == 1]
-            self._keys.append([(name, column.metric) for name in (column.name, *column.renamed_from, *undisputed)])
+        self._keys = search_keys([Names((c.name, c.metric), c.renamed_from, c.former_names) for c in columns])
         self._by_full_name = {(c.full_name or c.name, c.metric): target for target, c in enumerate(columns)}
         self._matches: dict[object, _Match] = {}
         self.other_units: dict[int, str] = {}

@@ -1,12 +1,12 @@
 """Which of the base's cases stands beside which of the head's."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from gate.model import units
 from gate.model.case import Case, Key, Side
+from gate.model.names import Names, search_keys
 from gate.model.run import Run
 
 Renames = Mapping[Key, Sequence[str]]
@@ -31,13 +31,9 @@ def pair(head: Run, base: Run, renames: Renames | None = None) -> Pairing:
     }
     taken = {partner.key for partner in partners.values()}
     free = {case.key: case for case in base.cases if case.key not in taken}
-    claims = Counter((name, case.metric) for case in head.cases for name in {case.name, *case.former_names})
-    for case in head.cases:
-        if case.key in partners:
-            continue
-        undisputed = [name for name in case.former_names if claims[name, case.metric] == 1]
-        keys = [(name, case.metric) for name in (case.name, *(renames or {}).get(case.key, ()), *undisputed)]
-        if partner := next((free[key] for key in keys if key in free), None):
+    names = [Names(case.key, (renames or {}).get(case.key, ()), case.former_names) for case in head.cases]
+    for case, keys in zip(head.cases, search_keys(names), strict=True):
+        if case.key not in partners and (partner := next((free[key] for key in keys if key in free), None)):
             partners[case.key] = partner
             taken.add(partner.key)
     return Pairing(partners, [key for key in free if key not in taken])

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from gate.model import Key, Run
+from gate.model.names import undisputed
 from gate.model.reading import LinePattern, Query, Reading, Statistic
 from gate.thresholds import tree
 from gate.thresholds.index import NameIndex
@@ -129,9 +130,5 @@ class Thresholds:
 
 def _present_case_names(runs: Sequence[Run]) -> dict[str, str]:
     """By former name, where that is no case's own and only one case lays claim to it."""
-    claimants: dict[str, set[str]] = {}
-    for run in runs:
-        for case in run.cases:
-            for name in case.name, *case.former_names:
-                claimants.setdefault(name, set()).add(case.name)
-    return {name: cases.pop() for name, cases in claimants.items() if len(cases) == 1 and name not in cases}
+    claims = ((name, case.name) for run in runs for case in run.cases for name in (case.name, *case.former_names))
+    return {name: present for name, present in undisputed(claims).items() if name != present}

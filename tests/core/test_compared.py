@@ -134,6 +134,12 @@ def test_cases_pair_by_full_name_then_by_name_then_by_earlier_names():
     assert base_only == [("Get", None), ("gone", None)]
 
 
+def test_a_stated_rename_outweighs_a_guessed_one():
+    base = gate.Run((gate.Case("Get", unit="ms", value=1.0),))
+    guessed, stated = gate.Case("p.Get", unit="ms", value=1.0, former_names=("Get",)), gate.Case("Fetch", value=1.0)
+    assert list(pair(gate.Run((guessed, stated)), base, {stated.key: ["Get"]}).partners) == [stated.key]
+
+
 def test_a_base_in_operations_a_second_converts_to_a_time():
     assert with_base(run({"a": 100}), run({"a": 8}, "ops/s")).cases[0].base.value == 125
 
