@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 import yaml
-from scipy import special
 
 from gate import stats
 from gate.baseline.table import Table, baseline_table
 from gate.judge.limits import past_speeds, usual_noise
 from gate.judge.replay import Series, all_series
 from gate.model import GateError, Record, fields, units
+from gate.stats.critical import student_critical
 from gate.thresholds import Thresholds
 from gate.thresholds.rules import LIMIT_KEYS
 
@@ -92,7 +92,7 @@ def _bound(values: Table, higher: bool, min_change: float, budget: float) -> flo
     level_start = max((shift.row for shift in stats.shifts(values, higher=higher) if shift.confirmed), default=0)
     present = values[level_start:]
     level = float(np.median(present))
-    deviations = -float(special.stdtrit(min(len(values) - 1, _MOST_FREEDOM), budget))
+    deviations = float(student_critical(min(len(values) - 1, _MOST_FREEDOM), budget))
     relative_noise = usual_noise(values) / (float(np.median(values)) or math.inf)
     room = 1 + max(deviations * relative_noise, min_change)
     if higher:

@@ -25,9 +25,9 @@ def worst_scores(scores: Floats) -> Floats:
     return np.asarray(np.fmax.reduce(scores, axis=1) * growth, dtype=np.float64)
 
 
-def student_critical(freedom: Floats | float, chance: float) -> Floats:
+def student_critical(freedom: Floats | float, chance: Floats | float) -> Floats:
     """The value that a Student t exceeds with this chance."""
-    critical: Floats = np.asarray(-stdtrit(freedom, min(chance, 0.5)), dtype=np.float64)
+    critical: Floats = np.asarray(-stdtrit(freedom, np.minimum(chance, 0.5)), dtype=np.float64)
     return critical
 
 

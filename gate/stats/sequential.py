@@ -8,10 +8,10 @@ helps to stop measuring a case, and to give it an interval while it has few roun
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from gate.stats import tuning
 from gate.stats.arrays import Bools, Floats, Ints
+from gate.stats.critical import student_critical
 
 # The mean of a variance from two rounds, over its median.
 _VARIANCE_SKEW = 2.2
@@ -104,7 +104,7 @@ def detectable(spread: Floats, count: Ints, budget: Floats) -> Floats:
     """The least change that a final look after `count` rounds would prove."""
     count = np.maximum(count, 2)
     level = budget * share_of_budget(count, final=True)
-    return np.asarray(-stdtrit(_freedom(count), level) * spread / np.sqrt(count))
+    return np.asarray(student_critical(_freedom(count), level) * spread / np.sqrt(count))
 
 
 def rounds_needed(change: Floats, spread: Floats, budget: Floats) -> Ints:
@@ -163,5 +163,5 @@ def _mean_square(errors: Floats) -> Floats:
 def _lower_bound(estimate: _Estimate, level: Floats | float) -> Floats:
     """The true change is below this with the chance `level`. NaN where nothing is known of the noise."""
     known = (estimate.freedom > 0) & (np.asarray(level) > 0)
-    quantile = stdtrit(np.where(known, estimate.freedom, 1.0), np.where(known, level, 0.5))
-    return np.where(known, estimate.mean + quantile * np.sqrt(estimate.variance / estimate.size), np.nan)
+    critical = student_critical(np.where(known, estimate.freedom, 1.0), np.where(known, level, 0.5))
+    return np.where(known, estimate.mean - critical * np.sqrt(estimate.variance / estimate.size), np.nan)
