@@ -13,10 +13,17 @@ from gate.model import GateError
 from gate.output.words import clean
 from gate.status import note
 
+_ONLY_JUDGING = {"check", "backtest", "report"}
+"""These start no harness, which would inherit what is set for them."""
+
 
 def program() -> int:
-    """`main` for a process of its own, in which the collector would only walk scipy's modules again and again."""
+    """`main` for a process of its own."""
+    # The collector would only walk scipy's modules again and again.
     gc.set_threshold(200_000)
+    if _ONLY_JUDGING.intersection(sys.argv[1:2]):
+        # Our matrices are so small that threads cost more than they save.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     code = main()
     gc.freeze()
     return code
