@@ -158,3 +158,9 @@ def test_the_harness_gets_no_token(cli, monkeypatch):
 def test_a_run_that_cannot_start_says_why(cli, words, message):
     done = cli("run", *words)
     assert (done.code, message in done.err) == (2, True)
+
+
+def test_the_harness_inherits_no_limit_on_its_threads(origin, monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    harness = "import os; print('name,value,unit'); print(os.getenv('OPENBLAS_NUM_THREADS', 'unlimited') + ',1,ms')"
+    assert '"unlimited"' in spawn("run", "--json", "--", sys.executable, "-c", harness).communicate()[0]
