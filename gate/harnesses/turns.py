@@ -111,6 +111,8 @@ class Relaunched(NamedTuple):
     prepare: Callable[[Site], Launcher]
     each_round: bool = False
     """Preparing again gives another executable, whose layout in memory is drawn anew."""
+    only_builds: Callable[[Site], bool] = lambda _: False
+    """Whether preparing runs nothing of the user's, so that both sides may be prepared at once."""
 
 
 class Sliced(NamedTuple):

@@ -13,10 +13,14 @@ from gate.model import Case
 
 def select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
     """The last `-bench` wins, and what follows `-args` is the binary's."""
-    if [program(words[0]), *words[1:2]] != ["go", "test"]:
+    if not _is_go_test(words):
         return None
     end = words.index("-args") if "-args" in words else len(words)
     return Selection([*words[:end], "-bench=" + "|".join(dict.fromkeys(map(_pattern, cases))), *words[end:]])
+
+
+def _is_go_test(words: Sequence[str]) -> bool:
+    return [program(words[0]), *words[1:2]] == ["go", "test"]
 
 
 def _pattern(case: Case) -> str:
@@ -81,4 +85,10 @@ def _import_path(folder: Path) -> str:
     return "/".join([module, *folder.relative_to(root).parts])
 
 
-TURNS = Relaunched(prepare, each_round=True)
+def _only_builds(site: Site) -> bool:
+    """The user's own `-exec` would outweigh the stand-in, and run the tests."""
+    words = site.command.words
+    return site.is_simple and _is_go_test(words) and not any(re.match("--?exec", word) for word in words)
+
+
+TURNS = Relaunched(prepare, each_round=True, only_builds=_only_builds)

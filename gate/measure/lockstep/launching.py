@@ -3,7 +3,8 @@
 import os
 import signal
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import IO
 
@@ -59,19 +60,25 @@ def padded(program: Program, length: int) -> Program:
 class Launchers:
     """Prepares each side once, or again on request."""
 
-    def __init__(self, plan: Plan, prepare: Callable[[Site], Launcher]) -> None:
-        self._plan, self._prepare = plan, prepare
+    def __init__(
+        self, plan: Plan, prepare: Callable[[Site], Launcher], only_builds: Callable[[Site], bool] = lambda _: False
+    ) -> None:
+        self._plan, self._prepare, self._only_builds = plan, prepare, only_builds
         self._sites: dict[Side, TreeSite] = {}
         self._launchers: dict[Side, Launcher] = {}
 
-    def of(self, side: Side, *, afresh: bool = False) -> Launcher:
-        """What launches this side's cases."""
-        if afresh or side not in self._launchers:
+    def of(self, sides: Sequence[Side], *, afresh: bool = False) -> dict[Side, Launcher]:
+        """What launches each side's cases."""
+        wanted = [side for side in sides if afresh or side not in self._launchers]
+        for side in wanted:
             if side in self._sites:
                 self._sites[side].close()
             self._sites[side] = TreeSite(self._plan, side)
-            self._launchers[side] = self._prepare(self._sites[side])
-        return self._launchers[side]
+        sites = [self._sites[side] for side in wanted]
+        with ThreadPoolExecutor() as pool:
+            prepared = (pool.map if all(map(self._only_builds, sites)) else map)(self._prepare, sites)
+            self._launchers.update(zip(wanted, prepared, strict=True))
+        return {side: self._launchers[side] for side in sides}
 
     def close(self) -> None:
         """Remove all that was captured."""

@@ -31,13 +31,13 @@ class RelaunchedRounds:
 
     def __init__(self, relaunched: Relaunched, plan: Plan, inputs: Inputs) -> None:
         self._plan, self._inputs, self._afresh = plan, inputs, relaunched.each_round
-        self._launchers = Launchers(plan, relaunched.prepare)
+        self._launchers = Launchers(plan, relaunched.prepare, relaunched.only_builds)
         self._shortest: dict[CaseId, float] = {}
         self._serial: dict[tuple[CaseId, Side, Side], bool] = {}
 
     def round(self, base: Side, head: Side, ids: Sequence[CaseId], seconds: float) -> Outcomes:
         """Measure each case in turn."""
-        launchers = {side: self._launchers.of(side, afresh=self._afresh) for side in (base, head)}
+        launchers = self._launchers.of((base, head), afresh=self._afresh)
         outcomes: Outcomes = {}
         for id_ in ids:
             try:

@@ -38,7 +38,7 @@ class SlicedRounds:
 
     def round(self, base: Side, head: Side, ids: Sequence[CaseId], seconds: float) -> Outcomes:
         """Measure each case in turn."""
-        launchers = {side: self._launchers.of(side) for side in random.sample((base, head), 2)}
+        launchers = self._launchers.of(random.sample((base, head), 2))
         outcomes: Outcomes = {}
         for id_ in ids:
             try:
