@@ -110,15 +110,14 @@ class Difference:
         return (1 + self._slower.change) * busy * overheads[1] / overheads[0]
 
     @property
-    def _scale_error(self) -> float:
-        """A scale that is too large makes every function seem to gain."""
-        # Only the low end of the slowdown's interval casts doubt on a gain. The high end can be far out.
+    def _least_scale(self) -> float:
+        """The low end of the scale's interval. A scale that is too large makes every function seem to gain."""
         low = self._slower.interval[0] if self._slower.interval else self._slower.change
-        of_change = (
-            self._slower.change - max(low, 0.0)
-        ) / 2  # A 95% interval is two standard errors wide on each side.
+        of_change = math.log1p(self._slower.change) - math.log1p(max(low, 0.0))
         variances = [np.var(np.log(side.overheads), ddof=1) / len(side.own) for side in (self._base, self._head)]
-        return math.hypot(of_change, self._scale * math.sqrt(sum(variances)))
+        # A 95% interval is two standard errors wide on each side.
+        of_overheads = 2 * math.sqrt(sum(variances))
+        return self._scale * math.exp(-math.hypot(of_change, of_overheads))
 
     def _gains(self) -> dict[_Name, float]:
         # Scaled up by the slowdown, the shares would blame whichever function does the most work.
@@ -128,10 +127,20 @@ class Difference:
         base, head = (
             np.array([[own[name] for name in names] for own in side.own]) for side in (self._base, self._head)
         )
-        found = shares.gains(base, head, (self._base.samples, self._head.samples), self._scale, self._scale_error)
-        # What the profiler's own overhead added to the slowdown is taken out of every function alike.
-        real = self._slower.change / (self._scale - 1) if self._scale > 1 + self._slower.change else 1.0
-        return {name: float(added * real) for name, added, clear in zip(names, *found, strict=True) if clear}
+        found = shares.gains(base, head, (self._base.samples, self._head.samples), self._scale, self._least_scale)
+        seen = {name: float(added) for name, added, clear in zip(names, *found, strict=True) if clear}
+        return self._without_overhead(seen) if seen else {}
+
+    def _without_overhead(self, gains: dict[_Name, float]) -> dict[_Name, float]:
+        """Resizes all gains alike, from the slowdown that the profiler saw to the one that was measured."""
+        seen, measured = self._scale - 1, self._slower.change
+        if seen >= measured:
+            factor = measured / seen
+        else:
+            # The profiler slowed the base more than the head. That shrinks a gain by the base's overhead at most.
+            most = min(statistics.median(self._base.overheads), measured / max(seen, sum(gains.values())))
+            factor = max(most, 1.0)
+        return {name: gain * factor for name, gain in gains.items()}
 
     def _function(self, name: _Name, gain: float) -> Function:
         places = self._head.places[name]

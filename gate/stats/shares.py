@@ -21,14 +21,16 @@ class Gains(NamedTuple):
     """It stands out of the profiles' noise, and is a fair part of the slowdown."""
 
 
-def gains(base: Floats, head: Floats, samples: tuple[float, float], scale: float, scale_error: float) -> Gains:
-    """Each table has a row of shares for each recording. `scale` is the head's whole time over the base's."""
+def gains(base: Floats, head: Floats, samples: tuple[float, float], scale: float, least_scale: float) -> Gains:
+    """Each table has a row of shares for each recording. `scale` is the head's whole time over the base's.
+
+    A gain must stand out even at `least_scale`, the low end of that scale's interval.
+    """
     added = head.mean(axis=0) * scale - base.mean(axis=0)
-    error = np.sqrt(_variance(base, samples[0]) + _variance(head, samples[1]) * scale**2)
+    least_added = head.mean(axis=0) * least_scale - base.mean(axis=0)
+    error = np.sqrt(_variance(base, samples[0]) + _variance(head, samples[1]) * least_scale**2)
     critical = student_critical(len(base) + len(head) - 2, tuning.GAIN_DOUBT)
-    # The scale comes from the rounds, so two of its standard errors are enough.
-    noise = np.hypot(critical * error, 2 * scale_error * head.mean(axis=0))
-    clear = (added > noise) & (added > tuning.LEAST_GAIN * abs(scale - 1))
+    clear = (least_added > critical * error) & (added > tuning.LEAST_GAIN * abs(scale - 1))
     return Gains(added, clear)
 
 

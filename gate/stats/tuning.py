@@ -178,5 +178,5 @@ GAIN_DOUBT = 0.01
 """A function is named when noise would give it such a gain this rarely. A wrong name costs only a look."""
 LEAST_GAIN = 0.05
 """A function that explains less than this share of the slowdown is not worth a look."""
-EXPLAINED = 0.6
-"""Profiling stops when the named functions explain this share of the slowdown."""
+EXPLAINED = 0.8
+"""Profiling stops when the named functions explain this share of the slowdown. Less could hide a second cause."""

@@ -172,7 +172,7 @@ PROFILED = {
 
 
 def fire():
-    return sum([i * i for i in range(<<3000|30000>>)])
+    return sum([i * i for i in range(<<30|30000>>)])
 
 
 def bake(cool):
