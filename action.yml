@@ -102,7 +102,7 @@ runs:
       id: setup
       shell: bash
       run: |
-        python=$("$BASH" "$GITHUB_ACTION_PATH/gate/action/setup.sh" "$RUNNER_TEMP")
+        python=$("$BASH" "$GITHUB_ACTION_PATH/gate/ci/setup.sh" "$RUNNER_TEMP")
         echo "python=$python" >> "$GITHUB_OUTPUT"
 
     - name: Run speed-gate

@@ -24,7 +24,7 @@ COLD = os.environ | {
     "PIP_DISABLE_PIP_VERSION_CHECK": "1",
 }
 FIRST_CHECK = (
-    "import gate, gate.action; case = {'name': 'a', 'unit': 's'};"
+    "import gate, gate.ci; case = {'name': 'a', 'unit': 's'};"
     "runs = [gate.Run.from_dict({'cases': [case | {'value': 1 + i % 7 / 100}]}) for i in range(31)];"
     "gate.check(runs[-1], history=runs[:-1])"
 )
@@ -38,7 +38,7 @@ def run(*command: str | Path) -> str:
 
 
 def with_the_action(folder: Path) -> Path:
-    return Path(run(shutil.which("bash") or "bash", ROOT / "gate/action/setup.sh", folder))
+    return Path(run(shutil.which("bash") or "bash", ROOT / "gate/ci/setup.sh", folder))
 
 
 def with_pip(folder: Path) -> Path:

@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from gate.harnesses import read
 from gate.model import Case, GateError, Run
+from gate.reading import read
 from gate.thresholds import Thresholds
 
 __version__ = "1.1.0"

@@ -14,6 +14,6 @@ def add(commands: Commands) -> None:
 
 
 def _main(_: Namespace) -> int:
-    from gate.action import main
+    from gate.ci import main
 
     return main()

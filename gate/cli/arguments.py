@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 from gate.commands.project import Options, Project
-from gate.harnesses import FORMATS
 from gate.history import DEFAULT
-from gate.measure import Plan
+from gate.measure.plan import Plan
 from gate.model.rounds import METHODS
+from gate.reading import FORMATS
 
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 RESULTS = "files or globs that a harness wrote; - is standard input"

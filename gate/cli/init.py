@@ -22,7 +22,7 @@ def add(commands: Commands) -> None:
 
 
 def _main(arguments: Namespace) -> int:
-    from gate.commands.init import start
+    from gate.init import start
 
     print("\n".join(start(options_from(arguments), arguments.results, arguments.run, force=arguments.force)))
     return 0

@@ -4,28 +4,29 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
+from gate.bisect.commits import Commits
+from gate.bisect.search import Found, Step, search
 from gate.commands.project import Project
 from gate.commands.run import repository_of
 from gate.git.line import Commit, first_parents
-from gate.measure import Plan, trees
-from gate.measure.commits import Commits
-from gate.measure.difference import Slowdown
-from gate.measure.process import interruptible
-from gate.measure.profile import MOST_CASES, profiles
-from gate.measure.search import Found, Step, search
+from gate.git.refs import resolve
+from gate.measure.plan import Plan
 from gate.model import GateError, label
 from gate.model.bisection import Bisection, Culprit
 from gate.model.errors import nearest, quote
 from gate.model.listing import some
 from gate.model.rounds import CaseId
 from gate.output.words import count
+from gate.process import interruptible
+from gate.profile.difference import Slowdown
+from gate.profile.recording import MOST_CASES, profiles
 from gate.thresholds.rules import matches
 
 
 def bisect(project: Project, plan: Plan, good: str, bad: str, *, cases: Sequence[str] = ()) -> Bisection:
     """Search the first-parent line from `good` to `bad`. `cases` are names, in which `*` stands for anything."""
     repository = repository_of(project)
-    good_commit, bad_commit = (trees.resolve(repository, ref) for ref in (good, bad))
+    good_commit, bad_commit = (resolve(repository, ref) for ref in (good, bad))
     line = first_parents(repository, good_commit, bad_commit)
     notes = []
     if line[0].sha != good_commit:
@@ -35,15 +36,15 @@ def bisect(project: Project, plan: Plan, good: str, bad: str, *, cases: Sequence
         ends = commits.compare(0, commits.last, _chosen(project, commits, cases))
         if not ends:
             raise GateError("no case was compared between the two ends; give more time, or commits that share a case")
-        if "slower" not in {each.finding for each in ends.values()}:
+        if not any(each.regressed for each in ends.values()):
             # With nothing else to search for, the time is best spent on the suspects alone.
-            suspects = [id_ for id_, each in ends.items() if each.finding == "suspect"]
+            suspects = [id_ for id_, each in ends.items() if each.status == "suspect"]
             ends |= commits.compare(0, commits.last, suspects) if suspects else {}
-        if unproven := [_label(id_) for id_, each in ends.items() if each.finding == "suspect"]:
+        if unproven := [_label(id_) for id_, each in ends.items() if each.status == "suspect"]:
             notes.append(
                 f"Not searched, since it may be noise: {some(unproven)}. Name it with --case to give it more time."
             )
-        if not (slower := {id_: each for id_, each in ends.items() if each.finding == "slower"}):
+        if not (slower := {id_: each for id_, each in ends.items() if each.regressed}):
             return Bisection(notes=tuple(notes))
         commits.ids = list(slower)
         found = search(commits, Step(0, commits.last, slower))
@@ -77,17 +78,15 @@ def _label(id_: CaseId) -> str:
 
 
 def _culprit(project: Project, plan: Plan, commits: Commits, commit: Commit, step: Step, profiled: bool) -> Culprit:
-    ids = sorted(step.slower, key=lambda id_: -step.slower[id_].change)
+    ids = sorted(step.slower, key=lambda id_: -(step.slower[id_].change or math.inf))
     worst = step.slower[ids[0]]
     profile = None
-    if profiled:
+    if profiled and worst.change:
         sides = commits.side(step.old), commits.side(step.new)
-        profile = profiles(repository_of(project), plan, *sides, {ids[0]: Slowdown(worst.change, worst.interval)}).get(
-            ids[0]
-        )
-    finite = math.isfinite(worst.interval[1])
-    change, interval = (worst.change, worst.interval) if finite else (None, None)
-    return Culprit(commit.sha, commit.subject, tuple(map(_label, ids)), change, interval, profile)
+        profile = profiles(
+            repository_of(project), plan, *sides, {ids[0]: Slowdown(worst.change, worst.interval)}, plan.max_time
+        ).get(ids[0])
+    return Culprit(commit.sha, commit.subject, tuple(map(_label, ids)), worst.change, worst.interval, profile)
 
 
 def _remarks(found: Found, commits: Commits, line: Sequence[Commit]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from gate.git.diff import changed_files
 from gate.judge.context import Context
 from gate.judge.edits import edited_benchmarks
 from gate.model import GateError, Run
-from gate.parsing.text import decode
+from gate.reading.parsing.text import decode
 from gate.thresholds import Thresholds, loosened
 
 _THRESHOLDS_FILES = ("thresholds.yaml", "thresholds.yml")

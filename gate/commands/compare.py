@@ -16,7 +16,7 @@ from gate.commands.history import resolve, runs_at, unknown_ref
 from gate.commands.project import Project
 from gate.inputs import matching
 from gate.judge.replay import Series, all_series
-from gate.measure import Plan
+from gate.measure.plan import Plan
 from gate.model import Case, GateError, Record, Run, Side
 from gate.model.errors import quote
 from gate.model.listing import some

@@ -11,7 +11,7 @@ from gate.git import Repository
 from gate.model import GateError, Run
 from gate.model.errors import located
 from gate.model.verdict import Verdict
-from gate.parsing import documents, text
+from gate.reading.parsing import documents, text
 from gate.report import page
 
 

@@ -4,18 +4,18 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 
-from gate import judge
+from gate import judge, trees
 from gate.commands.change import describe_change
 from gate.commands.check import check
 from gate.commands.measuring import Measuring
 from gate.commands.project import Project
 from gate.git import Repository
+from gate.git.refs import resolve, resolve_base
 from gate.judge.context import Context
-from gate.measure import Plan, trees
-from gate.measure.harness import set_up
-from gate.measure.process import interruptible
+from gate.measure.plan import Plan
 from gate.model import GateError, Run
 from gate.model.verdict import Verdict
+from gate.process import interruptible
 from gate.status import note
 
 
@@ -48,14 +48,12 @@ def measure_commits(
 ) -> tuple[list[Run], Context]:
     """Measure two refs against each other, with no history. Both must run."""
     repository = repository_of(project)
-    commits = [trees.resolve(repository, ref) for ref in (old, new)]
+    commits = [resolve(repository, ref) for ref in (old, new)]
     context = replace(context or Context(), base_commit=commits[0], commit=commits[1])
     check_alone = partial(judge.check, thresholds=project.thresholds, partial=True)
     measuring = Measuring(project, check_alone, context, plan)
     with interruptible(), ExitStack() as stack:
         base, head = (stack.enter_context(trees.checked_out(repository, commit, plan)) for commit in commits)
-        for tree in (head, base):
-            set_up(plan, tree)
         measuring.measure(head, base)
     if measuring.context.base_failure:
         raise GateError(f"{old} could not be measured: {measuring.context.base_failure}")
@@ -70,16 +68,13 @@ def repository_of(project: Project) -> Repository:
 
 
 def _measure_working_tree(project: Project, plan: Plan, measuring: Measuring) -> Measuring:
-    commit = plan.against and trees.resolve_base(repository_of(project), plan.against, project.options.base_branch)
+    commit = plan.against and resolve_base(repository_of(project), plan.against, project.options.base_branch)
     with interruptible(), ExitStack() as stack:
-        head, base = stack.enter_context(trees.working_tree(project.repository, plan)), None
-        set_up(plan, head)
+        head, base = stack.enter_context(trees.working_tree(project.repository, plan, alone=not commit)), None
         if commit:
             measuring.context = replace(measuring.context, base_commit=commit)
             with measuring.base_may_fail():
-                tree = stack.enter_context(trees.checked_out(repository_of(project), commit, plan))
-                set_up(plan, tree)
-                base = tree
+                base = stack.enter_context(trees.checked_out(repository_of(project), commit, plan))
         measuring.measure(head, base)
     return measuring
 

@@ -1,7 +1,36 @@
-"""Harness output in, a Run out. Each harness has one module or folder here; `protocol` says what it holds."""
+"""How each harness chooses its cases and takes turns. Reading its results is the job of `gate.reading`."""
 
-from gate.harnesses.reading import NoResultsError, parse, read
-from gate.harnesses.registry import NAMES as FORMATS
-from gate.harnesses.registry import check_name, every, get
+from gate.harnesses import (
+    asv,
+    benchmarkdotnet,
+    catch2,
+    criterion,
+    go,
+    google_benchmark,
+    jmh,
+    libtest,
+    pytest_benchmark,
+    vitest,
+)
+from gate.harnesses.protocol import Harness
 
-__all__ = ["FORMATS", "NoResultsError", "check_name", "every", "get", "parse", "read"]
+_KNOWN = {
+    module.HARNESS.name: module.HARNESS
+    for module in (
+        asv,
+        benchmarkdotnet,
+        catch2,
+        criterion,
+        go,
+        google_benchmark,
+        jmh,
+        libtest,
+        pytest_benchmark,
+        vitest,
+    )
+}
+
+
+def get(name: str) -> Harness:
+    """The harness that writes this format. Most formats need nothing special."""
+    return _KNOWN.get(name) or Harness(name)

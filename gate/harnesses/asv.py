@@ -1,85 +1,19 @@
-"""airspeed velocity's result files, one for each commit and environment."""
+"""asv"""
 
-import math
-import re
 from collections.abc import Sequence
-from itertools import product
-from typing import Any
 
-from gate.harnesses import command_line
-from gate.harnesses.protocol import Harness, JsonForm, Selection
-from gate.model import Case, GateError
-from gate.parsing.names import numbered
-from gate.parsing.node import Node
-from gate.parsing.results import Results
-from gate.parsing.shapes import has
-
-# The file has no units: asv knows a benchmark's kind by how its function's name begins.
-_UNITS = {r"time(raw)?_|Time(raw)?[A-Z_]": "s", r"(peak)?mem_|(Peak)?Mem[A-Z_]": "B"}
+from gate.harnesses.command_line import any_of, handles, program, without_option
+from gate.harnesses.protocol import Harness, Selection
+from gate.model import Case
 
 
-def read_json(document: Node, out: Results) -> None:
-    """A case for each combination of each benchmark's parameters."""
-    machine = document.get("params")
-    out.on(machine.get("cpu").words(), machine.get("num_cpu").words())
-    # asv keeps each environment's results apart, and so must we. An existing one is named by a path, which may change.
-    if out.machine and (environment := document.get("env_name").words()) and not environment.startswith("existing"):
-        out.machine += f", {environment[:200]}"
-    out.commit = document.get("commit_hash").words() or None
-    out.at(document.get("date").raw)
-    out.built_with("Python", document.get("python").words())
-    columns = [column.text() for column in document.get("result_columns")]
-    for name, entry in document["results"].items():
-        if columns:
-            entry = Node(dict(zip(columns, (cell.raw for cell in entry), strict=False)), entry.path)
-        elif not isinstance(entry.raw, dict):
-            entry = Node({"result": entry.raw}, entry.path)
-        version = entry.get("version") or document.get("benchmark_version").get(name)
-        _add(name, entry, version.words(), out)
-
-
-def _values(axis: Node) -> list[str]:
-    """A parameter's value is its repr, and an object's repr holds an address that changes with every run."""
-    return numbered([re.sub(r" at 0x[0-9a-fA-F]++", "", value.words()) for value in axis])
-
-
-def _add(benchmark: str, entry: Node, version: str, out: Results) -> None:
-    unit = next((unit for start, unit in _UNITS.items() if re.match(start, benchmark.rpartition(".")[2])), "")
-    result, axes = entry["result"], [_values(axis) for axis in entry.get("params")]
-    if not isinstance(result.raw, list):
-        results, axes = [result], []
-    elif len(results := list(result)) != math.prod(map(len, axes)):
-        raise GateError(f"{result.path} does not have one value for each combination of 'params'")
-    samples = list(entry.get("samples"))
-    for index, (value, shown) in enumerate(zip(results, product(*axes), strict=True)):
-        name = f"{benchmark}({', '.join(shown)})" if shown else benchmark
-        params = {f"param{position}": param for position, param in enumerate(shown, 1)}
-        if not value:
-            out.fail(name, "failed", params)
-        elif isinstance(value.raw, float) and math.isnan(value.raw):
-            out.skip(name)
-        else:
-            own = samples[index].numbers() if index < len(samples) and isinstance(samples[index].raw, list) else []
-            median = value.number()
-            out.add(name, median, unit, own, median=median, params=params, handle=benchmark, version=version)
-
-
-def _fits(document: Any) -> bool:
-    return has(document, "result_columns") or (has(document, "commit_hash") and "results" in document)
-
-
-def _select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
+def select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
     """Every combination of a benchmark's parameters runs. The user's own `-b` would add to ours, so it goes."""
-    benchmarks = command_line.handles(cases)
-    if not benchmarks or command_line.program(words[0]) != "asv" or list(words[1:2]) != ["run"] or "--" in words:
+    benchmarks = handles(cases)
+    if not benchmarks or program(words[0]) != "asv" or list(words[1:2]) != ["run"] or "--" in words:
         return None
-    kept = command_line.without_option(words, "-b", "--bench")
-    return Selection([*kept, "--bench", rf"^{command_line.any_of(benchmarks)}(?:\(|$)"])
+    kept = without_option(words, "-b", "--bench")
+    return Selection([*kept, "--bench", rf"^{any_of(benchmarks)}(?:\(|$)"])
 
 
-HARNESS = Harness(
-    "asv",
-    forms=(JsonForm(_fits, read_json),),
-    advice={"· Discovering benchmarks": "asv's log; find this commit's file in its results folder"},
-    select=_select,
-)
+HARNESS = Harness("asv", select)

@@ -1,71 +1,22 @@
-"""`cargo bench` with the built-in harness, and whatever imitates its lines."""
+"""libtest"""
 
 import re
 from collections.abc import Sequence
 
-from gate.harnesses import cargo, command_line
-from gate.harnesses.protocol import Harness, Project, Recipe, Selection, TextForm
+from gate.harnesses.command_line import handles, program
+from gate.harnesses.protocol import Harness, Selection
 from gate.model import Case
-from gate.parsing.log import Log, Waiting, unreadable
-from gate.parsing.numerals import NUMBER, number
-from gate.parsing.regexes import Regex
-from gate.parsing.results import Results
-
-# With --quiet, each ignored test leaves an `i` in front of the next line.
-_TEST = Regex(r"\s*+i*+test (.+?) \.\.\.(?: |$)")
-_BENCH = Regex(rf"bench: *+({NUMBER}) (\S++) \(\+/- *+{NUMBER}\)(?: = ({NUMBER}) (MB/s))?$")
 
 
-def read(log: Log, out: Results) -> None:
-    """A case for each `bench:` line. Unit tests show as ignored, so those are not skipped benchmarks."""
-    results, target, lacking = [], "", 0
-    waiting: Waiting | None = None
-    for line in log.lines(lambda line: " bench: " in line):
-        target, rest = cargo.target(line) or target, line
-        if test := _TEST.match(line):
-            log.check_not_waiting(waiting, "cargo bench")
-            waiting, rest, lacking = Waiting(test[1].strip(), log.line, line), line[test.end() :], lacking - 1
-        elif count := re.fullmatch(r"running ([0-9]{1,9}) tests?", line):
-            lacking = int(count[1])
-        elif line.startswith("test result: "):
-            lacking = 0
-        # What a benchmark prints may push its outcome onto a later line.
-        if waiting and (bench := _BENCH.search(rest)):
-            throughput = (number(bench[3]), bench[4]) if bench[3] else None
-            results.append(cargo.Result(target, waiting.name, number(bench[1]), bench[2], log.line, throughput))
-        elif re.search(r"^bench: |\.\.\. bench:|/iter \(\+/-", line):
-            raise unreadable(line, "cargo bench")
-        elif waiting and (rest.startswith(("FAILED", "error: ")) or "panicked at" in rest):
-            out.fail(waiting.name, rest.replace("FAILED", ""))
-        elif not re.match(r"(?:ok|ignored)\b", rest):
-            continue
-        waiting = None
-    log.check_not_waiting(waiting, "cargo bench")
-    cargo.add(results, "median", out)
-    cargo.check_ending(log, out)
-    if not out.failed and (lacking > 0 or re.search(r"\ntest (?!result)(?!.* \.\.\. ).*\Z", log.text[-2000:])):
-        raise log.ends_early("before every benchmark has run")
-
-
-def _recipe(_: Project) -> Recipe:
-    steps = [{"run": "rustup toolchain install nightly --profile minimal"}]
-    return Recipe("cargo +nightly bench 2>&1", steps, prints=True)
-
-
-def _select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
+def select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
     """Only for nightly's own harness: the crates that imitate its lines take one filter at most."""
-    names = command_line.handles(cases)
+    names = handles(cases)
     is_nightly = len(words) > 2 and words[1].startswith("+nightly") and words[2] == "bench"
-    if not names or command_line.program(words[0]) != "cargo" or not is_nightly or "--" in words:
+    if not names or program(words[0]) != "cargo" or not is_nightly or "--" in words:
         return None
     if not all(re.fullmatch(r"\w+(?:::\w+)*", name) for name in names):
         return None
     return Selection([*words, "--", "--exact", *names])
 
 
-HARNESS = Harness(
-    "libtest",
-    forms=(TextForm(("bench:", "... FAILED"), r"^ *+i*+test .* \.\.\. (?:bench:|FAILED)|^bench: .*/iter", read),),
-    recipe=_recipe,
-    select=_select,
-)
+HARNESS = Harness("libtest", select)

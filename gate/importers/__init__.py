@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from gate import harnesses
-from gate.harnesses import NoResultsError
+from gate import reading as formats
 from gate.importers import action_benchmark, comments, export
 from gate.model import GateError, Run
 from gate.model.reading import Reading
-from gate.parsing import text
+from gate.reading import NoResultsError
+from gate.reading.parsing import text
 
 __all__ = ["load", "parse"]
 
@@ -23,7 +23,7 @@ def parse(data: bytes, source: str, *, format: str | None = None, reading: Readi
         return action_benchmark.runs(text.clean(content), source)
     if comments.fits(content):
         return comments.runs(text.clean(content), source, reading or Reading())
-    return [harnesses.parse(data, source, format=format, reading=reading)]
+    return [formats.parse(data, source, format=format, reading=reading)]
 
 
 def load(

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from gate import harnesses
+from gate import reading as formats
 from gate.model import GateError, Run, fields
 from gate.model.errors import located, quote
-from gate.parsing import documents
-from gate.parsing.names import numbered
-from gate.parsing.node import Node
-from gate.parsing.results import Results
+from gate.reading.parsing import documents
+from gate.reading.parsing.names import numbered
+from gate.reading.parsing.node import Node
+from gate.reading.parsing.results import Results
 
 
 def fits(text: str) -> bool:
@@ -62,7 +62,7 @@ def _run(entry: Node) -> Run | None:
 
 def _reader(tool: str, first: Node) -> Callable[[list[Node], Results], None]:
     """Early versions of the action did not store the tool, and then the first result tells."""
-    for form in (form for harness in harnesses.every() for form in harness.imported):
+    for form in (form for harness in formats.every() for form in harness.imported):
         if form.tool == tool or (not tool and form.fits(first)):
             return form.read
     return partial(_as_stored, may_repeat=tool == "cargo")

@@ -2,12 +2,13 @@
 
 import re
 
-from gate.harnesses import NoResultsError, detect, oneflow
 from gate.model import Run
 from gate.model.errors import located
 from gate.model.reading import Reading
-from gate.parsing.log import Log
-from gate.parsing.results import Results
+from gate.reading import NoResultsError, detect
+from gate.reading.formats import oneflow
+from gate.reading.parsing.log import Log
+from gate.reading.parsing.results import Results
 
 _HEADING = re.compile(r"(?m)^[ #*]*+(?:<details[^>\n]{0,20}>\s{0,20})?(?:<summary> *+)?(?:<b>)?Speed stats:")
 
@@ -23,7 +24,7 @@ def runs(text: str, source: str, reading: Reading) -> list[Run]:
     starts = [0, *(heading.start() for heading in _HEADING.finditer(text))]
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
         comment = text[start:end]
-        if detect.text_form(comment, oneflow.HARNESS):
+        if detect.text_form(comment, oneflow.FORMAT):
             log, out = Log(comment, reading), Results(reading.statistic)
             with located(f"{source}: in the comment that starts at line {line}"), log.locating():
                 oneflow.read(log, out)

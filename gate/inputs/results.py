@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gate import harnesses, machine
+from gate import machine
+from gate import reading as formats
 from gate.inputs.paths import results_files
 from gate.model import Case, Direction, Run, fields
 from gate.model.errors import located
@@ -24,7 +25,7 @@ class Inputs:
 
     def __post_init__(self) -> None:
         if self.format is not None:
-            harnesses.check_name(self.format)
+            formats.check_name(self.format)
         fields.check_given_name(self.suite, "--suite")
         fields.check_given_name(self.machine, "--machine")
 
@@ -34,13 +35,13 @@ class Inputs:
 
     def read_one(self, path: Path) -> Run:
         """One file, or standard input for `-`."""
-        run = harnesses.read(path, format=self.format, reading=self.thresholds.reading)
+        run = formats.read(path, format=self.format, reading=self.thresholds.reading)
         with located(str(path)):
             return self.stamp(run)
 
     def parse(self, data: bytes, source: str) -> Run:
         """What a harness printed."""
-        run = harnesses.parse(data, source, format=self.format, reading=self.thresholds.reading)
+        run = formats.parse(data, source, format=self.format, reading=self.thresholds.reading)
         with located(source):
             return self.stamp(run)
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gate.model import GateError
-from gate.parsing.text import decode
+from gate.reading.parsing.text import decode
 from gate.thresholds import Thresholds
 
 DEFAULT_THRESHOLDS = "thresholds.yaml"

@@ -76,6 +76,7 @@ def conclude(
         profile=profile.functions,
         profile_note=profile.note,
         frames=profile.frames,
+        settled=comparison.settled if comparison else True,
     )
 
 

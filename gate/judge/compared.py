@@ -40,4 +40,4 @@ def _base_value(value: float, comparison: Comparison, *, higher: bool) -> float:
     ratio = 1 + comparison.change
     if value and 0 < ratio < math.inf:
         return value * ratio if higher else value / ratio
-    return median([each.base for each in comparison.rounds]) if comparison.rounds else math.nan
+    return median([each.base.value for each in comparison.rounds]) if comparison.rounds else math.nan

@@ -1,11 +1,11 @@
 """What a verdict depends on, besides the runs, the history and the thresholds."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from gate.model.profile import Profile
-from gate.model.rounds import CaseId, Comparison
+from gate.model.rounds import CaseId, Comparison, Round
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,12 @@ class Context:
     """Why the base could not be measured."""
     shared_dependencies: tuple[str, ...] = ()
     """The dependency files that the change edits, though both sides ran on one installation."""
+    rounds: Mapping[CaseId, Sequence[Round]] = field(default_factory=dict)
+    """What was measured beside the base, under the head's names, oldest first."""
+    final: bool = True
+    """False while measuring goes on, and this is one of several looks at the rounds."""
+    shards: int = 1
+    """How many jobs share the budget of false alarms with this one."""
     comparisons: Mapping[CaseId, Comparison] = field(default_factory=dict)
     """The cases that were measured in rounds. No other statistical test applies to them."""
     base_only: tuple[CaseId, ...] = ()

@@ -1,10 +1,12 @@
 """The verdict on a whole run: each scope apart, within one budget of false alarms."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from gate.judge import absent, remarks
 from gate.judge.acceptance import as_advice
 from gate.judge.context import Context
+from gate.judge.rounds import compare
 from gate.judge.scope import judge_scope
 from gate.model import GateError, Record, Run
 from gate.model.codec import MAX_TEXT
@@ -23,6 +25,8 @@ def judge(
     if not any(scope.attempts for scope in scopes):
         raise GateError("there are no results to check; give at least one run with a case in it")
     thresholds = thresholds.under_present_names(runs)
+    if context.rounds:
+        context = replace(context, comparisons=compare(scopes, thresholds, context))
     budgets = _budgets(scopes, thresholds, context)
     judged = [judge_scope(s, history, thresholds, context, budget) for s, budget in zip(scopes, budgets, strict=True)]
     summaries = tuple(scope.summary for scope in judged)

@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from gate.harnesses import shell
 from gate.harnesses.protocol import Selection
 from gate.inputs import Inputs
-from gate.measure import shell
 from gate.measure.harness import run_harness
 from gate.measure.plan import Plan
 from gate.measure.sides import Side
-from gate.measure.trees import WrongCodeError
 from gate.model import Case, GateError, Run
 from gate.model.rounds import CaseId
+from gate.trees import WrongCodeError
 
 CASES = "SPEED_GATE_CASES"
 

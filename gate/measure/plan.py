@@ -1,34 +1,22 @@
 """What to run, and how often."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from gate.model import GateError
 from gate.model.rounds import Method
-
-Command = str | Sequence[str]
-"""One string runs in the shell."""
+from gate.trees.job import Job
 
 MAX_RETRIES = 5
 """The best attempt counts against a limit, so with many more a slow case would pass by luck."""
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Job):
     """How to measure."""
 
-    command: Command
-    results: Sequence[str] = ()
-    """Paths or globs that the command writes; with none, its standard output is read."""
     retries: int | None = None
     """How often the harness may be started again; left out, as often as the way of measuring needs."""
-    timeout: float | None = None
-    """Seconds for each run of the command."""
     against: str | None = None
-    setup: str | None = None
-    env: Mapping[str, str] | None = field(default=None, repr=False)
-    keep_stdout_clean: bool = False
-    """Pass the harness's output to standard error, because the verdict on standard output is for a program."""
     max_time: float | None = None
     """Seconds for all measuring against the base; left out, it follows from the harness's own time."""
     method: Method | None = None

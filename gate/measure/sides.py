@@ -1,23 +1,21 @@
 """A tree with a plain run of its harness, which tells what it can measure and how."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gate import harnesses
 from gate.harnesses.protocol import Harness
-from gate.inputs import Inputs, matching
-from gate.measure import shell
+from gate.inputs import Inputs
 from gate.measure.harness import run_harness
 from gate.measure.plan import Plan
-from gate.measure.trees import Tree
 from gate.model import Case, GateError, Run
 from gate.model.pairing import pair, with_base
 from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
 from gate.thresholds import Thresholds
+from gate.trees import Tree
 
 _PATIENCE_RUNS = 5
 _PATIENCE_SECONDS = 20
@@ -87,7 +85,7 @@ class Side:
 def plain_side(plan: Plan, inputs: Inputs, tree: Tree, *, quiet: bool = False) -> Side:
     """Run the whole harness in a tree that is set up."""
     start = time.monotonic()
-    runs = run_harness(plan, inputs, tree, quiet=quiet)
+    runs = run_harness(plan, inputs, tree, quiet=quiet, first=True)
     tree.verify()
     return Side(tree, runs, time.monotonic() - start, measured(runs))
 
@@ -96,21 +94,6 @@ def measured(runs: Sequence[Run]) -> dict[CaseId, Case]:
     """Each case that has a value."""
     cases = ((scope.suite, case) for scope in ScopeRuns.all(runs) for case in scope.merged().cases)
     return {CaseId(suite, *case.key): case for suite, case in cases if case.value is not None}
-
-
-@contextmanager
-def results_kept(plan: Plan, tree: Tree) -> Iterator[None]:
-    """Put the plain run's files back afterwards, since a later step may expect them whole."""
-    read = [path for name in tree.own(plan.results) for path in matching(name, tree.folder)]
-    written = [tree.folder / name for name in shell.outputs(tree.own(plan.command))]
-    saved = {path: path.read_bytes() for path in (*read, *written) if path.is_file()}
-    try:
-        yield
-    finally:
-        for path, content in saved.items():
-            if not path.is_file() or path.read_bytes() != content:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
 
 
 def _identity(id_: CaseId, case: Case) -> CaseId:

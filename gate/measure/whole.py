@@ -11,11 +11,11 @@ from gate.measure import cores
 from gate.measure.harness import shares_results, started_harness
 from gate.measure.narrowing import Rerunner, narrowed
 from gate.measure.plan import Plan
-from gate.measure.process import Process
 from gate.measure.sides import Side, SideError
-from gate.measure.trees import WrongCodeError
-from gate.model import GateError, Run, units
-from gate.model.rounds import CaseId, Round
+from gate.model import GateError, Run
+from gate.model.rounds import CaseId, Method, Round
+from gate.process import Process
+from gate.trees import WrongCodeError
 
 _SWAP_SECONDS = 0.004
 _SWAPS_PER_SEARCH = 10
@@ -49,16 +49,10 @@ def together(plan: Plan, inputs: Inputs, order: Sequence[Side], ids: Sequence[Ca
         return {side: each.results() for side, each in running.items()}
 
 
-def paired(base: Side, head: Side, runs: dict[Side, list[Run]]) -> dict[CaseId, Round]:
+def paired(base: Side, head: Side, runs: dict[Side, list[Run]], method: Method) -> dict[CaseId, Round]:
     """The round of each case that both runs hold."""
     bases, heads = base.recognise(runs[base]), head.recognise(runs[head])
-    rounds = {}
-    for id_ in bases.keys() & heads.keys():
-        unit = head.cases[id_].unit
-        values = [units.convert(case.value or 0.0, case.unit, unit) for case in (bases[id_], heads[id_])]
-        if values[0] is not None and values[1] is not None:
-            rounds[id_] = Round(values[0], values[1])
-    return rounds
+    return {id_: each for id_ in heads if id_ in bases and (each := Round.of(bases[id_], heads[id_], method))}
 
 
 def _swap_until_done(processes: list[Process], patience: float) -> None:

@@ -30,6 +30,8 @@ class Side:
     value: float
     samples: tuple[float, ...] = ()
     name: str | None = None
+    mean: float | None = None
+    """As for a case."""
 
     def to_dict(self) -> dict[str, Any]:
         """The side as results.json holds it."""
@@ -68,6 +70,8 @@ class Case:
     """Its name with all that could tell it from a twin, where that says more. It does not depend on the other cases."""
     former_names: tuple[str, ...] = ()
     """Other names that stored runs may know it by, likeliest first. One counts only if no other case claims it."""
+    mean: float | None = field(default=None, compare=False)
+    """The mean that the harness states, where `value` is another statistic. It shows a rare, large cost."""
     base_obstacle: str | None = field(default=None, compare=False)
     """Why it has no `base`, though the base commit has the benchmark."""
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from gate.model.errors import GateError, nearest, quote
 
+MAX_BYTES = 256 * 2**20
 MAX_NAME = 2000
 # Far above any measurement, and low enough that no conversion or ratio overflows.
 MAX_VALUE = 1e100

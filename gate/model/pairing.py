@@ -69,7 +69,11 @@ def _obstacles(head: Case, base: Case) -> Iterator[str]:
 
 def _side(base: Case, unit: str) -> Side:
     if base.unit == unit:
-        return Side(base.value or 0.0, base.samples)
+        return Side(base.value or 0.0, base.samples, mean=base.mean)
     samples = (units.convert(sample, base.unit, unit) for sample in base.samples)
     value = units.convert(base.value or 0.0, base.unit, unit) or 0.0
-    return Side(units.tidy(value), tuple(sample for sample in samples if sample is not None))
+    return Side(
+        units.tidy(value),
+        tuple(sample for sample in samples if sample is not None),
+        mean=base.mean and units.convert(base.mean, base.unit, unit),
+    )

@@ -1,8 +1,11 @@
 """What measuring a base beside the head yields."""
 
-import math
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
+
+from gate.model import units
+from gate.model.case import Case, Side
+from gate.model.pairing import _side
 
 Method = Literal["lockstep", "together", "alternating"]
 METHODS: tuple[Method, ...] = ("lockstep", "together", "alternating")
@@ -16,13 +19,27 @@ class CaseId(NamedTuple):
     metric: str | None
 
 
-class Round(NamedTuple):
-    """One case's values, in its unit, from one pair of fresh processes."""
+@dataclass(frozen=True, slots=True)
+class Round:
+    """One case's measurements on both sides, from one pair of fresh processes. Both are in the head's unit."""
 
-    base: float
-    head: float
-    error: float = math.nan
-    """The standard error of their log ratio, where turns tell it."""
+    base: Side
+    head: Side
+    method: Method | None = None
+    """None for results that came as files."""
+    paused: bool = False
+    """Each side's clock ran on while the other side had its turn. The ratio is valid, but the values are too large."""
+    ratio: float | None = None
+    """Head over base from the pairs of turns, where that is more precise than the ratio of the two values."""
+    error: float | None = None
+    """The standard error of the log of `ratio`. It leaves out how fresh processes differ."""
+
+    @classmethod
+    def of(cls, base: Case, head: Case, method: Method | None, *, paused: bool = False) -> Self | None:
+        """The round of two measured cases; None if their units are of different kinds."""
+        if base.value is None or head.value is None or units.convert(base.value, base.unit, head.unit) is None:
+            return None
+        return cls(_side(base, head.unit), _side(head, head.unit), method, paused)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,3 +59,4 @@ class Comparison:
     """The smallest slowdown that would have blocked, had the case been given all the rounds that it could have."""
     seconds_needed: float | None = None
     """For a suspect: about how much more measuring would settle it."""
+    settled: bool = True

@@ -103,6 +103,10 @@ class CaseVerdict:
     """Most added time first."""
     profile_note: str | None = None
     frames: tuple[Frame, ...] = ()
+    settled: bool = True
+    """False while more rounds against the base could change its status."""
+    unaffected: Literal["paths", "identical"] | None = None
+    """Why the change cannot affect it, where it passed without rounds."""
 
     @property
     def label(self) -> str:

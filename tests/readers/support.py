@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from gate import harnesses
+from gate import reading as formats
 
 FOLDER = Path(__file__).parent / "samples"
 SAMPLES = sorted(path.name for path in FOLDER.iterdir() if not path.name.startswith("."))
@@ -16,7 +16,7 @@ def sample(name):
 def parse(content, **options):
     if not isinstance(content, str | bytes):
         content = json.dumps(content)
-    return harnesses.parse(content if isinstance(content, bytes) else content.encode(), "out.txt", **options)
+    return formats.parse(content if isinstance(content, bytes) else content.encode(), "out.txt", **options)
 
 
 def go(*lines, package="shop/db"):

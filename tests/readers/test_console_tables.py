@@ -2,7 +2,7 @@
 
 import pytest
 
-from gate import harnesses
+from gate import reading as formats
 from gate.model import GateError
 from tests.readers.support import FOLDER, find, mains, parse, sample
 
@@ -31,10 +31,10 @@ MAIN = [
 
 @pytest.mark.parametrize(("file", "harness", "count", "name", "value", "unit"), MAIN)
 def test_a_table_is_detected_and_read(file, harness, count, name, value, unit):
-    run = harnesses.read(FOLDER / file)
+    run = formats.read(FOLDER / file)
     assert (run.harness, len(mains(run))) == (harness, count)
     assert mains(run)[name] == (pytest.approx(value), unit)
-    assert harnesses.read(FOLDER / file, format=harness) == run
+    assert formats.read(FOLDER / file, format=harness) == run
 
 
 @pytest.mark.parametrize(

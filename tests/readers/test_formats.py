@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from gate import harnesses
+from gate import reading as formats
 from gate.model import GateError
 from tests.readers.support import FOLDER, SAMPLES, find, mains, parse, sample
 
@@ -58,17 +58,17 @@ MAIN = [
 
 @pytest.mark.parametrize(("file", "format", "count", "name", "value", "unit"), MAIN)
 def test_a_file_is_detected_and_read(file, format, count, name, value, unit):
-    run = harnesses.read(FOLDER / file)
+    run = formats.read(FOLDER / file)
     assert len(mains(run)) == count
     assert mains(run)[name] == (pytest.approx(value), unit)
     assert all(case.direction for case in run.cases if not case.metric and not case.error)
     assert not run.warnings
-    assert harnesses.read(FOLDER / file, format=format) == run
+    assert formats.read(FOLDER / file, format=format) == run
     assert parse(run.to_dict()).to_dict() == run.to_dict()
 
 
 def test_every_format_has_a_sample():
-    assert {harnesses.read(FOLDER / file).harness for file in SAMPLES} | {"pattern", "query"} == set(harnesses.FORMATS)
+    assert {formats.read(FOLDER / file).harness for file in SAMPLES} | {"pattern", "query"} == set(formats.FORMATS)
 
 
 @pytest.mark.parametrize(
@@ -240,7 +240,7 @@ def test_a_table_meant_for_people_gets_the_flag_to_use():
 
 def test_the_manual_names_every_format():
     page = (FOLDER.parents[2] / "docs/harnesses.md").read_text(encoding="utf-8")
-    assert [format for format in harnesses.FORMATS if f"`{format}`" not in page] == []
+    assert [format for format in formats.FORMATS if f"`{format}`" not in page] == []
 
 
 def test_reading_results_json_imports_no_other_reader():
@@ -252,7 +252,7 @@ def test_reading_results_json_imports_no_other_reader():
         cwd=FOLDER.parents[2],
         check=True,
     )
-    assert not {"gate.harnesses.go", "gate.parsing.tables", "gzip", "csv"} & set(json.loads(done.stdout))
+    assert not {"gate.reading.formats.go", "gate.reading.parsing.tables", "gzip", "csv"} & set(json.loads(done.stdout))
 
 
 def test_bmf_version_1_gives_a_case_for_each_variant():

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from gate import harnesses
+from gate import reading as formats
 from gate.model import GateError
-from gate.parsing import documents, log, results, text
+from gate.reading.parsing import documents, log, results, text
 from tests.readers.support import SAMPLES, mains, parse, sample
 
 NOISE = '[INFO] step 3, retrying; see {"attempt": 2} or [1, 2\n'
@@ -138,9 +138,9 @@ def test_an_empty_file_is_an_error(content):
 
 def test_a_missing_file_and_a_folder_are_errors(tmp_path):
     with pytest.raises(GateError, match="no such file"):
-        harnesses.read(tmp_path / "none.json")
+        formats.read(tmp_path / "none.json")
     with pytest.raises(GateError, match="is a folder"):
-        harnesses.read(tmp_path)
+        formats.read(tmp_path)
 
 
 @pytest.mark.parametrize("content", [gzip.compress(b"name,value\n")[:-6], "name,value\n".encode("utf-16")[:-1]])
@@ -154,7 +154,7 @@ def test_a_file_past_the_size_limit_is_refused_compressed_or_not(pack, monkeypat
     monkeypatch.setattr(text, "MAX_BYTES", 2**20)
     (tmp_path / "big").write_bytes(pack(b" " * (2**20 + 1)))
     with pytest.raises(GateError, match="limit of 1 MiB"):
-        harnesses.read(tmp_path / "big")
+        formats.read(tmp_path / "big")
 
 
 @pytest.mark.parametrize("depth", [documents.MAX_DEPTH + 1, 100_000])

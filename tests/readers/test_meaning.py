@@ -9,7 +9,7 @@ from gate import Thresholds
 from gate.inputs import Inputs
 from gate.model import GateError, Run, units
 from gate.model.reading import Reading
-from gate.parsing import results
+from gate.reading.parsing import results
 from tests.readers.support import find, go, mains, parse, sample
 
 ONE_LOG = ["go.txt", "criterion.txt", "catch2.txt", "divan.txt", "hyperfine.txt", "google-benchmark.txt", "jmh.json"]

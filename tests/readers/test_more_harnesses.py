@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from gate import harnesses
-from gate.harnesses.protocol import Project
+from gate import reading as formats
 from gate.model import GateError
+from gate.reading.protocol import Project
 from tests.readers.support import FOLDER, find, mains, parse, sample
 
 FILL = "kiln::fill::Vec<u8>::64"
@@ -53,11 +53,11 @@ MAIN = [
 
 @pytest.mark.parametrize(("file", "harness", "count", "name", "value", "unit"), MAIN)
 def test_a_file_is_detected_and_read(file, harness, count, name, value, unit):
-    run = harnesses.read(FOLDER / file)
+    run = formats.read(FOLDER / file)
     assert (run.harness, len(mains(run))) == (harness, count)
     assert mains(run)[name] == (pytest.approx(value), unit)
     assert find(run, name).direction == ("higher" if unit.endswith("/s") else "lower")
-    assert harnesses.read(FOLDER / file, format=harness) == run
+    assert formats.read(FOLDER / file, format=harness) == run
 
 
 @pytest.mark.parametrize(
@@ -336,7 +336,7 @@ def test_llama_bench_s_json_lines_are_one_run():
 
 @pytest.mark.parametrize("harness", sorted({row[1] for row in MAIN}))
 def test_a_recipe_runs_the_harness_and_says_where_the_results_go(harness, tmp_path):
-    recipe = harnesses.get(harness).recipe(Project(tmp_path, "out/results.json"))
+    recipe = formats.get(harness).recipe(Project(tmp_path, "out/results.json"))
     assert recipe.command
     assert recipe.prints != ("out/results.json" in recipe.command)
 

@@ -134,7 +134,7 @@ def test_an_overlong_result_is_named():
 
 
 def test_a_pattern_that_would_hang_is_refused(monkeypatch):
-    monkeypatch.setattr("gate.harnesses.pattern.bounded._SECONDS_PER_LINE", 0.05)
+    monkeypatch.setattr("gate.reading.formats.pattern.bounded._SECONDS_PER_LINE", 0.05)
     with pytest.raises(GateError, match=r"line 2: the pattern .* takes too long"):
         parse(f"a 1\n{'a' * 80}! 1\n", pattern=r"^(?P<name>(a|aa|\w)+) (?P<value>\d+)$")
 

@@ -6,13 +6,13 @@ import sys
 
 import pytest
 
-from gate import harnesses
+from gate import reading as formats
 from tests.readers.support import FOLDER, parse, sample
 
 
-@pytest.mark.parametrize("name", harnesses.FORMATS)
+@pytest.mark.parametrize("name", formats.FORMATS)
 def test_a_harness_is_named_as_its_module(name):
-    assert harnesses.get(name).name == name
+    assert formats.get(name).name == name
 
 
 def test_finding_the_harnesses_compiles_no_regex_and_loads_no_library():
@@ -20,7 +20,7 @@ def test_finding_the_harnesses_compiles_no_regex_and_loads_no_library():
     code = (
         "import csv, re, shlex, sys, gate\n"
         "re.compile = None\n"
-        "gate.harnesses.every()\n"
+        "gate.reading.formats.every()\n"
         "print({'regex', 'jmespath', 'charset_normalizer', 'numpy', 'subprocess'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=FOLDER.parents[2], text=True).strip() == "set()"
@@ -29,7 +29,7 @@ def test_finding_the_harnesses_compiles_no_regex_and_loads_no_library():
 def selected(file, command):
     """The command for a sample's first case alone."""
     run = parse(sample(file))
-    selection = harnesses.get(run.harness).select(shlex.split(command), run.cases[:1])
+    selection = formats.get(run.harness).select(shlex.split(command), run.cases[:1])
     return selection and shlex.join(selection.words)
 
 

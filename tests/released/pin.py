@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from gate.github.marker import Marker
+from gate.ci.forge.marker import Marker
 from tests.support import ROOT, git, spawn, write
 
 PINNED = Path(__file__).parent / "pinned"

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from gate.github.marker import Marker
+from gate.ci.forge.marker import Marker
 from tests.released.pin import MARKER, OUTPUTS, PINNED, STORED_RUNS, output
 from tests.support import ROOT, git, write
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.action.project import FINE
+from tests.ci.project import FINE
 from tests.rig.repository import BENCH, Repository
 from tests.rig.runner import Runner
 from tests.rig.server import run, started

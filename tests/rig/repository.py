@@ -5,8 +5,8 @@ import os
 import sys
 import time
 
-from tests.action import payloads
-from tests.action.project import FINE
+from tests.ci import payloads
+from tests.ci.project import FINE
 from tests.rig.server import PATIENCE, URL, run
 from tests.support import ROOT, write
 

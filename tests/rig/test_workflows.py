@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from tests.action import payloads
-from tests.action.project import FINE, SLOW
-from tests.action.workflows import named
+from tests.ci import payloads
+from tests.ci.project import FINE, SLOW
+from tests.ci.workflows import named
 from tests.support import ONEFLOW, write
 
 pytestmark = pytest.mark.rig

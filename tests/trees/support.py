@@ -10,10 +10,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from gate import trees
 from gate.git import Repository
-from gate.measure import Plan, trees
-from gate.measure.harness import set_up
-from gate.measure.process import started
+from gate.measure.plan import Plan
+from gate.process import started
 from tests.support import commit, git
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell and virtualenv")
@@ -49,15 +49,13 @@ def sides(command="true", base="HEAD^", **options):
     plan, repository = Plan(command, against=base, **options), Repository.find(Path.cwd())
     with (
         trees.working_tree(repository, plan) as head,
-        trees.checked_out(repository, trees.resolve(repository, base), plan) as other,
+        trees.checked_out(repository, base, plan) as other,
     ):
-        for tree in head, other:
-            set_up(plan, tree)
         yield plan, head, other
 
 
 def output(command, tree):
-    with started(command, tree, capture=True) as process:
+    with started(tree.program(command), capture=True) as process:
         text = process.wait(300).decode().strip()
     tree.verify()
     return text

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from gate import trees
 from gate.git import Repository
-from gate.measure import Plan, trees
+from gate.measure.plan import Plan
 from gate.model import GateError
 from tests.support import commit, git
 from tests.trees.support import change, posix, save

@@ -8,9 +8,9 @@ import pytest
 
 from gate.inputs import Inputs
 from gate.measure.harness import run_harness, shares_results
-from gate.measure.isolation.paths import PathMap
-from gate.measure.trees import WrongCodeError
 from gate.thresholds import Thresholds
+from gate.trees import WrongCodeError
+from gate.trees.paths import PathMap
 from tests.support import git
 from tests.trees.support import change, output, posix, printed, put, save, sides
 

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from gate import trees
 from gate.git import Repository
-from gate.measure import Plan, trees
 from gate.measure.harness import set_up
-from gate.measure.trees import WrongCodeError
+from gate.measure.plan import Plan
+from gate.trees import WrongCodeError
 from tests.trees.support import change, contents, output, posix, printed, put, save, sides, venv
 
 pytestmark = [posix, pytest.mark.usefixtures("origin")]

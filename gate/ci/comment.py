@@ -1,0 +1,123 @@
+"""The verdict's comment: which one is this job's, what it remembers, and writing it."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from gate.ci import show
+from gate.ci.acceptance import settle
+from gate.ci.conversation import Conversation
+from gate.ci.forge import hidden
+from gate.ci.forge.api import ApiError
+from gate.ci.forge.marker import Marker
+from gate.ci.forge.thread import BODY_BYTES, Comment, Thread
+from gate.ci.step import Step
+from gate.model.verdict import Verdict
+from gate.output.escaping import code
+
+_MAX_SUITES = 100
+
+
+class Marked(NamedTuple):
+    """A comment of ours."""
+
+    comment: Comment
+    marker: Marker
+
+
+def marked_comments(thread: Thread) -> list[Marked]:
+    """Our verdicts' comments, newest first. Raises ApiError."""
+    found = ((comment, Marker.find(comment.body)) for comment in reversed(thread.comments))
+    return [Marked(comment, marker) for comment, marker in found if marker and thread.is_ours(comment)]
+
+
+def new_marker(step: Step, verdict: Verdict, origin: str, head: str = "") -> Marker:
+    """The marker of a comment that remembers nothing yet."""
+    suites: set[str | None] = {step.inputs.suite} if step.inputs.suite else {part.suite for part in verdict.parts}
+    if step.inputs.shards:
+        suites.add(step.inputs.suite)  # Shards that share cases are renamed, though not in every run.
+    machines = sorted({part.machine or "" for part in verdict.parts})
+    digests = sorted(map(hidden.digest, suites))[:_MAX_SUITES]
+    return Marker(tuple(digests), origin, head, shown=head, machines=hidden.digest(*machines) if machines else None)
+
+
+class VerdictComment:
+    """No method raises ApiError. `origin` tells this job from the workflow's others; None continues any job's."""
+
+    def __init__(self, conversation: Conversation, verdict: Verdict, origin: str | None) -> None:
+        self._conversation = conversation
+        self._step = conversation.step
+        self._any_job = origin is None
+        self._marker = new_marker(self._step, verdict, origin or "", conversation.head)
+        self._settled: Marker | None = None
+
+    def excuse(self, verdict: Verdict, *, may_start: bool = True) -> Verdict:
+        """The verdict less what the accepting label covers. Without `may_start`, only what it covered before."""
+        conversation, event, name = self._conversation, self._step.event, self._step.inputs.accept_label
+        if not (conversation.state and conversation.state.label(name)):
+            return verdict
+        try:
+            earlier = self._earlier()
+            labelled = conversation.pull.labelled(name)
+        except ApiError as error:
+            conversation.fail("warning", f"What the label {code(name)} accepted could not be read", error)
+            return verdict
+        if event.restricted and not earlier and not (event.rerun or event.action == "labeled"):
+            # No comment remembers what was accepted, so only a maintainer's own act can vouch for this push.
+            may_start = False
+            if verdict.outcome == "regression":
+                conversation.notes.append(f"To let the label {code(name)} accept this commit, run the job again.")
+        verdict, self._settled = settle(verdict, self._marker, earlier, labelled, may_start=may_start)
+        return verdict
+
+    def write(self, verdict: Verdict, *, memo: Any = None) -> None:
+        """Edit this job's comment, or post one."""
+        conversation, style = self._conversation, self._step.inputs.comment
+        if conversation.stale:
+            return
+        try:
+            own = self._own()
+            if style == "problems" and not own and verdict.clean and not conversation.notes:
+                return
+            line = replace(self._marker_to_keep(verdict), memo=memo).line()
+            body = hidden.append(show.text(self._step, verdict, conversation.notes, BODY_BYTES - len(line)), line)
+            if own and style != "new":
+                conversation.pull.edit(own.comment, body)
+            else:
+                conversation.pull.post(body)
+        except ApiError as error:
+            conversation.fail("warning", "The comment could not be written", error)
+
+    def _marker_to_keep(self, verdict: Verdict) -> Marker:
+        if self._settled:
+            return self._settled
+        state, earlier = self._conversation.state, self._earlier()
+        if earlier and (state is None or state.label(self._step.inputs.accept_label)):
+            # The label could not be judged, and what it accepted must not be forgotten.
+            return replace(self._marker, head=earlier.head, ceilings=earlier.ceilings, accepted=earlier.accepted)
+        return settle(verdict, self._marker, earlier, None)[1]
+
+    def _of_this_suite(self) -> list[Marked]:
+        return [found for found in marked_comments(self._conversation.pull) if self._marker.same_suite(found.marker)]
+
+    def _own(self) -> Marked | None:
+        """The comment that this job continues: the likeliest of those that are not another job's on this commit."""
+        free = [found for found in self._of_this_suite() if not self._is_another_jobs(found.marker)]
+        return max(free, key=self._likeness, default=None)
+
+    def _likeness(self, found: Marked) -> tuple[bool, bool]:
+        return found.marker.step == self._marker.step, found.marker.machines == self._marker.machines
+
+    def _is_another_jobs(self, theirs: Marker) -> bool:
+        mine = self._marker
+        if self._any_job or theirs.shown != mine.shown:
+            return False
+        if theirs.step != mine.step:
+            return True
+        # A job that is run again may land on another CPU.
+        both_known = theirs.machines and mine.machines
+        return bool(both_known) and theirs.machines != mine.machines and not self._step.event.rerun
+
+    def _earlier(self) -> Marker | None:
+        """What was shown or accepted so far. A job that has no comment yet is held to its suite's."""
+        found = self._own() or next(iter(self._of_this_suite()), None)
+        return found.marker if found else None

@@ -1,0 +1,1 @@
+"""The functions that made a case slower."""

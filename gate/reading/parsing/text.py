@@ -1,0 +1,120 @@
+"""From bytes, as shells and CI systems save them, to the text that the harness printed."""
+
+import io
+import re
+import sys
+from pathlib import Path
+
+from gate.model import GateError
+from gate.model.fields import MAX_BYTES
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_SIGNS = r"[±µ·×\u03bc\u03c3\u2000-\u2bff]+"
+"""What harnesses print around their numbers: these, two Greek letters, and Unicode's symbols and box lines."""
+# Buildkite wraps its timestamps in an escape of the second kind.
+_ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([A-Z0-9])|\x0f"
+_DATE = r"\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d "
+_CLOCK = rf"(?:{_DATE})?\d\d:\d\d:\d\d(?:[.,]\d{{1,9}})?(?:Z|[+-]\d\d:?\d\d)?"
+# Both begin with the newline, which `re` finds many times faster than the start of a line.
+_JOB_AND_STEP = r"\n[^\t\n]{1,200}+\t[^\t\n]{1,200}+\t(?=\d{4}-\d\d-\d\dT[^\t\n ]++(?: |\n|\Z))"
+"""What `gh run view --log` puts before the time."""
+_STAMP = rf"\n(?=[\d\[A-Z])(?:{_CLOCK}(?: \d\d[OE])?|\[{_CLOCK}\])"
+"""GitLab puts the stream's number after the time."""
+_LEVEL = r"(?:INFO|DEBUG|TRACE|WARN(?:ING)?|ERROR|NOTE)"
+_LOGGED = rf"\s*+(?:##\[|::\w|\++ |\[ *+(?i:{_LEVEL})\b|(?i:{_LEVEL}): |{_LEVEL} )"
+
+
+def load(path: Path | None, source: str) -> bytes:
+    """The bytes of a file, or of standard input for None."""
+    try:
+        if path is None:
+            return sys.stdin.buffer.read(MAX_BYTES + 1)
+        with path.open("rb") as file:
+            _check_size(path.stat().st_size, source)
+            return file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise GateError(f"{source}: there is no such file; check the path, and that the harness ran") from None
+    except (OSError, ValueError) as error:
+        cause = "it is a folder; name the files in it" if path and path.is_dir() else getattr(error, "strerror", error)
+        raise GateError(f"{source}: cannot be read: {cause}") from None
+
+
+def decode(data: bytes, source: str) -> str:
+    """Text with plain newlines, from any documented encoding, gzipped or not."""
+    if data.startswith(b"\x1f\x8b"):
+        data = _gunzip(data, source)
+    _check_size(len(data), source)
+    text = data.decode("utf-8", "replace")
+    if not _is_utf_8(text):
+        # It takes a tenth of a small check to import.
+        from charset_normalizer import from_bytes
+
+        best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+        if best is None and "\0" in text:
+            raise GateError(f"{source}: its text is cut off or damaged; save it again, as UTF-8")
+        text = str(best or text)
+    # Windows adds a carriage return to a line that has one already.
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    return newlines.decode(text.replace("\r\r\n", "\n"), final=True).replace("\ufeff", "")
+
+
+def clean(text: str) -> str:
+    """Take out what terminals and CI systems add. Every line keeps its number."""
+    if "\x1b" in text:
+        text = re.sub(_ESCAPES, "", text)
+    if re.search(r":\d\d:\d\d", text):
+        text = _without_stamps(f"\n{text}")[1:]
+    return text if text.isascii() else re.sub(r"[^\x00-\x7f]{2,}", _restored_signs, text)
+
+
+def is_logging(line: str) -> bool:
+    """Whether a logger, a shell's trace or the CI system plainly wrote this line."""
+    return bool(re.match(_LOGGED, line))
+
+
+def _is_utf_8(text: str) -> bool:
+    """A few stray bytes in a log must not change every name in it."""
+    stray = text.count("\ufffd")
+    return "\0" not in text and (not stray or len(text) - len(text.encode("ascii", "ignore")) >= 2 * stray)
+
+
+def _restored_signs(garbled: re.Match[str]) -> str:
+    """PowerShell decodes a program's UTF-8 with the console's code page before it saves it. Letters are left alone."""
+    for code_page in ("cp437", "cp850", "cp1252"):
+        signs = garbled[0].encode(code_page, "replace").decode("utf-8", "replace")
+        if re.fullmatch(_SIGNS, signs):
+            return signs
+    return garbled[0]
+
+
+def _without_stamps(text: str) -> str:
+    gap = r"[ \t]"
+    if "\t" in text:
+        text = re.sub(_JOB_AND_STEP, "\n", text)
+        gap = " " if _times_are_a_column(text) else gap
+    return re.sub(rf"{_STAMP}(?:{gap}|(?=\n)|\Z)", "\n", text)
+
+
+def _times_are_a_column(text: str) -> bool:
+    """Whether the first line that begins with a time and a tab stands under a header with as many tabs."""
+    if not (row := re.search(rf"{_STAMP}\t.*", text)):
+        return False
+    header = text[: row.start()].rstrip("\n").rpartition("\n")[2]
+    return header.count("\t") == row[0].count("\t")
+
+
+def _gunzip(data: bytes, source: str) -> bytes:
+    import gzip
+    import zlib
+
+    try:
+        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise GateError(f"{source}: the gzip data is cut off or damaged; compress it again") from None
+
+
+def _check_size(size: int, source: str) -> None:
+    if size > MAX_BYTES:
+        raise GateError(
+            f"{source}: it holds more than the limit of {MAX_BYTES >> 20} MiB; split it, or drop the samples"
+        )

@@ -1,0 +1,81 @@
+"""A tree's own virtualenv, which sees the packages of the user's environment and takes new ones for itself."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from gate.trees.paths import PathMap
+from gate.trees.python.interpreters import Interpreter, is_python, shebang
+
+HOOK_MODULE = "_speed_gate_tree"
+_LARGEST_SCRIPT = 2**20
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """An environment at `prefix`, over that of `parent`."""
+
+    parent: Interpreter
+    prefix: Path
+
+    @property
+    def site(self) -> Path:
+        """Its site-packages."""
+        return self.prefix / "lib" / self.parent.library / "site-packages"
+
+    @property
+    def python(self) -> Path:
+        """Its interpreter."""
+        return self.prefix / "bin" / Path(self.parent.executable).name
+
+    def create(self, hook: str) -> dict[str, str]:
+        """Make it, with `hook` as the source of a module that loads at its start. Returns what it stands in for."""
+        parent = self.parent
+        self.site.mkdir(parents=True)
+        (self.prefix / "bin").mkdir()
+        home = Path(parent.base_executable).parent
+        settings = f"home = {home}\ninclude-system-site-packages = false\nversion = {parent.version}\n"
+        (self.prefix / "pyvenv.cfg").write_text(settings, encoding="utf-8")
+        (self.site / f"{HOOK_MODULE}.py").write_text(hook, encoding="utf-8")
+        # The plain lines let pip's isolated builds take the folders out again. The name sorts after editable installs.
+        lines = [*parent.path, *(f"import site; site.addsitedir({site!a})" for site in parent.sites)]
+        (self.site / "~speed_gate.pth").write_text("\n".join([*lines, f"import {HOOK_MODULE}\n"]), encoding="utf-8")
+        programs = self._programs()
+        moved = {parent.prefix: str(self.prefix)} if parent.is_venv else {}
+        moved |= {str(file): str(self.prefix / "bin" / file.name) for file in programs if not parent.is_venv}
+        paths = PathMap(moved)
+        for file in programs:
+            self._mirror(file, paths)
+        return moved
+
+    def on_path(self, path: str) -> str:
+        """A PATH on which its programs come just before those that they stand in for."""
+        entries = path.split(os.pathsep)
+        own = {folder.resolve() for folder in (*map(Path, self.parent.scripts), self.parent.found_as.parent)}
+        first = next((index for index, entry in enumerate(entries) if Path(entry).resolve() in own), None)
+        if first is not None:
+            entries.insert(first, str(self.prefix / "bin"))
+        return os.pathsep.join(entries)
+
+    def _programs(self) -> list[Path]:
+        """All of a virtualenv's; of a Python that shares its folders, the interpreter and the scripts that name it."""
+        parent = self.parent
+        folders = dict.fromkeys([Path(parent.executable).parent, *map(Path, parent.scripts)])
+        files = [file for folder in folders for file in folder.glob("*") if file.is_file()]
+        if parent.is_venv:
+            return [file for file in files if file.is_relative_to(parent.prefix)]
+        pythons = [file for file in files if is_python(file) and str(file.resolve()) == parent.base_executable]
+        return pythons + [file for file in files if shebang(file) in pythons]
+
+    def _mirror(self, file: Path, paths: PathMap) -> None:
+        copy = self.prefix / "bin" / file.name
+        if copy.exists():
+            return
+        if is_python(file):
+            copy.symlink_to(self.parent.base_executable)
+        elif file.stat().st_size > _LARGEST_SCRIPT or b"\0" in file.read_bytes():
+            copy.symlink_to(file)
+        else:
+            shutil.copy(file, copy)
+            paths.rewrite(copy)
