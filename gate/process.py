@@ -75,12 +75,15 @@ class _Output(threading.Thread):
     ) -> None:
         super().__init__(daemon=True)
         self.kept, self.last, self.overflowed = bytearray(), b"", False
+        self.watcher: Callable[[bytes], None] | None = None
         self._pipe, self._echo, self._keep, self._on_overflow = pipe, echo, keep, on_overflow
 
     def run(self) -> None:
         with self._pipe:
             while chunk := os.read(self._pipe.fileno(), 2**16):
                 self.last = (self.last + chunk[-_LAST_WORDS:])[-_LAST_WORDS:]
+                if self.watcher:
+                    self.watcher(chunk)
                 if self._keep and not self.overflowed:
                     self._add(chunk)
                 if self._echo:
@@ -112,6 +115,8 @@ class Process:
         self._child, self._echoed, self._capture, self._daemons = child, echo is not None, capture, daemons
         self._ended = False
         assert child.stdout
+        # A copy, since the thread that reads the pipe closes its own at any time.
+        self._pipe = os.dup(child.stdout.fileno())
         self._stdout = _Output(child.stdout, echo, capture or echo is None, child.kill if capture else None)
         self._outputs = [self._stdout, *([_Output(child.stderr, None, False, None)] if child.stderr else [])]
 
@@ -119,6 +124,11 @@ class Process:
     def running(self) -> bool:
         """Whether it has not ended yet."""
         return self._child.poll() is None
+
+    def watch_output(self, watcher: Callable[[bytes], None]) -> int:
+        """Have another thread call `watcher` with all further standard output. Gives the descriptor of that pipe."""
+        self._stdout.watcher = watcher
+        return self._pipe
 
     def wait(self, timeout: float | None, *, log: bool = True) -> bytes:
         """What it printed, if that was kept. If it fails, `log` says whether its last output goes to the log."""
@@ -164,6 +174,7 @@ class Process:
             self._child.kill()
             self._child.wait()
         self._ended = True
+        os.close(self._pipe)
         for output in self._outputs:
             if output.is_alive():  # An interrupt may have come before it started.
                 # A daemon that was spared may hold the pipe for as long as it lives.
@@ -230,6 +241,28 @@ def output_of(program: Program, timeout: float | None) -> str:
     """What a helper program prints. If it fails, this raises ProgramError and logs nothing."""
     with started(program, capture=True) as process:
         return process.wait(timeout, log=False).decode(errors="replace")
+
+
+@contextmanager
+def killed_with_the_gate() -> Iterator[Callable[[int], None]]:
+    """Gives a function that takes a process group. If the gate is killed inside the block, that group is too.
+
+    A stopped process cannot notice that the gate is gone, so a small process of our own watches for that.
+    """
+    script = 'while read -r group; do groups="$groups -$group"; done; kill -9 $groups'
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(
+        ["/bin/sh", "-c", script], stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True, bufsize=0
+    ) as watcher:
+
+        def add(group: int) -> None:
+            assert watcher.stdin
+            watcher.stdin.write(b"%d\n" % group)
+
+        try:
+            yield add
+        finally:
+            watcher.kill()
 
 
 def marked(mark: str, pids: Iterable[int]) -> list[psutil.Process]:

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from gate.cli import main
+from tests.sides import on_side, save
 from tests.support import commit, git
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -65,3 +66,18 @@ def origin(cli, tmp_path):
     commit("first")
     git("push", "--quiet", "origin", "main")
     return bare
+
+
+@pytest.fixture
+def against(cli, origin):
+    """Runs a command on both sides. In the files, `<<a|b>>` is `a` in the base and `b` in the head."""
+
+    def call(files, command, *flags, max_time=60):
+        save({name: on_side(text, "base") for name, text in files.items()})
+        git("add", "--all")
+        commit()
+        save({name: on_side(text, "head") for name, text in files.items()})
+        words = [command] if isinstance(command, str) else command
+        return cli("run", "--json", "--against", "HEAD", "--max-time", max_time, *flags, "--", *words)
+
+    return call

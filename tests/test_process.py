@@ -6,9 +6,9 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
+from gate.measure.harness import run_harness, set_up
 
 from gate.inputs import Inputs
-from gate.measure.harness import run_harness, set_up
 from gate.measure.plan import Plan, process
 from gate.model import GateError
 from gate.thresholds import Thresholds

@@ -5,23 +5,23 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
-import numpy as np
-
 from gate import judge, trees
 from gate.bisect.search import Slower
 from gate.git import Repository
 from gate.git.line import Commit
 from gate.inputs import Inputs
+from gate.judge import doubts
+from gate.measure.evidence import Evidence, Rounds, log_ratio
+from gate.measure.first_runs import first_launch, plain_side
+from gate.measure.launch import SideError
 from gate.measure.meter import Meter
-from gate.measure.narrowing import Rerunner
 from gate.measure.plan import Plan
-from gate.measure.schedule import Rounds, take_rounds
-from gate.measure.sides import Side, SideError, plain_side
+from gate.measure.schedule import Allowance, take_rounds
+from gate.measure.sides import Side
 from gate.model import GateError
-from gate.model.rounds import CaseId
-from gate.model.verdict import CaseVerdict
+from gate.model.rounds import CaseId, Doubt
+from gate.model.verdict import CaseVerdict, Verdict
 from gate.stats import tuning
-from gate.stats.arrays import to_cost
 from gate.status import StatusLine
 from gate.thresholds import Thresholds
 
@@ -49,8 +49,9 @@ class Commits:
             self.last: self.bad,
         }
         self._seconds = plan.max_time or max(tuning.LEAST_BISECT_SECONDS, tuning.BISECT_RUNS * self.bad.seconds)
-        # `retries` caps the starts for one comparison of two commits.
-        self._meter = Meter(plan, inputs)
+        self._meter = Meter(self.bad)
+        self._only_whole: set[CaseId] = set()
+        """The cases whose narrowed rounds disagree with whole ones."""
         self.ids: Sequence[CaseId] = list(self.bad.cases)
         """The cases that the commits in between are measured for."""
         self.broken: dict[int, str] = {}
@@ -82,36 +83,44 @@ class Commits:
         """One round's difference of log costs; None if it gave none."""
         self._show(f"measuring {self._commits[new].sha[:7]}")
         try:
-            found = self._meter.round(self.side(old), self.side(new), [id_]).get(id_)
+            taken = self._meter.round(self.side(old), self.side(new), [id_], whole=id_ in self._only_whole)
         except SideError:
             return None
-        if found is None:
+        if id_ not in taken.rounds:
             return None
-        costs = to_cost(
-            np.array([found.base.value, found.head.value]), np.array(self.bad.cases[id_].direction == "higher")
-        )
-        return float(costs[1] - costs[0])
+        return log_ratio(taken.rounds[id_]) * (-1 if self.bad.cases[id_].direction == "higher" else 1)
 
     def compare(self, old: int, new: int, ids: Sequence[CaseId]) -> dict[CaseId, CaseVerdict]:
-        """The sequential test of these cases."""
+        """Take rounds of these cases until they are settled."""
         self._show(f"comparing {self._commits[old].sha[:7]} and {self._commits[new].sha[:7]}")
-        base, head = self.side(old), self.side(new)
+        base, head, evidence = self.side(old), self.side(new), Evidence()
 
-        def verdicts(rounds: Rounds, *, final: bool) -> dict[CaseId, CaseVerdict]:
-            context = judge.Context(rounds=rounds, final=final)
-            cases = judge.check(head.runs, (), self._thresholds, partial=True, context=context).cases
-            return {id_: case for case in cases if (id_ := CaseId(case.suite, case.name, case.metric)) in ids}
+        def verdicts(rounds: Rounds, *, final: bool) -> Verdict:
+            context = judge.Context(rounds={id_: rounds[id_] for id_ in ids if id_ in rounds}, final=final)
+            return judge.check(self.bad.runs, (), self._thresholds, partial=True, context=context)
 
-        def in_doubt(rounds: Rounds) -> list[CaseId]:
-            return [id_ for id_, case in verdicts(rounds, final=False).items() if not case.settled]
+        def in_doubt(rounds: Rounds) -> dict[CaseId, Doubt]:
+            cases = {case.id: case for case in verdicts(rounds, final=False).cases if case.id in rounds}
+            found = {id_: doubts.of(cases[id_]) if id_ in cases else Doubt.SUSPECT for id_ in ids}
+            return {
+                id_: doubt
+                for id_, doubt in found.items()
+                if self.has_time and not (id_ in cases and cases[id_].settled)
+            }
 
-        rounds = take_rounds(self._meter, replace(self._plan, max_time=None), base, head, in_doubt)
+        # Once whole runs of the two ends have agreed with narrowed ones, the commits between need only those.
+        narrow = (old, new) != (0, self.last) and self._only_whole.isdisjoint(ids)
+        allowance = Allowance(time.monotonic(), None, self._plan.retries)
+        take_rounds(self._meter, evidence, base, head, in_doubt, allowance, narrow_at_once=narrow)
+        self._only_whole |= set(filter(evidence.disagrees, ids))
         for side in (base, head):
             side.tree.verify()
-        return {id_: case for id_, case in verdicts(rounds, final=True).items() if case.against}
+        return {
+            case.id: case for case in verdicts(evidence.rounds(), final=True).cases if case.against and case.id in ids
+        }
 
     def slower(self, old: int, new: int, ids: Sequence[CaseId]) -> Slower:
-        """Those of the cases that the sequential test finds slower."""
+        """Those of the cases that the test finds slower."""
         try:
             return {id_: each for id_, each in self.compare(old, new, ids).items() if each.regressed}
         except SideError:
@@ -131,16 +140,16 @@ class Commits:
         short = self._commits[position].sha[:7]
         self._status.show(f"a plain run of {short}")
         try:
-            return plain_side(self._plan, self._inputs, self._tree(position), quiet=True)
+            return plain_side(first_launch(self._plan, self._inputs, self._tree(position), quiet=True))
         except GateError as error:
             raise GateError(f"{short} could not be measured, and both ends must run: {error}") from None
 
     def _between(self, position: int) -> Side:
         self._show(f"building {self._commits[position].sha[:7]}")
-        side = replace(self.bad, tree=self._tree(position))
-        runs = Rerunner(self._plan, self._inputs).run(side, self.ids)
+        side = replace(self.bad, launch=replace(self.bad.launch, tree=self._tree(position)))
+        runs = self._meter.alone(side, self.ids)
         side.tree.verify()
         cases = side.recognise(runs)
         if absent := [id_ for id_ in self.ids if id_ not in cases]:
             raise GateError(f"it gives no value for {absent[0].name!r}")
-        return replace(side, runs=runs, cases=cases, is_whole=False)
+        return replace(side, runs=runs, cases=cases)

@@ -3,13 +3,16 @@
 from argparse import ArgumentParser, Namespace, _SubParsersAction
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from gate.commands.project import Options, Project
 from gate.history import DEFAULT
-from gate.measure.plan import Plan
+from gate.model import GateError
 from gate.model.rounds import METHODS
 from gate.reading import FORMATS
+
+if TYPE_CHECKING:
+    from gate.measure.plan import Plan
 
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 RESULTS = "files or globs that a harness wrote; - is standard input"
@@ -23,6 +26,12 @@ def add_command(commands: Commands, name: str, handler: Callable[[Namespace], in
     )
     parser.set_defaults(command=handler)
     return parser
+
+
+def add_harness(parser: ArgumentParser, summary: str = "the harness's command line, after --") -> None:
+    """The optional command to measure."""
+    # With nargs="*", argparse would settle on no command as soon as a flag follows another argument.
+    parser.add_argument("harness", nargs="+", default=[], metavar="COMMAND", help=summary).required = False
 
 
 def add_project_flags(parser: ArgumentParser) -> None:
@@ -73,6 +82,7 @@ def add_push_flag(parser: ArgumentParser) -> None:
 def add_measuring_flags(parser: ArgumentParser) -> None:
     """The flags that `plan_from` reads."""
     add = parser.add_argument_group("measuring").add_argument
+    add("--time", action="append", default=[], metavar="COMMAND", help="time this command, in place of a harness")
     add("--results", action="append", default=[], metavar="FILE", help="what the harness writes (default: its output)")
     add("--setup", metavar="COMMAND", help="a shell command to run first, in each tree")
     add("--retries", type=int, metavar="N", help="how often the harness may be started again")
@@ -82,11 +92,16 @@ def add_measuring_flags(parser: ArgumentParser) -> None:
     add("--profile", action="store_true", help="name the functions that made the blocking cases slower")
 
 
-def plan_from(given: Namespace, words: Sequence[str]) -> Plan:
+def plan_from(given: Namespace, words: Sequence[str]) -> "Plan":
     """What the measuring flags say about the harness's command line `words`."""
+    from gate.harnesses import timer
+    from gate.measure.plan import Plan
+
     is_shell_line = len(words) == 1 and " " in words[0] and not Path(words[0]).is_file()
+    if given.time and (words or given.results):
+        raise GateError("--time needs no harness and no --results; give either --time or a command after --")
     return Plan(
-        command=words[0] if is_shell_line else words,
+        command=timer.command(given.time) if given.time else words[0] if is_shell_line else words,
         results=given.results,
         retries=given.retries,
         timeout=given.timeout,

@@ -2,7 +2,15 @@
 
 from argparse import Namespace
 
-from gate.cli.arguments import Commands, add_command, add_measuring_flags, add_project_flags, plan_from, project_from
+from gate.cli.arguments import (
+    Commands,
+    add_command,
+    add_harness,
+    add_measuring_flags,
+    add_project_flags,
+    plan_from,
+    project_from,
+)
 from gate.cli.output import print_json
 
 
@@ -11,7 +19,7 @@ def add(commands: Commands) -> None:
     parser = add_command(commands, "bisect", _main, "find the commits that made it slower")
     parser.add_argument("good", metavar="GOOD", help="a commit from before the slowdown")
     parser.add_argument("bad", metavar="BAD", help="a commit that is slower")
-    parser.add_argument("harness", nargs="+", metavar="COMMAND", help="the harness's command line, after --")
+    add_harness(parser)
     parser.add_argument("--case", action="append", default=[], metavar="NAME", help="search for this case only")
     style = parser.add_mutually_exclusive_group()
     style.add_argument("--json", action="store_true", help="print the findings as JSON")

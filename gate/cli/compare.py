@@ -3,7 +3,15 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from gate.cli.arguments import Commands, add_command, add_measuring_flags, add_project_flags, plan_from, project_from
+from gate.cli.arguments import (
+    Commands,
+    add_command,
+    add_harness,
+    add_measuring_flags,
+    add_project_flags,
+    plan_from,
+    project_from,
+)
 from gate.cli.output import print_json
 from gate.commands.project import Project
 from gate.model import GateError
@@ -20,11 +28,7 @@ def add(commands: Commands) -> None:
     parser.usage = "%(prog)s [options] OLD NEW [-- COMMAND ...]"
     parser.add_argument("old", metavar="OLD", help="a file or a glob of results, or a commit, branch or tag")
     parser.add_argument("new", metavar="NEW", help="another of the same kind")
-    # With nargs="*", argparse would settle on no command as soon as a flag follows NEW.
-    harness = parser.add_argument(
-        "harness", nargs="+", metavar="COMMAND", help="measure both commits now; without it, the history has them"
-    )
-    harness.required = False
+    add_harness(parser, "measure both commits now; without it, the history has them")
     style = parser.add_mutually_exclusive_group()
     style.add_argument("--json", action="store_true", help="print the verdict as JSON")
     style.add_argument("--markdown", action="store_true", help="print a table for release notes")
@@ -36,7 +40,11 @@ def _main(arguments: Namespace) -> int:
     from gate.output.compare import markdown, mean_change, terminal
 
     with project_from(arguments) as project:
-        verdict = _measured(project, arguments) if arguments.harness else _already_measured(project, arguments)
+        verdict = (
+            _measured(project, arguments)
+            if arguments.harness or arguments.time
+            else _already_measured(project, arguments)
+        )
     if arguments.json:
         print_json({**verdict.to_dict(), "geometric_mean": mean_change(verdict)})
     else:

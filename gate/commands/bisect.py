@@ -84,7 +84,7 @@ def _culprit(project: Project, plan: Plan, commits: Commits, commit: Commit, ste
     if profiled and worst.change:
         sides = commits.side(step.old), commits.side(step.new)
         profile = profiles(
-            repository_of(project), plan, *sides, {ids[0]: Slowdown(worst.change, worst.interval)}, plan.max_time
+            repository_of(project), *sides, {ids[0]: Slowdown(worst.change, worst.interval)}, plan.max_time
         ).get(ids[0])
     return Culprit(commit.sha, commit.subject, tuple(map(_label, ids)), worst.change, worst.interval, profile)
 

@@ -11,7 +11,7 @@ from gate import judge, stats
 from gate.baseline import StoredRun
 from gate.baseline.table import CaseColumn, RunTable, level_starts
 from gate.commands import stored
-from gate.commands.check import base_only, beside
+from gate.commands.base_files import base_only, beside
 from gate.commands.history import resolve, runs_at, unknown_ref
 from gate.commands.project import Project
 from gate.inputs import matching

@@ -1,4 +1,4 @@
-"""benchmarkdotnet"""
+"""BenchmarkDotNet."""
 
 from collections.abc import Sequence
 
@@ -20,4 +20,4 @@ def select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
     return Selection([*words[: start + 1], *methods, *words[end:]])
 
 
-HARNESS = Harness("benchmarkdotnet", select)
+HARNESS = Harness("benchmarkdotnet", select, builds=True)

@@ -1,4 +1,4 @@
-"""catch2"""
+"""Catch2."""
 
 import re
 from collections.abc import Sequence

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import PureWindowsPath
 
 from gate.model import Case
@@ -15,6 +16,12 @@ def program(word: str) -> str:
 def has_option(words: Sequence[str], *names: str) -> bool:
     """Whether any of these options is given, as `--name value` or as `--name=value`."""
     return any(word.partition("=")[0] in names for word in words)
+
+
+def option_values(words: Sequence[str], *names: str) -> list[str]:
+    """What these options are given, as `--name value` or as `--name=value`."""
+    parts = [part for word in words for part in (word.split("=", 1) if word.startswith("-") else [word])]
+    return [value for name, value in pairwise(parts) if name in names]
 
 
 def without_option(words: Sequence[str], *names: str) -> list[str]:
@@ -41,7 +48,9 @@ def any_of(texts: Sequence[str]) -> str:
 
 def exactly(cases: Sequence[Case]) -> str:
     """A regex for these cases and no other, in the syntax that POSIX and Rust share."""
-    return f"^({'|'.join(literal(case.handle or case.name) for case in cases)})$"
+    # C++'s std::regex refuses a backslash before a closing bracket, and all dialects take the bracket bare.
+    names = (re.sub(r"[\\^$.|?*+()\[{]", r"\\\g<0>", case.handle or case.name) for case in cases)
+    return f"^({'|'.join(names)})$"
 
 
 def literal(text: str) -> str:

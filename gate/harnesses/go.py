@@ -1,11 +1,31 @@
-"""go"""
+"""`go test -bench`."""
 
+import os
+import random
 import re
+import shlex
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from gate.harnesses.command_line import literal, program
-from gate.harnesses.protocol import Harness, Selection
+from gate.harnesses.protocol import Addition, Harness, Selection
 from gate.model import Case
+from gate.process import Program, ProgramError, output_of
+
+_ANSWER_SECONDS = 60
+# A second -ldflags would replace the user's, so this adds to the linker's own arguments. Go 1.25 can align functions.
+# Go 1.23 can only shuffle them, which is noisier.
+_TOOL_WRAPPER = """#!/bin/sh
+tool=$1
+shift
+case $tool in */link)
+  for flag in -funcalign=64 -randlayout={seed}; do
+    "$tool" $flag -V >/dev/null 2>&1 && exec "$tool" $flag "$@"
+  done
+esac
+exec "$tool" "$@"
+"""
 
 
 def select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
@@ -28,4 +48,19 @@ def _pattern(case: Case) -> str:
     return re.sub(r"(-\d+)\$$", r"(\1)?$", pattern)
 
 
-HARNESS = Harness("go", select)
+def _for_rounds(go_test: Program, folder: Path) -> list[Addition]:
+    """Link with aligned functions. An unrelated edit could otherwise move a hot loop, which costs a few percent."""
+    if os.name != "posix":
+        return []
+    wrapper = folder / "go-tool"
+    wrapper.write_text(_TOOL_WRAPPER.format(seed=random.randrange(1, 2**31)), encoding="utf-8")
+    wrapper.chmod(0o700)
+    saved = ""
+    # Go ignores what `go env -w` has saved once the variable is set.
+    if not go_test.env.get("GOFLAGS"):
+        with suppress(ProgramError):
+            saved = output_of(go_test.with_command("go", "env", "GOFLAGS"), _ANSWER_SECONDS).strip()
+    return [Addition("GOFLAGS", f"{shlex.quote(f'-toolexec={wrapper}')} {saved}".strip(), " ")]
+
+
+HARNESS = Harness("go", select, for_rounds=_for_rounds, builds=True)

@@ -1,4 +1,4 @@
-"""google_benchmark"""
+"""Google Benchmark."""
 
 from collections.abc import Sequence
 

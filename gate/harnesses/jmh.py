@@ -1,9 +1,9 @@
-"""jmh"""
+"""JMH."""
 
 from collections.abc import Sequence
 
 from gate.harnesses.command_line import any_of, handles, program
-from gate.harnesses.protocol import Harness, Selection
+from gate.harnesses.protocol import Addition, Harness, Selection
 from gate.model import Case
 
 
@@ -19,4 +19,9 @@ def select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
     return Selection([*words, "-e", f"^(?!.*{any_of(endings)}$)"])
 
 
-HARNESS = Harness("jmh", select)
+def _for_rounds(*_: object) -> list[Addition]:
+    """JMH refuses to start while another JMH runs."""
+    return [Addition("JAVA_TOOL_OPTIONS", "-Djmh.ignoreLock=true", " ")]
+
+
+HARNESS = Harness("jmh", select, for_rounds=_for_rounds)

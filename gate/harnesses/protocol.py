@@ -1,9 +1,11 @@
 """What the gate knows about driving one harness."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from gate.model import Case
+from gate.process import Program
 
 
 class Addition(NamedTuple):
@@ -28,3 +30,13 @@ class Harness(NamedTuple):
     name: str
     select: Callable[[Sequence[str], Sequence[Case]], Selection | None] | None = None
     """Narrows a command's words to these cases, or gives None where that is not safe. More cases may run."""
+    hook: Callable[[Path], Sequence[Addition]] | None = None
+    """Given one run's folder: the variables that load a plug-in, which waits between samples and may choose cases."""
+    sign: str | None = None
+    """A regex that finds the harness in a command or its scripts, before any results show it."""
+    results: Callable[[Sequence[str], Path], Sequence[str]] | None = None
+    """Where it writes its results, given the command's words and its folder, if its output does not hold them."""
+    for_rounds: Callable[[Program, Path], Sequence[Addition]] | None = None
+    """Given the program and the run's folder: the variables for a run that is compared with another."""
+    builds: bool = False
+    """Its command compiles the benchmarks before it runs them."""

@@ -4,15 +4,15 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from gate.harnesses.protocol import Addition
 from gate.process import Command
 
-_PLAIN_WORDS = re.compile(r"""(?:(?![12]>)[\w@%+=:,./^-]|'[^']*'|"[^"$`\\]*"|[ \t])+""")
-_REDIRECTION = re.compile(r"(?:\|(?!\|)|[12]?>)[^\n;]*")
-_BEFORE_OUTPUT = re.compile(r"tee|--benchmark-json|--benchmark_out|--export-\w+")
+# With one of these, the shell has more to do than to start a program and to pass on its output.
+_EXPANSIONS = frozenset("$`\\\n;&(<*?[{~#")
+_BEFORE_OUTPUT = re.compile(r"tee|--benchmark-json|--benchmark_out|--export-\w+|--outputJson|-rff")
 
 
 class Simple(NamedTuple):
@@ -31,12 +31,33 @@ def simple(command: Command) -> Simple | None:
     if not isinstance(command, str):
         return Simple(command)
     line = command.strip()
-    if not (start := _PLAIN_WORDS.match(line)):
-        return None
-    words, rest = shlex.split(start[0]), line[start.end() :]
-    if "=" in words[0] or "&&" in rest or (rest and not _REDIRECTION.fullmatch(rest)):
-        return None
-    return Simple(words, rest)
+    # Without POSIX rules, shlex keeps the quotes, which show what the shell would expand.
+    lexer = shlex.shlex(re.sub(r"(?<=\s)([12])>", r"|\1>", line), punctuation_chars="|>")
+    lexer.whitespace_split, lexer.commenters = True, ""
+    with suppress(ValueError):
+        tokens = list(takewhile(lambda token: token[0] not in "|>", lexer))
+        end = 0
+        for token in tokens:
+            end = line.index(token, end) + len(token)
+        rest = line[end:].strip()
+        if (
+            tokens
+            and "=" not in tokens[0]
+            and not any(map(_is_expanded, tokens))
+            and _only_redirects(rest)
+            and "\n" not in line
+        ):
+            return Simple(shlex.split(line[:end]), rest)
+    return None
+
+
+def _is_expanded(token: str) -> bool:
+    unquoted = re.sub(r"""'[^']*'|"[^"$`\\]*\"""", "", token)
+    return not _EXPANSIONS.isdisjoint(unquoted)
+
+
+def _only_redirects(rest: str) -> bool:
+    return not any(operator in rest for operator in ("&&", "||", ";"))
 
 
 def words_of(command: Command) -> Sequence[str]:

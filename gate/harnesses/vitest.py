@@ -1,8 +1,10 @@
-"""vitest"""
+"""Vitest, and tinybench, with which it measures."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
-from gate.harnesses.command_line import any_of, handles, has_option, program
+from gate.harnesses import hooks
+from gate.harnesses.command_line import any_of, handles, has_option, option_values, program
 from gate.harnesses.protocol import Harness, Selection
 from gate.model import Case
 
@@ -18,4 +20,9 @@ def select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
     return Selection([*words, "-t", f"{any_of(titles)}$"])
 
 
-HARNESS = Harness("vitest", select)
+def _results(words: Sequence[str], _: Path) -> list[str]:
+    return option_values(words, "--outputFile")
+
+
+HARNESS = Harness("vitest", select, hooks.tinybench, sign=r"\bvitest bench\b", results=_results)
+TINYBENCH = Harness("tinybench", hook=hooks.tinybench, sign=r"""from ["']tinybench["']""")

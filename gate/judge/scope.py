@@ -1,6 +1,7 @@
 """The verdict on one suite on one machine."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from gate import stats
@@ -12,6 +13,7 @@ from gate.judge.compared import compared_findings
 from gate.judge.context import Context
 from gate.judge.evidence import Subject, findings
 from gate.judge.marks import marked_logs
+from gate.judge.rounds import compare
 from gate.model import Key, Record
 from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
@@ -25,6 +27,30 @@ class JudgedScope(NamedTuple):
     summary: ScopeSummary
     cases: list[CaseVerdict]
     warnings: list[str]
+
+
+def judge_scopes(
+    scopes: Sequence[ScopeRuns], history: Sequence[Record], thresholds: Thresholds, context: Context
+) -> list[JudgedScope]:
+    """All scopes, within one budget of false alarms."""
+    if context.rounds:
+        context = replace(context, comparisons=compare(scopes, thresholds, context))
+    budgets = _budgets(scopes, thresholds, context)
+    return [judge_scope(s, history, thresholds, context, budget) for s, budget in zip(scopes, budgets, strict=True)]
+
+
+def _budgets(scopes: Sequence[ScopeRuns], thresholds: Thresholds, context: Context) -> list[float]:
+    """Every gating case has an equal share of `false_alarms`. Those compared in rounds have spent theirs."""
+    gating = [
+        [key for key in scope.attempts if thresholds.rule(*key, scope.suite, scope.machine).gates] for scope in scopes
+    ]
+    total = sum(map(len, gating))
+    left = [
+        sum(CaseId(scope.suite, *key) not in context.comparisons for key in keys)
+        for scope, keys in zip(scopes, gating, strict=True)
+    ]
+    # A scope with no gating case left still tests those that only advise, which spend nothing.
+    return [thresholds.false_alarms * (count / total if count else 1) for count in left]
 
 
 def judge_scope(

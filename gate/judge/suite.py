@@ -1,17 +1,14 @@
 """The verdict on a whole run: each scope apart, within one budget of false alarms."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from gate.judge import absent, remarks
 from gate.judge.acceptance import as_advice
 from gate.judge.context import Context
-from gate.judge.rounds import compare
-from gate.judge.scope import judge_scope
+from gate.judge.scope import judge_scopes
 from gate.model import GateError, Record, Run
 from gate.model.codec import MAX_TEXT
 from gate.model.listing import some
-from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
 from gate.model.verdict import CaseVerdict, Verdict
 from gate.thresholds import Thresholds
@@ -25,10 +22,7 @@ def judge(
     if not any(scope.attempts for scope in scopes):
         raise GateError("there are no results to check; give at least one run with a case in it")
     thresholds = thresholds.under_present_names(runs)
-    if context.rounds:
-        context = replace(context, comparisons=compare(scopes, thresholds, context))
-    budgets = _budgets(scopes, thresholds, context)
-    judged = [judge_scope(s, history, thresholds, context, budget) for s, budget in zip(scopes, budgets, strict=True)]
+    judged = judge_scopes(scopes, history, thresholds, context)
     summaries = tuple(scope.summary for scope in judged)
 
     required, unused_entries = absent.audit_entries(scopes, thresholds, partial=partial)
@@ -67,20 +61,6 @@ def judge(
         base_failure=context.base_failure and context.base_failure[:MAX_TEXT],
         shared_dependencies=context.shared_dependencies,
     )
-
-
-def _budgets(scopes: Sequence[ScopeRuns], thresholds: Thresholds, context: Context) -> list[float]:
-    """Every gating case has an equal share of `false_alarms`. Those compared in rounds have spent theirs."""
-    gating = [
-        [key for key in scope.attempts if thresholds.rule(*key, scope.suite, scope.machine).gates] for scope in scopes
-    ]
-    total = sum(map(len, gating))
-    left = [
-        sum(CaseId(scope.suite, *key) not in context.comparisons for key in keys)
-        for scope, keys in zip(scopes, gating, strict=True)
-    ]
-    # A scope with no gating case left still tests those that only advise, which spend nothing.
-    return [thresholds.false_alarms * (count / total if count else 1) for count in left]
 
 
 def _strict_problems(cases: Sequence[CaseVerdict], context: Context, *, partial: bool) -> Iterator[str]:

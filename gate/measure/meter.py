@@ -1,27 +1,172 @@
-"""Takes rounds of two sides, each case by the best method that works for it."""
+"""Takes one round of two sides. Each case gets the best method that works for it."""
 
+import os
 import random
-from collections.abc import Sequence
+import statistics
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
-from gate.inputs import Inputs
-from gate.measure import whole
-from gate.measure.narrowing import Rerunner
-from gate.measure.plan import Plan
+from gate.measure.launch import Launch, Output, SideError
+from gate.measure.methods import alternating, slices, threads, together, waiting
+from gate.measure.methods.protocol import CollisionError, Method, UnsuitableError
 from gate.measure.sides import Side
+from gate.model import Case, Run, units
 from gate.model.rounds import CaseId, Round
+from gate.stats import tuning
+
+# Pauses double the mean, so a median that holds none is about half of it.
+_UNPAUSED = 0.6
+
+
+class Taken(NamedTuple):
+    """The rounds that one start of both sides gave."""
+
+    rounds: Mapping[CaseId, Round]
+    whole: bool
+    """The harness ran all its cases."""
 
 
 class Meter:
-    """Takes rounds by the method that the plan asks for."""
+    """Remembers which methods have failed, and for which cases."""
 
-    def __init__(self, plan: Plan, inputs: Inputs) -> None:
-        self._plan, self._inputs = plan, inputs
-        self.rerunner = Rerunner(plan, inputs)
+    def __init__(self, head: Side, failed: Mapping[Method, UnsuitableError] | None = None) -> None:
+        self._head = head
+        self._failed: dict[CaseId, dict[Method, UnsuitableError]] = {id_: dict(failed or {}) for id_ in head.cases}
+        self._base_first = random.random() < 0.5
+        self._benchmarks = head.main_cases(head.cases)
+        self.can_narrow = True
+        if head.busy < tuning.LEAST_BUSY_SHARE and not self._is_brief:
+            self.rule_out(slices.METHOD, list(head.cases), UnsuitableError(slices.WAITS))
 
-    def round(self, base: Side, head: Side, ids: Sequence[CaseId]) -> dict[CaseId, Round]:
-        """One round of these cases, which both sides have. Others may come along."""
-        order = random.sample((base, head), 2)
-        if self._plan.method == "together":
-            whole.check_together(self._plan, head)
-            return whole.paired(base, head, whole.together(self._plan, self._inputs, order, ids), "together")
-        return whole.paired(base, head, whole.alternating(self.rerunner, order, ids), "alternating")
+    def method_of(self, id_: CaseId) -> Method:
+        """How the case's next round would be taken."""
+        failed = self._failed[id_]
+        if not any(isinstance(error, CollisionError) for error in failed.values()):
+            return next((method for method in self._methods(id_) if method not in failed), alternating.METHOD)
+        return alternating.METHOD
+
+    def why_alternating(self, id_: CaseId) -> str | None:
+        """Why a case does not take turns, where that is worth telling."""
+        if self.method_of(id_) is not alternating.METHOD:
+            return None
+        asked_for_turns = self._head.launch.plan.method == "lockstep"
+        no_turns = "it is too brief for time slices" if threads.are_visible() else "time slices need Linux"
+        return next(map(str, reversed(self._failed[id_].values())), no_turns if asked_for_turns else None)
+
+    def has_ruled_out(self, method: Method, id_: CaseId) -> bool:
+        """Whether the method has turned out not to suit the case."""
+        return method in self._failed[id_]
+
+    def rule_out(self, method: Method, ids: Sequence[CaseId], why: UnsuitableError) -> None:
+        """Use the method no more for these cases."""
+        for id_ in ids:
+            self._failed[id_][method] = why
+
+    def round(self, base: Side, head: Side, ids: Sequence[CaseId], *, whole: bool) -> Taken:
+        """Start each side once, for those of the cases that share the first one's method.
+
+        If that method or the narrowing fails, there are no rounds, and the next call tries another way.
+        """
+        method = self.method_of(ids[0])
+        chosen = [id_ for id_ in ids if self.method_of(id_) is method]
+        whole = whole or not self.can_narrow
+        # One order alone would favour one side.
+        self._base_first = not self._base_first
+        sides = (base, head) if self._base_first else (head, base)
+        launches = [replace(side.launch if whole else side.launch_for(chosen), compared=True) for side in sides]
+        affected = [id_ for id_ in self._failed if self.method_of(id_) is method] if whole else chosen
+        try:
+            outputs = dict(zip(sides, self.run(method, launches, affected), strict=True))
+        except UnsuitableError:
+            return Taken({}, whole)
+        except SideError:
+            if whole:
+                raise
+            self.can_narrow = False
+            return Taken({}, whole)
+        bases, heads = (side.recognise(outputs[side].runs) for side in (base, head))
+        rounds = rounds_of(bases, heads, method)
+        if lacking := [id_ for id_ in chosen if id_ not in rounds]:
+            self.can_narrow = self.can_narrow and whole
+            if whole and method is not alternating.METHOD:
+                self.rule_out(method, lacking, CollisionError("it fails while the other side is alive"))
+        # A harness may repeat old results for the cases that it did not run. One that ignores the filter ran them all.
+        ran_all = whole or (not head.launch.harness.select and len(heads) >= len(self._head.cases))
+        names = {id_._replace(metric=None) for id_ in chosen}
+        kept = (
+            id_ for id_ in rounds if self.method_of(id_) is method and (ran_all or id_._replace(metric=None) in names)
+        )
+        return Taken({id_: rounds[id_] for id_ in kept}, ran_all)
+
+    def alone(self, side: Side, ids: Sequence[CaseId], *, quiet: bool = True) -> list[Run]:
+        """Run one side by itself. The results hold these cases, and perhaps others."""
+        if self.can_narrow and len(side.main_cases(ids)) < len(
+            side.main_cases(self._failed.keys() & side.cases.keys())
+        ):
+            # If the fault is not the filter's, the whole run will show it too.
+            with suppress(SideError):
+                runs = replace(side.launch_for(ids), quiet=quiet).run().runs
+                if side.recognise(runs).keys() >= set(ids):
+                    return runs
+            self.can_narrow = False
+        return replace(side.launch, quiet=quiet).run().runs
+
+    def run(self, method: Method, launches: Sequence[Launch], ids: Sequence[CaseId]) -> Sequence[Output]:
+        """Run both sides by one method. If that is unsuitable, it is ruled out for these cases."""
+        try:
+            return method.run([replace(launch, expected=self._benchmarks) for launch in launches])
+        except UnsuitableError as error:
+            self.rule_out(method, list(self._failed) if isinstance(error, CollisionError) else ids, error)
+            raise
+        except SideError as error:
+            if method is alternating.METHOD or launches[0].cases:
+                raise
+            collision = CollisionError("a side fails or hangs while the other is alive")
+            self.rule_out(method, list(self._failed), collision)
+            raise collision from error
+
+    def _methods(self, id_: CaseId) -> list[Method]:
+        """Best first. Alternating comes after all of them."""
+        launch = self._head.launch
+        if launch.plan.method in ("alternating", "together"):
+            return [together.METHOD] if launch.plan.method == "together" else []
+        methods = [waiting.METHOD] if can_wait(launch) else []
+        if threads.are_visible() and not self._is_brief:
+            # A side can wait only between two calls, so long calls make long turns.
+            case = self._head.cases.get(id_._replace(metric=None))
+            is_long = case and (units.convert(case.value or 0.0, case.unit, "s") or 0.0) > tuning.LONGEST_TURN_SECONDS
+            methods.insert(0 if is_long else len(methods), slices.METHOD)
+        return methods
+
+    @cached_property
+    def _is_brief(self) -> bool:
+        """Whether a case lasts only a few slices, so that one slice more or less would decide its time."""
+        return self._head.seconds < max(
+            tuning.LEAST_SLICED_SECONDS, len(self._benchmarks) * tuning.LEAST_SLICED_CASE_SECONDS
+        )
+
+
+def can_wait(launch: Launch) -> bool:
+    """Whether this harness has a plug-in that waits for its turns, and the user allows it."""
+    return launch.harness.hook is not None and hasattr(os, "mkfifo") and launch.plan.method in (None, "lockstep")
+
+
+def rounds_of(bases: Mapping[CaseId, Case], heads: Mapping[CaseId, Case], method: Method) -> dict[CaseId, Round]:
+    """The round of each case that both sides measured."""
+    rounds = {}
+    for id_, head in heads.items():
+        # A count or a size is the same however long its side was stopped.
+        paused = method.pauses_clock and units.is_timed(head.unit)
+        if id_ in bases and (found := Round.of(bases[id_], head, method.name, paused=paused)):
+            rounds[id_] = replace(found, ratio=_ratio_of_means(found)) if paused else found
+    return rounds
+
+
+def _ratio_of_means(paused: Round) -> float | None:
+    """Pauses lengthen a mean evenly. A median is of use only if few samples hold a pause, so that it holds none."""
+    base, head = (side.mean or statistics.fmean(side.samples or [0.0]) for side in (paused.base, paused.head))
+    few_pauses = max(paused.base.value / base, paused.head.value / head) < _UNPAUSED if base and head else True
+    return None if few_pauses else head / base

@@ -25,9 +25,13 @@ class Plan(Job):
 
     def __post_init__(self) -> None:
         if not self.command:
-            raise GateError("there is no command to run; write it after --, as in `speed-gate run -- pytest`")
+            raise GateError(
+                "there is no command to run; give --time COMMAND, or write it after --, as in `run -- pytest`"
+            )
         if self.retries is not None and not 0 <= self.retries <= MAX_RETRIES:
-            raise GateError(f"retries is {self.retries}; choose 0 to {MAX_RETRIES}, since more would let luck decide")
+            raise GateError(
+                f"retries is {self.retries}; choose 0 to {MAX_RETRIES}; with more, a slow case could pass by chance"
+            )
         if self.timeout is not None and not 0 < self.timeout < 1e7:
             raise GateError(f"timeout is {self.timeout:g}; give the seconds that one run of the harness may take")
         if self.max_time is not None and not 0 < self.max_time < 1e7:

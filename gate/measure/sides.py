@@ -1,56 +1,57 @@
-"""A tree with a plain run of its harness, which tells what it can measure and how."""
+"""A tree with the first run of its harness, which tells what it can measure and how."""
 
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import Self
 
-from gate import harnesses
-from gate.harnesses.protocol import Harness
-from gate.inputs import Inputs
-from gate.measure.harness import run_harness
-from gate.measure.plan import Plan
-from gate.model import Case, GateError, Run
+from gate.harnesses import known, timer
+from gate.measure.launch import Launch, Output
+from gate.model import Case, Run
 from gate.model.pairing import pair, with_base
 from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
 from gate.thresholds import Thresholds
 from gate.trees import Tree
 
-_PATIENCE_RUNS = 5
-_PATIENCE_SECONDS = 20
-
-
-class SideError(GateError):
-    """The harness failed in one of the two trees."""
-
-    def __init__(self, tree: Tree, error: GateError) -> None:
-        super().__init__(str(error))
-        self.tree = tree
+# Without --timeout, a side counts as hung after this many times its first run, and these seconds.
+_TIMEOUT_RUNS = 5
+_TIMEOUT_SECONDS = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Side:
     """The base or the head."""
 
-    tree: Tree
+    launch: Launch
+    """How to run all of it again."""
     runs: Sequence[Run]
     seconds: float
-    """What the plain run took."""
+    """What the first run took."""
+    busy: float
+    """The share of that time in which it used a processor."""
     cases: Mapping[CaseId, Case]
     """Those that have a value, in the harness's order."""
-    is_whole: bool = True
-    """False if the plain run was narrowed, so that the harness has further cases."""
 
-    @cached_property
-    def harness(self) -> Harness | None:
-        """The harness that wrote all of its results, if one did."""
-        names = {run.harness for run in self.runs}
-        return harnesses.get(name) if len(names) == 1 and (name := names.pop()) else None
+    @classmethod
+    def of(cls, launch: Launch, output: Output) -> Self:
+        """The side that gave this first output."""
+        launch.tree.verify()
+        names = {run.harness for run in output.runs}
+        harness = known.of_format(names.pop() if len(names) == 1 else None)
+        # The gate's own timer writes the same format as any home-made harness.
+        harness = launch.harness if launch.harness is timer.HARNESS else harness
+        limit = launch.plan.timeout or _TIMEOUT_SECONDS + _TIMEOUT_RUNS * output.seconds
+        again = replace(launch, harness=harness, timeout_seconds=limit, first=False, quiet=True, compared=False)
+        return cls(again, output.runs, output.seconds, output.busy, measured(output.runs))
 
-    def patience(self, plan: Plan) -> float:
-        """The seconds after which it is taken to hang."""
-        return plan.timeout or _PATIENCE_SECONDS + _PATIENCE_RUNS * self.seconds
+    @property
+    def tree(self) -> Tree:
+        """Its code."""
+        return self.launch.tree
+
+    def launch_for(self, ids: Iterable[CaseId]) -> Launch:
+        """How to run only these cases."""
+        return replace(self.launch, cases=self.main_cases(ids))
 
     def main_cases(self, ids: Iterable[CaseId]) -> list[Case]:
         """The benchmarks that give these measurements, each once."""
@@ -68,8 +69,8 @@ class Side:
             cases |= {CaseId(run.suite, *key): partners[key] for key in comparable if key in partners}
         return replace(self, cases=cases)
 
-    def with_plain_names(self, run: Run) -> Run:
-        """A later run, with its cases named as in the plain one."""
+    def with_first_names(self, run: Run) -> Run:
+        """A later run, with its cases named as in the first one."""
         names = {_identity(id_, case): id_.name for id_, case in self.cases.items()}
         identities = (_identity(CaseId(run.suite, *case.key), case) for case in run.cases)
         cases = (replace(case, name=names.get(id_, case.name)) for id_, case in zip(identities, run.cases, strict=True))
@@ -80,14 +81,6 @@ class Side:
         found = {_identity(id_, case): case for id_, case in measured(runs).items()}
         known = ((id_, found.get(_identity(id_, case))) for id_, case in self.cases.items())
         return {id_: case for id_, case in known if case}
-
-
-def plain_side(plan: Plan, inputs: Inputs, tree: Tree, *, quiet: bool = False) -> Side:
-    """Run the whole harness in a tree that is set up."""
-    start = time.monotonic()
-    runs = run_harness(plan, inputs, tree, quiet=quiet, first=True)
-    tree.verify()
-    return Side(tree, runs, time.monotonic() - start, measured(runs))
 
 
 def measured(runs: Sequence[Run]) -> dict[CaseId, Case]:

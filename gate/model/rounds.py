@@ -1,6 +1,7 @@
 """What measuring a base beside the head yields."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Literal, NamedTuple, Self
 
 from gate.model import units
@@ -9,6 +10,16 @@ from gate.model.pairing import _side
 
 Method = Literal["lockstep", "together", "alternating"]
 METHODS: tuple[Method, ...] = ("lockstep", "together", "alternating")
+
+
+class Doubt(IntEnum):
+    """How much time a case that is not settled deserves."""
+
+    SLIGHT = 0
+    """It looks unchanged, but more rounds would make that surer."""
+    SUSPECT = 1
+    LARGE = 2
+    """It looks much slower. If it stays undecided, it stops the merge."""
 
 
 class CaseId(NamedTuple):

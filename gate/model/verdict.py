@@ -9,7 +9,7 @@ from gate.model import codec
 from gate.model.case import label
 from gate.model.errors import GateError
 from gate.model.profile import Frame, Function
-from gate.model.rounds import Method
+from gate.model.rounds import CaseId, Method
 from gate.model.units import Direction
 
 Outcome = Literal["pass", "regression", "broken"]
@@ -105,8 +105,15 @@ class CaseVerdict:
     frames: tuple[Frame, ...] = ()
     settled: bool = True
     """False while more rounds against the base could change its status."""
+    undecided: bool = False
+    """It is a suspect that looks much slower, and measuring has ended. That stops the merge."""
     unaffected: Literal["paths", "identical"] | None = None
     """Why the change cannot affect it, where it passed without rounds."""
+
+    @property
+    def id(self) -> CaseId:
+        """What identifies it in its rounds."""
+        return CaseId(self.suite, self.name, self.metric)
 
     @property
     def label(self) -> str:

@@ -7,7 +7,6 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from gate.git import Repository
-from gate.measure.plan import Plan
 from gate.measure.sides import Side
 from gate.model import Case, units
 from gate.model.profile import Profile
@@ -31,7 +30,7 @@ _PROFILERS = {
 
 
 def profiles(
-    repository: Repository, plan: Plan, base: Side, head: Side, slower: Mapping[CaseId, Slowdown], seconds: float | None
+    repository: Repository, base: Side, head: Side, slower: Mapping[CaseId, Slowdown], seconds: float | None
 ) -> dict[CaseId, Profile]:
     """The profile of the few cases whose time grew most. `seconds` is the time that is left for this."""
     timed = [id_ for id_ in slower if id_.metric is None and 0 < slower[id_].change < math.inf]
@@ -45,7 +44,7 @@ def profiles(
                 if not (profiler := _PROFILERS.get(head.runs[0].harness or "")):
                     raise NoProfileError("no profiler is known for this harness")
                 for side in {base, head} - recorders.keys():
-                    recorders[side] = profiler(stack.enter_context(closing(TreeSite(plan, side))))
+                    recorders[side] = profiler(stack.enter_context(closing(TreeSite(side.launch.plan, side))))
                 found[id_] = _profile(repository, id_, base, head, recorders, slower[id_])
             except Exception as error:  # A profiler's output is a stranger's, and any fault in it may show here.
                 found[id_] = Profile(note=f"none was taken, as {error}.")

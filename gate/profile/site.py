@@ -12,7 +12,6 @@ from pathlib import Path
 
 from gate.harnesses import shell
 from gate.harnesses.protocol import Addition
-from gate.measure.narrowing import cases_file
 from gate.measure.plan import Plan
 from gate.measure.sides import Side
 from gate.model import Case, GateError
@@ -52,11 +51,12 @@ class TreeSite:
 
     def run(self, additions: Sequence[Addition], cases: Sequence[Case] = ()) -> None:
         """See `Site`."""
-        tree, command = self._side.tree, shell.keeping(additions, self._plan.command)
-        with cases_file(cases) as chosen:
-            env = shell.variables(additions, tree.env) | (chosen if cases else {})
-            with started(tree.program(command, env)) as process, suppress(GateError):
-                process.wait(self._side.patience(self._plan))
+        with tempfile.TemporaryDirectory(prefix="speed-gate-") as folder:
+            program = replace(self._side.launch, cases=cases).program(Path(folder))
+            env = {**program.env, **shell.variables(additions, program.env)}
+            program = program._replace(command=shell.keeping(additions, program.command), env=env)
+            with started(program) as process, suppress(GateError):
+                process.wait(self._side.launch.timeout_seconds, log=False)
 
     def capture(self, additions: Sequence[Addition], *, keep_executable: bool = False) -> list[Program]:
         """See `Site`."""

@@ -69,7 +69,7 @@ def assess(
         level = np.where(few, level / 2, level)
         cautious = _shrunk(own, np.maximum(assumed_spread**2, likely.variance), tuning.ASSUMED_FREEDOM)
         # A single round may have met the core at its other speed.
-        repeated = (own.size > 1) | (own.mean > np.log(tuning.RESEMBLANCE))
+        repeated = (own.size > 1) | (own.mean > np.log(2.5))
         proven = (_lower_bound(own, level) > 0) | (few & repeated & (_lower_bound(cautious, level) > 0))
         matters = own.mean > min_change
     else:

@@ -99,30 +99,6 @@ DRIFT_FIT = 0.7
 
 # Rounds of base and head; docs/lockstep.md shows where these enter
 
-LIVE_TURN_SECONDS = 0.002
-"""Far shorter than the spells in which a shared core keeps one speed, and far longer than a message takes."""
-LAUNCHED_TURN_SECONDS = (0.01, 0.08, 0.6)
-"""A new process needs some milliseconds to settle. The longer turns are for a case that the first misreads."""
-RESEMBLANCE = 2.5
-"""Turns misread a case if they differ from its plain run by more than this factor; a core's speed varies by 1.8."""
-SERIAL_PROBES = 3
-"""Pairs of turns that show how many cores a case uses; their median withstands one that was disturbed."""
-SERIAL_CORES = (0.8, 1.4)
-"""A serial case uses this many. Fewer means waiting or a busy machine; a garbage collector adds up to a third."""
-SERIAL_DIFFERENCE = 0.08
-"""Sides that differ by more in their use of cores may differ in parallelism. Probes of one side differ by 3%."""
-SLICE_SECONDS = 0.003
-"""As short as a turn of a live process, with room for the delay of two signals."""
-SLICED_SECONDS = 0.5
-"""The least measuring time in which the two sides' slices even out."""
-TURNS_PER_LOOK = 10
-"""Pairs of turns between checks of a round's precision; fewer give no usable standard error."""
-ROUND_PRECISION = 0.006
-"""Fresh processes differ by about 1% anyway, so a round gains nothing from a smaller standard error."""
-CASE_SECONDS = (0.03, 0.6)
-"""The least and most time for one case in one round: some pairs of turns, and about what starting the sides costs."""
-PLANNED_ROUNDS = 6
-"""The time for all cases is shared out as if those in doubt needed this many rounds."""
 LEAST_ROUNDS = 2
 """One round says nothing of how fresh processes differ."""
 FIRST_LOOK = 3
@@ -147,16 +123,43 @@ ASSUMED_SPREAD = {"lockstep": 0.05, "together": 0.10, "alternating": 0.30}
 """The spread of a round for a noisy case on a noisy runner, by method."""
 ASSUMED_FREEDOM = 4.0
 """That guess counts as this many rounds, which leaves it a heavy tail."""
-PLAIN_RUNS = 7.0
-"""The default time, in plain runs of the harness. Only a case that looks slower gets all of it."""
-SHARE_FOR_ALL = 0.5
-"""The share of the time that goes to every case in doubt. The rest is kept for those that look slower."""
+
+# Taking rounds; docs/lockstep.md shows where these enter
+
+SLICE_SECONDS = 0.003
+"""Far shorter than the spells in which a shared core keeps one speed, and far longer than two signals take."""
+LONGEST_TURN_SECONDS = 0.03
+"""With longer calls, time slices bring the two sides closer together than waiting between calls does."""
+LEAST_SLICED_SECONDS = 0.3
+"""A command that is quicker than this is mostly start-up, and whole runs of it cost little."""
+LEAST_SLICED_CASE_SECONDS = 0.04
+"""In a shorter case, one slice more or less is as much noise as whole runs have."""
+LEAST_BUSY_SHARE = 0.3
+"""A plain run that uses a processor for less of its time mostly waits. A loaded machine still gives it more."""
+MOST_IDLE_SHARE = 0.08
+"""A side that has nothing to run in more of its slices waits for something, which slices count at half its length."""
+MOST_WORK_WHILE_WAITING = 0.4
+"""Above this share of a core, a waiting side's threads disturb the other side. A garbage collector uses less."""
+CHEAP_RUN_SECONDS = 1.5
+"""A plain run of the base is always worth this much, since it gives a time that the comment can quote."""
+AGREEMENT = (0.04, 0.25)
+"""The least and the most by which narrowed rounds may differ from whole ones, as a log ratio."""
+AGREEMENT_DEVIATIONS = 4.0
+"""Between these two, that margin is this many times the noise of a whole round."""
+FEWEST_CASES_FOR_NOISE = 4
+"""With fewer, one changed case would set the suite's noise."""
+LARGEST_LAYOUT_EFFECT = 0.3
+"""A larger slowdown is not laid on code layout. One public project saw identical work 26% apart."""
+CONFIRMING = (2, 0.6)
+"""Aligned builds confirm a slowdown if this many rounds show this share of it."""
+PLAIN_RUNS = (2.9, 7.0, 7.0)
+"""The default time, in plain runs: for a case that looks unchanged, one that looks slower, and much slower."""
+LEAST_ROUNDS_BY_DOUBT = (1, 4, 12)
+"""By default, those three kinds of case get this many rounds however long that takes."""
+SHARE_FOR_SLIGHT_DOUBTS = 0.6
+"""The rest of --max-time is kept for the cases that look slower."""
 LEAST_SECONDS = 10.0
 """The least default time, for a harness whose plain run is mostly start-up."""
-NOISY_ROUND = (0.03, 3.0)
-"""A round is left out if its own standard error is above the first, and the second times the case's usual one."""
-LEAST_TURNS = (4, 3.0)
-"""The pairs of turns that give a round a standard error, and how many times its time they may take."""
 
 # Bisecting and profiling; docs/causes.md shows where these enter
 

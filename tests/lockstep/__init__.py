@@ -1,3 +1,3 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.lockstep.support")
+pytest.register_assert_rewrite("tests.sides")

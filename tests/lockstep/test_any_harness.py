@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from gate.measure import cores
-from tests.lockstep.support import cases, fallbacks, methods, on_side, save, slower
+from tests.sides import cases, fallbacks, methods, on_side, save, slower
 from tests.support import commit, git, write
 
 # Notes each start. `hot` wavers a little, so that one round does not settle it.

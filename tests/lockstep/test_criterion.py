@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.lockstep.support import TOLERANT, assert_caught_in_lockstep, blamed, cases, methods, on_side, save, slower
+from tests.sides import TOLERANT, assert_caught_in_lockstep, blamed, cases, methods, on_side, save, slower
 from tests.support import commit, git, spawn
 
 pytestmark = pytest.mark.harness

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.lockstep.support import PYTEST, QUICK_PYTEST, fallbacks, methods, on_side, save, slower
+from tests.sides import PYTEST, QUICK_PYTEST, fallbacks, methods, on_side, save, slower
 from tests.support import commit, git, spawn
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses a POSIX shell, locks and signals")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lockstep.support import TOLERANT, assert_caught_in_lockstep, blamed, cases, fallbacks, methods, slower
+from tests.sides import TOLERANT, assert_caught_in_lockstep, blamed, cases, fallbacks, methods, slower
 
 pytestmark = pytest.mark.harness
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lockstep.support import (
+from tests.sides import (
     PYTEST,
     QUICK_PYTEST,
     RESULTS,

@@ -1,10 +1,10 @@
 """Python's own profiler, put around one benchmark by a plug-in."""
 
 import json
+import os
 from pathlib import Path
 
 from gate.harnesses.protocol import Addition
-from gate.harnesses.pytest_benchmark import loading
 from gate.model import Case
 from gate.profile.profilers.perf import NoProfileError, Place, Recorder, Recording
 from gate.profile.profilers.protocol import Site, Turn
@@ -15,7 +15,10 @@ def profiler(site: Site) -> Recorder:
 
     def record(case: Case, turn: Turn) -> Recording:
         saved = turn.scratch / "profile.json"
-        plugins = [*loading("speed_gate_pytest"), *loading("speed_gate_profile", Path(__file__).with_name("plugins"))]
+        plugins = [
+            Addition("PYTHONPATH", str(Path(__file__).with_name("plugins")), os.pathsep),
+            Addition("PYTEST_PLUGINS", "speed_gate_profile", ","),
+        ]
         site.run([*plugins, Addition("SPEED_GATE_PROFILE", str(saved))], [case])
         if not saved.is_file():
             raise NoProfileError("the command did not load the plug-in that profiles it")

@@ -51,7 +51,11 @@ def _read_csv(table: Table, out: Results) -> None:
 
 def _fits(document: Any) -> bool:
     """The first mitata gave its benchmarks `stats` too, and named its runtime."""
-    listed = lists(document, "benchmarks", "fullname", "stats") and not has(document, "layout", "runtime")
+    listed = (
+        lists(document, "benchmarks", "fullname", "stats")
+        and not lists(document, "benchmarks", "uri")
+        and not has(document, "layout", "runtime")
+    )
     return listed or has(document, "machine_info")
 
 

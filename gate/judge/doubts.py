@@ -1,0 +1,33 @@
+"""Which cases more measuring could change the verdict on."""
+
+from gate.model.rounds import CaseId, Doubt
+from gate.model.verdict import CaseVerdict, Verdict
+
+# A slowdown that looks this large is measured until it is settled.
+_LARGE = 0.25
+
+
+def for_rounds(verdict: Verdict) -> dict[CaseId, Doubt]:
+    """The cases that need more rounds against the base."""
+    return {case.id: of(case) for case in _asked(verdict) if not case.settled}
+
+
+def for_attempts(verdict: Verdict) -> list[CaseVerdict]:
+    """The cases that miss a limit, or look slower than their history, and need another run of the head."""
+    return [
+        case
+        for case in _asked(verdict)
+        if any(not limit.passed for limit in case.limits)
+        or (case.status in ("suspect", "slower") and case.against != "base")
+    ]
+
+
+def _asked(verdict: Verdict) -> list[CaseVerdict]:
+    return [case for case in verdict.cases if verdict.advisory or not case.advisory]
+
+
+def of(case: CaseVerdict) -> Doubt:
+    """How much time a case that is not settled deserves."""
+    if case.change is None or case.change > _LARGE:
+        return Doubt.LARGE
+    return Doubt.SUSPECT if case.status == "suspect" or case.change > (case.min_change or 0) else Doubt.SLIGHT

@@ -1,0 +1,73 @@
+"""The rounds that count for each case.
+
+A run of the whole suite is the truth: a case may be slower only after others have filled a cache or leaked memory.
+Narrowed rounds are cheaper, and count only while they agree with the whole ones.
+"""
+
+import math
+import statistics
+from collections.abc import Mapping, Sequence
+
+from gate.measure.meter import Taken
+from gate.measure.methods.protocol import Method
+from gate.model.rounds import CaseId, Round
+from gate.stats import tuning
+
+Rounds = Mapping[CaseId, Sequence[Round]]
+# One standard deviation of a normal distribution, over its median deviation.
+_DEVIATIONS_PER_MAD = 1.48
+
+
+class Evidence:
+    """All rounds of two sides."""
+
+    def __init__(self) -> None:
+        self._rounds: dict[CaseId, list[tuple[Round, bool]]] = {}
+        self._suite_noise: dict[str | None, float] = {}
+
+    def add(self, taken: Taken) -> None:
+        """Note one round of some cases. It replaces a case's rounds by any other method."""
+        for id_, new in taken.rounds.items():
+            kept = [(each, whole) for each, whole in self._rounds.get(id_, []) if each.method == new.method]
+            self._rounds[id_] = [*kept, (new, taken.whole)]
+        changes = [abs(log_ratio(each)) for id_, each in taken.rounds.items() if id_.metric is None]
+        if taken.whole and len(changes) >= tuning.FEWEST_CASES_FOR_NOISE:
+            method = next(iter(taken.rounds.values())).method
+            self._suite_noise[method] = _DEVIATIONS_PER_MAD * statistics.median(changes)
+
+    def forget(self, id_: CaseId, *, only_paused: bool = False) -> None:
+        """Drop a case's rounds, which have turned out to mislead."""
+        self._rounds[id_] = [pair for pair in self._rounds.get(id_, []) if only_paused and not pair[0].paused]
+
+    def needs_whole(self, id_: CaseId, method: Method) -> bool:
+        """Whether the case's next round must run the whole suite."""
+        has_whole = any(whole and each.method == method.name for each, whole in self._rounds.get(id_, []))
+        return not has_whole or self.disagrees(id_)
+
+    def disagrees(self, id_: CaseId) -> bool:
+        """Whether the narrowed rounds lie outside what the whole ones show, by more than noise explains."""
+        own = self._rounds.get(id_, [])
+        wholes, narrowed = ([log_ratio(each) for each, whole in own if whole is kind] for kind in (True, False))
+        if not wholes or not narrowed:
+            return False
+        least, most = tuning.AGREEMENT
+        noise = self._suite_noise.get(own[0][0].method, most if own[0][0].method == "alternating" else least)
+        margin = min(max(tuning.AGREEMENT_DEVIATIONS * noise, least), most)
+        return not min(wholes) - margin <= statistics.median(narrowed) <= max(wholes) + margin
+
+    def confirms(self, id_: CaseId, change: float, *, higher: bool) -> bool:
+        """Whether the case's rounds show most of a slowdown that other rounds have proven."""
+        costs = [log_ratio(each) * (-1 if higher else 1) for each, _ in self._rounds.get(id_, [])]
+        least, share = tuning.CONFIRMING
+        return len(costs) >= least and statistics.median_low(costs) > share * math.log1p(change)
+
+    def rounds(self) -> dict[CaseId, list[Round]]:
+        """Those that count, oldest first."""
+        counted = {id_: not self.disagrees(id_) for id_ in self._rounds}
+        return {id_: [each for each, whole in own if whole or counted[id_]] for id_, own in self._rounds.items() if own}
+
+
+def log_ratio(each: Round) -> float:
+    """The log of head over base. A zero on one side counts as a large change."""
+    tiny = 1e-3 * max(each.base.value, each.head.value) or 1.0
+    return math.log(each.ratio or max(each.head.value, tiny) / max(each.base.value, tiny))

@@ -1,0 +1,88 @@
+"""A base and a head, from their first runs to the rounds that settle each case."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from gate.harnesses import known, shell
+from gate.harnesses.command_line import program
+from gate.harnesses.protocol import Harness
+from gate.inputs import Inputs
+from gate.measure.evidence import Evidence
+from gate.measure.launch import Launch, Output, SideError
+from gate.measure.meter import Meter, Taken, can_wait, rounds_of
+from gate.measure.methods import alternating, slices, waiting
+from gate.measure.methods.protocol import CollisionError, Method, UnsuitableError
+from gate.measure.plan import Plan
+from gate.measure.sides import Side
+from gate.stats import tuning
+from gate.trees import Tree
+
+# The base's first run may include a build from nothing, where the head's was cached.
+BUILD_SECONDS = 1800
+_BUILD_TOOLS = {"bazel", "cargo", "cmake", "dotnet", "go", "gradle", "gradlew", "make", "mvn", "mvnw", "ninja", "uv"}
+
+
+def first_launch(plan: Plan, inputs: Inputs, tree: Tree, *, quiet: bool = False) -> Launch:
+    """How to start the command in a tree, before any results show which harness it is."""
+    harness = known.guess(plan.command, tree.folder) or Harness("")
+    plan = replace(plan, results=plan.results or known.results(plan.command, tree.folder))
+    return Launch(plan, inputs, tree, harness, plan.timeout, first=True, quiet=quiet)
+
+
+def plain_side(launch: Launch) -> Side:
+    """Run the whole command alone."""
+    return Side.of(launch, launch.run())
+
+
+class FirstRuns:
+    """Runs each side's whole command for the first time. Where that can be a round as well, it is.
+
+    The head's first numbers are for limits and the history, so they are never those of time slices.
+    """
+
+    def __init__(self, launch: Launch, base_tree: Tree) -> None:
+        self._base_launch = replace(launch, tree=base_tree)
+        self._base_output: Output | None = None
+        failed: dict[Method, UnsuitableError] = {}
+        output = None
+        if can_wait(launch):
+            try:
+                output, self._base_output = waiting.METHOD.run([launch, replace(self._base_launch, quiet=True)])
+            except UnsuitableError as error:
+                failed[waiting.METHOD] = error
+                output = error.output if isinstance(error, waiting.NotLoadedError) else None
+            except SideError:
+                failed[waiting.METHOD] = CollisionError("a side fails or hangs while the other is alive")
+        self.head = Side.of(launch, output or launch.run())
+        if self.head.launch.harness.hook is not launch.harness.hook:
+            failed = {method: why for method, why in failed.items() if not isinstance(why, waiting.NotLoadedError)}
+        self.meter = Meter(self.head, failed)
+        self.evidence = Evidence()
+        self.base_is_paused = False
+        """The base's first numbers are those of time slices."""
+
+    def base(self, named: Callable[[Side], Side]) -> Side:
+        """Run the base, unless it has run already. `named` gives its cases the head's names."""
+        head, plan = self.head, self.head.launch.plan
+        limit = plan.timeout or (head.launch.timeout_seconds or 0) + (plan.max_time or BUILD_SECONDS)
+        launch = replace(self._base_launch, harness=head.launch.harness, timeout_seconds=limit)
+        method, heads, output = waiting.METHOD, head.cases, self._base_output
+        if output is None and self._can_begin_in_slices():
+            launches = [replace(each, compared=True, quiet=True) for each in (launch, head.launch)]
+            with suppress(UnsuitableError):
+                output, again = self.meter.run(slices.METHOD, launches, list(head.cases))
+                method, heads, self.base_is_paused = slices.METHOD, head.recognise(again.runs), True
+        if output is None:
+            method, output = alternating.METHOD, launch.run()
+        base = named(Side.of(launch, output))
+        self.evidence.add(Taken(rounds_of(base.cases, heads, method), whole=True))
+        return base
+
+    def _can_begin_in_slices(self) -> bool:
+        """Not if the base must be built first, which would part the two sides; nor if a plain run costs little."""
+        launch, plan = self.head.launch, self.head.launch.plan
+        builds = launch.harness.builds or not _BUILD_TOOLS.isdisjoint(map(program, shell.words_of(plan.command)))
+        is_cheap = self.head.seconds < tuning.CHEAP_RUN_SECONDS or plan.retries is not None
+        by_slices = all(self.meter.method_of(id_) is slices.METHOD for id_ in self.head.cases)
+        return by_slices and not is_cheap and not (builds and not plan.setup)

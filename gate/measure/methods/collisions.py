@@ -1,0 +1,139 @@
+"""Finds out whether two sides that are alive at once share something: a port, a server, a GPU or a file."""
+
+import os
+import re
+import stat
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from string import Template
+
+import psutil
+
+from gate.harnesses import known, shell
+from gate.measure.launch import Launch
+from gate.measure.methods.protocol import CollisionError
+from gate.process import Process
+
+_GPU = re.compile(r"/dev/(?:nvidia|dri/|kfd|dxg|accel)")
+_PATH_OUTSIDE = re.compile(r"(?<![\w./:}-])(?:~|\.\.)?(?:/[\w.+@-]+)+")
+_NOT_FILES = ("/dev/", "/proc/", "/sys/")
+# Build tools lock their shared caches with these, and so handle two users by themselves.
+_LOCK_FILE = re.compile(r"lock|\.package-cache|\.global-cache|/go/telemetry/|/go-build/", re.IGNORECASE)
+_LOOK_SECONDS = 0.25
+_MOST_FILES_IN_FOLDER = 200
+
+
+@dataclass
+class _Seen:
+    """What one side's processes have had open."""
+
+    listening: set[int] = field(default_factory=set)
+    connected: set[int] = field(default_factory=set)
+    written: set[str] = field(default_factory=set)
+    programs: set[str] = field(default_factory=set)
+
+
+class Collisions:
+    """Make it before the sides start. Each of its methods may raise CollisionError."""
+
+    def __init__(self, launches: Sequence[Launch]) -> None:
+        self._launches, self._start, self._next_look = launches, time.time(), 0.0
+        self._seen = [_Seen() for _ in launches]
+        plan, tree = launches[0].plan, launches[0].tree
+        if any(not (tree.folder / name).resolve().is_relative_to(tree.root) for name in tree.own(plan.results)):
+            raise CollisionError("both sides write one results file, outside the checkout")
+        self._named = set.intersection(*map(_named_paths, launches))
+        self._stamps = _stamps(self._named)
+
+    def look(self, processes: Sequence[Process]) -> None:
+        """Note what the sides have open now. Call it often: it looks a few times a second."""
+        if time.monotonic() >= self._next_look:
+            start = time.monotonic()
+            for process, seen in zip(processes, self._seen, strict=True):
+                _note(process, seen)
+            self._next_look = time.monotonic() + max(_LOOK_SECONDS, 50 * (time.monotonic() - start))
+
+    def finish(self) -> None:
+        """Check all that was seen."""
+        first, second = self._seen
+        # A second server on one port may fail quietly, and then both sides measure the first.
+        if first.listening & second.listening or any(seen.connected - seen.listening for seen in self._seen):
+            raise CollisionError("both sides use the same port or server")
+        rebuilt = any(_changed_since(Path(program), self._start) for program in first.programs & second.programs)
+        if rebuilt or first.written & second.written or _stamps(self._named) != self._stamps:
+            raise CollisionError("both sides write the same file, outside the checkout")
+
+
+def _note(process: Process, seen: _Seen) -> None:
+    family = []
+    with suppress(psutil.Error):
+        root = psutil.Process(process.pid)
+        family = [root, *root.children(recursive=True)]
+    for member in family:
+        with suppress(psutil.Error, OSError):
+            seen.programs.add(member.exe())
+            targets = _open_files(member.pid)
+            if any(map(_GPU.match, targets)):
+                raise CollisionError("it uses a GPU, which works on while a side waits")
+            for target, is_written in targets.items():
+                if (
+                    is_written
+                    and target.startswith("/")
+                    and not (target.startswith(_NOT_FILES) or _LOCK_FILE.search(target))
+                ):
+                    seen.written.add(target)
+            if not targets or any(target.startswith("socket:") for target in targets):
+                _note_ports(member, seen)
+
+
+def _note_ports(member: psutil.Process, seen: _Seen) -> None:
+    connections = member.net_connections("tcp")
+    seen.listening |= {each.laddr.port for each in connections if each.status == psutil.CONN_LISTEN}
+    # The accepting end of a connection has a port of this side's own.
+    own = seen.listening | {each.laddr.port for each in connections}
+    seen.connected |= {
+        each.raddr.port
+        for each in connections
+        if each.raddr and each.laddr.port not in seen.listening and each.raddr.port not in own
+    }
+
+
+def _open_files(pid: int) -> dict[str, bool]:
+    """What each descriptor leads to, and whether it is open for writing. Only Linux shows this."""
+    found = {}
+    for link in Path(f"/proc/{pid}/fd").glob("*"):
+        # Both sides inherit the job's log as their standard error.
+        if int(link.name) > 2:
+            with suppress(OSError):
+                found[str(link.readlink())] = bool(link.lstat().st_mode & stat.S_IWUSR)
+    return found
+
+
+def _named_paths(launch: Launch) -> set[Path]:
+    """The paths outside the tree that the command or its scripts spell out."""
+    tree = launch.tree
+    words = shell.words_of(tree.own(launch.plan.command))
+    text = Template(f"{' '.join(words)}\n{known.scripts(words, tree.folder)}").safe_substitute(tree.env)
+    paths = {(tree.folder / os.path.expanduser(name)).resolve() for name in _PATH_OUTSIDE.findall(text)}  # noqa: PTH111
+    return {path for path in paths if not path.is_relative_to(tree.root) and not str(path).startswith(_NOT_FILES)}
+
+
+def _stamps(paths: set[Path]) -> dict[Path, int]:
+    """When each file was last changed. A folder stands for its first few files, unless it is a shared one."""
+    found: dict[Path, int] = {}
+    for path in paths - {Path(tempfile.gettempdir()), Path.home()}:
+        with suppress(OSError):
+            files = islice(path.iterdir(), _MOST_FILES_IN_FOLDER) if path.is_dir() else [path]
+            found |= {file: file.stat().st_ctime_ns for file in files if file.is_file()}
+    return found
+
+
+def _changed_since(path: Path, moment: float) -> bool:
+    with suppress(OSError):
+        return path.stat().st_ctime >= moment
+    return False

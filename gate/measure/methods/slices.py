@@ -1,0 +1,131 @@
+"""Both sides run the user's command, and signals let only one of them run at a time, for a few milliseconds.
+
+It needs nothing from the harness. A stopped side's clock runs on, so both sides' numbers are about doubled, and only
+their ratio is used. That holds only for work on the processor: a sleep or a disk goes on while its side is stopped.
+"""
+
+import math
+import os
+import random
+import signal
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, suppress
+
+from gate.measure.launch import Launch, Output, Running, SideError
+from gate.measure.methods import cores, threads
+from gate.measure.methods.collisions import Collisions
+from gate.measure.methods.protocol import Method, UnsuitableError
+from gate.process import killed_with_the_gate
+from gate.stats import tuning
+
+WAITS = "it spends time waiting, as for a sleep or a disk"
+
+
+def _run(launches: Sequence[Launch]) -> list[Output]:
+    core = cores.draw()
+    with ExitStack() as stack:
+        collisions, watch = Collisions(launches), stack.enter_context(killed_with_the_gate())
+        running = [stack.enter_context(launch.started()) for launch in launches]
+        with ExitStack() as slicing:
+            sides = [
+                slicing.enter_context(closing(_Side(*each, core, watch)))
+                for each in zip(launches, running, strict=True)
+            ]
+            slicing.enter_context(cores.away_from(core))
+            while any(each.process.running for each in running):
+                # A varying length keeps the slices from falling into step with the benchmark's calls.
+                target = max(side.given for side in sides) + tuning.SLICE_SECONDS * random.uniform(0.6, 1.4)
+                for side, other in zip(sides, reversed(sides), strict=True):
+                    side.run_until(target, other)
+                collisions.look([each.process for each in running])
+        collisions.finish()
+        outputs = [Output(side.running.results(), side.alive) for side in sides]
+    if any(side.idle > tuning.MOST_IDLE_SHARE * side.alive for side in sides):
+        raise UnsuitableError(WAITS)
+    return outputs
+
+
+class _Side:
+    """One side's processes, which are stopped except during their slices."""
+
+    def __init__(self, launch: Launch, running: Running, core: int | None, watch: Callable[[int], None]) -> None:
+        from gate.measure.methods.pacing import Pacer  # It needs a module that Windows lacks.
+
+        self._launch, self.running, self._core, self._watch = launch, running, core, watch
+        self._groups: set[int] = set()
+        self._threads: list[threads.Thread] = []
+        self._working: list[threads.Thread] = []
+        self._is_held = False
+        self.given = self.alive = self.idle = 0.0
+        """Seconds of slices: all of them, those in which it could run, and those in which it had nothing to run."""
+        self._stop()
+        self._pacer = Pacer(running.process, launch.expected)
+
+    def close(self) -> None:
+        """Let it run freely, or it would not see a request to end."""
+        self._pacer.close()
+        self.send(signal.SIGCONT)
+
+    def run_until(self, target: float, other: "_Side") -> None:
+        """Give it a slice. A side that has ended or is held lets it pass, so the other's share stays the same."""
+        start = time.perf_counter()
+        end = start + target - self.given
+        if self._is_held:
+            self._is_held = self._is_ahead_of(other)
+        if self._is_held or not self.running.process.running:
+            time.sleep(max(end - time.perf_counter(), 0))
+            self.given += time.perf_counter() - start
+            return
+        known, moved = {thread.id for thread in self._threads}, self._continue()
+        position = self._pacer.printed.position
+        while not self._is_held and self._pacer.has_written.wait(max(end - time.perf_counter(), 0)):
+            self._pacer.has_written.clear()
+            has_come_on = self._pacer.printed.position > position
+            self._is_held = has_come_on and self._is_ahead_of(other) and self._pacer.can_hold(self._working)
+            if not self._is_held:
+                self.send(signal.SIGCONT)
+            if time.perf_counter() > end:
+                break
+        self._stop()
+        seconds = time.perf_counter() - start
+        self.given, self.alive = self.given + seconds, self.alive + seconds
+        if working := [thread for thread in self._threads if thread.runnable]:
+            self._working = working
+        elif not self._is_held:
+            self.idle += seconds
+        # A thread that was started in the moment of the move has inherited the one core.
+        for thread in self._threads if moved else ():
+            if thread.id not in known and cores.allowed_for(thread.id) == {self._core}:
+                cores.confine(thread.id, moved)
+        if self.alive > (timeout := self._launch.timeout_seconds or math.inf):
+            raise SideError(self._launch.tree, self.running.process.overdue(timeout))
+
+    def _is_ahead_of(self, other: "_Side") -> bool:
+        return other.running.process.running and self._pacer.printed.position > other._pacer.printed.position
+
+    def send(self, number: int) -> None:
+        """Signal all of its processes."""
+        for group in self._groups:
+            with suppress(OSError):
+                os.killpg(group, number)
+
+    def _continue(self) -> set[int]:
+        """If only one thread is at work, it goes on at the shared core. Gives that thread's cores if it was moved."""
+        working = [thread for thread in self._threads if thread.runnable]
+        stray = working[0].id if len(working) == 1 and working[0].core != self._core else 0
+        with cores.waking_on(self._core, stray) as own_cores:
+            self.send(signal.SIGCONT)
+        return own_cores
+
+    def _stop(self) -> None:
+        pid = self.running.process.pid
+        self._threads = threads.of_family(pid)
+        groups = {pid, *(thread.group for thread in self._threads)} - {0}
+        for group in groups - self._groups:
+            self._watch(group)
+        self._groups = groups
+        self.send(signal.SIGSTOP)
+
+
+METHOD = Method("lockstep", _run, pauses_clock=True)

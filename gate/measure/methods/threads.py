@@ -1,0 +1,52 @@
+"""The threads of a process and its descendants, from /proc. psutil would read every process, which takes too long."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Thread(NamedTuple):
+    """One thread at one moment."""
+
+    id: int
+    process: int
+    group: int
+    runnable: bool
+    core: int
+    """Where it ran last."""
+
+
+def are_visible() -> bool:
+    """Whether this system shows a process's children."""
+    return Path("/proc/thread-self/children").exists()
+
+
+def of_family(pid: int) -> list[Thread]:
+    """Those that exist now."""
+    found: list[Thread] = []
+    with suppress(OSError):
+        for name in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208, since Path is several times slower
+            with suppress(OSError, IndexError):
+                # The fields follow the program's name, which may hold any character.
+                fields = _read(f"/proc/{pid}/task/{name}/stat").rpartition(b")")[2].split()
+                found.append(Thread(int(name), pid, int(fields[2]), fields[0] == b"R", int(fields[36])))
+                for child in _read(f"/proc/{pid}/task/{name}/children").split():
+                    found += of_family(int(child))
+    return found
+
+
+def cpu_seconds(thread: int) -> float:
+    """The CPU time so far of the whole process that a thread belongs to; zero where that is unknown."""
+    with suppress(OSError, IndexError):
+        fields = _read(f"/proc/{thread}/stat").rpartition(b")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return 0.0
+
+
+def _read(path: str) -> bytes:
+    file = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(file, 2**14)
+    finally:
+        os.close(file)
