@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from gate import judge, trees
+from gate.bisect import tuning
 from gate.bisect.search import Slower
 from gate.git import Repository
 from gate.git.line import Commit
@@ -21,7 +22,6 @@ from gate.measure.sides import Side
 from gate.model import GateError
 from gate.model.rounds import CaseId, Doubt
 from gate.model.verdict import CaseVerdict, Verdict
-from gate.stats import tuning
 from gate.status import StatusLine
 from gate.thresholds import Thresholds
 

@@ -10,9 +10,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from gate.bisect import tuning
 from gate.model.rounds import CaseId
 from gate.model.verdict import CaseVerdict
-from gate.stats import tuning
 
 Slower = Mapping[CaseId, CaseVerdict]
 

@@ -11,7 +11,7 @@ from gate.commands.base_files import base_only
 from gate.commands.project import Project
 from gate.judge import doubts
 from gate.judge.context import Context
-from gate.measure import layout
+from gate.measure import layout, tuning
 from gate.measure.evidence import Evidence, Rounds
 from gate.measure.first_runs import FirstRuns, first_launch, plain_side
 from gate.measure.launch import SideError
@@ -29,7 +29,6 @@ from gate.model.verdict import Verdict
 from gate.output.words import count
 from gate.profile.difference import Slowdown
 from gate.profile.recording import profiles
-from gate.stats import tuning
 from gate.status import StatusLine, note
 
 _DEFAULT_ATTEMPTS = 2

@@ -8,10 +8,10 @@ import math
 import statistics
 from collections.abc import Mapping, Sequence
 
+from gate.measure import tuning
 from gate.measure.meter import Taken
 from gate.measure.methods.protocol import Method
 from gate.model.rounds import CaseId, Round
-from gate.stats import tuning
 
 Rounds = Mapping[CaseId, Sequence[Round]]
 # One standard deviation of a normal distribution, over its median deviation.

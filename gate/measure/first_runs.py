@@ -8,6 +8,7 @@ from gate.harnesses import known, shell
 from gate.harnesses.command_line import program
 from gate.harnesses.protocol import Harness
 from gate.inputs import Inputs
+from gate.measure import tuning
 from gate.measure.evidence import Evidence
 from gate.measure.launch import Launch, Output, SideError
 from gate.measure.meter import Meter, Taken, can_wait, rounds_of
@@ -15,7 +16,6 @@ from gate.measure.methods import alternating, slices, waiting
 from gate.measure.methods.protocol import CollisionError, Method, UnsuitableError
 from gate.measure.plan import Plan
 from gate.measure.sides import Side
-from gate.stats import tuning
 from gate.trees import Tree
 
 # The base's first run may include a build from nothing, where the head's was cached.

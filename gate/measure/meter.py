@@ -9,13 +9,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from gate.measure import tuning
 from gate.measure.launch import Launch, Output, SideError
 from gate.measure.methods import alternating, slices, threads, together, waiting
 from gate.measure.methods.protocol import CollisionError, Method, UnsuitableError
 from gate.measure.sides import Side
 from gate.model import Case, Run, units
 from gate.model.rounds import CaseId, Round
-from gate.stats import tuning
 
 # Pauses double the mean, so a median that holds none is about half of it.
 _UNPAUSED = 0.6

@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from gate.measure import tuning
 from gate.measure.evidence import Evidence, Rounds
 from gate.measure.meter import Meter
 from gate.measure.methods import slices
 from gate.measure.sides import Side
 from gate.model.rounds import CaseId, Doubt
-from gate.stats import tuning
 
 
 class Allowance(NamedTuple):

@@ -15,8 +15,8 @@ from gate.git import Repository
 from gate.git.command import GitError
 from gate.git.diff import changed_lines
 from gate.model.profile import Frame, Function, Profile
+from gate.profile import shares, tuning
 from gate.profile.profilers.perf import Place, Recording
-from gate.stats import shares, tuning
 from gate.trees import Tree
 
 _MOST_FUNCTIONS = 5

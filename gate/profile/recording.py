@@ -11,12 +11,12 @@ from gate.measure.sides import Side
 from gate.model import Case, units
 from gate.model.profile import Profile
 from gate.model.rounds import CaseId
+from gate.profile import tuning
 from gate.profile.difference import Difference, Slowdown
 from gate.profile.profilers import criterion_launch, go, google_benchmark_launch, hyperfine_launch, pytest_benchmark
 from gate.profile.profilers.perf import NoProfileError, Recorder, Recording, with_perf
 from gate.profile.profilers.protocol import Turn
 from gate.profile.site import TreeSite
-from gate.stats import tuning
 from gate.status import note
 
 MOST_CASES = 3

@@ -12,12 +12,12 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 
+from gate.measure import tuning
 from gate.measure.launch import Launch, Output, Running, SideError
 from gate.measure.methods import cores, threads
 from gate.measure.methods.collisions import Collisions
 from gate.measure.methods.protocol import Method, UnsuitableError
 from gate.process import killed_with_the_gate
-from gate.stats import tuning
 
 WAITS = "it spends time waiting, as for a sleep or a disk"
 

@@ -20,12 +20,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from gate.measure import tuning
 from gate.measure.launch import Launch, Output, SideError
 from gate.measure.methods import cores, threads
 from gate.measure.methods.collisions import Collisions
 from gate.measure.methods.order import Position, next_to_run
 from gate.measure.methods.protocol import Method, UnsuitableError
-from gate.stats import tuning
 
 _POLL_SECONDS = 0.01
 # The system counts CPU time in hundredths of a second, so less than this says nothing.

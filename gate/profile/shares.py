@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gate.stats import tuning
+from gate.profile import tuning
 from gate.stats.arrays import Bools, Floats
 from gate.stats.critical import student_critical
 

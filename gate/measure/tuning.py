@@ -1,0 +1,38 @@
+"""The tuned numbers of measuring, each with its reason. docs/lockstep.md shows where they enter."""
+
+SLICE_SECONDS = 0.005
+"""Far shorter than the spells in which a shared core keeps one speed, and far longer than two signals take."""
+LONGEST_TURN_SECONDS = 0.03
+"""With longer calls, time slices bring the two sides closer together than waiting between calls does."""
+LEAST_SLICED_SECONDS = 0.3
+"""A command that is quicker than this is mostly start-up, and whole runs of it cost little."""
+LEAST_SLICED_CASE_SECONDS = 0.04
+"""In a shorter case, one slice more or less is as much noise as whole runs have."""
+LEAST_BUSY_SHARE = 0.3
+"""A plain run that uses a processor for less of its time mostly waits. A loaded machine still gives it more."""
+MOST_IDLE_SHARE = 0.08
+"""A side that has nothing to run in more of its slices waits for something, which slices count at half its length."""
+MOST_WORK_WHILE_WAITING = 0.4
+"""Above this share of a core, a waiting side's threads disturb the other side. A garbage collector uses less."""
+CHEAP_RUN_SECONDS = 1.5
+"""A plain run of the base is always worth this much, since it gives a time that the comment can quote."""
+AGREEMENT = (0.04, 0.25)
+"""The least and the most by which narrowed rounds may differ from whole ones, as a log ratio."""
+AGREEMENT_DEVIATIONS = 4.0
+"""Between these two, that margin is this many times the noise of a whole round."""
+FEWEST_CASES_FOR_NOISE = 4
+"""With fewer, one changed case would set the suite's noise."""
+LARGEST_LAYOUT_EFFECT = 0.3
+"""A larger slowdown is not laid on code layout. One public project saw identical work 26% apart."""
+CONFIRMING = (2, 0.6)
+"""Aligned builds confirm a slowdown if this many rounds show this share of it."""
+PLAIN_RUNS = (2.9, 7.0, 7.0)
+"""The default time, in plain runs: for a case that looks unchanged, one that looks slower, and much slower."""
+LEAST_ROUNDS_BY_DOUBT = (1, 4, 12)
+"""By default, those three kinds of case get this many rounds however long that takes."""
+SHARE_FOR_SLIGHT_DOUBTS = 0.6
+"""The rest of --max-time is kept for the cases that look slower."""
+LEAST_SECONDS = 10.0
+"""The least default time, for a harness whose plain run is mostly start-up."""
+MOST_ROUNDS = 100
+"""What is left after so many is a steady difference, which more rounds do not change."""
