@@ -14,6 +14,11 @@ class Function:
     change: float
     touched: bool = False
     """The change edited its lines."""
+    caller: "Function | None" = None
+    """For a library's function or a built-in: the project's own function that calls it, with the line of the call.
+
+    Its `change` is the part of this function's gain that came through that call.
+    """
 
 
 @dataclass(frozen=True, slots=True)
