@@ -19,10 +19,10 @@ settings.load_profile("seeded")
 def _own_environment():
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("GITHUB_", "INPUT_", "RUNNER_", "PYTEST_XDIST_")) or name in (
+            if name.startswith(("GIT_", "GITHUB_", "INPUT_", "RUNNER_", "PYTEST_XDIST_", "SPEED_GATE_")) or name in (
                 "NO_COLOR",
                 "FORCE_COLOR",
-                "GIT_DIR",
+                "COLUMNS",
             ):
                 patch.delenv(name)
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
@@ -78,6 +78,8 @@ def against(cli, origin):
         commit()
         save({name: on_side(text, "head") for name, text in files.items()})
         words = [command] if isinstance(command, str) else command
-        return cli("run", "--json", "--against", "HEAD", "--max-time", max_time, *flags, "--", *words)
+        return cli(
+            "run", "--json", "--against", "HEAD", "--max-time", max_time, *flags, *(["--", *words] if words else [])
+        )
 
     return call

@@ -43,7 +43,7 @@ def slower(done):
 
 
 def fallbacks(done):
-    return " ".join(warning for warning in done.json["warnings"] if "stood in" in warning)
+    return " ".join(warning for warning in done.json["warnings"] if "not in turns" in warning)
 
 
 def assert_caught_in_lockstep(done, slow, steady=()):

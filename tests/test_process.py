@@ -6,10 +6,11 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from gate.measure.harness import run_harness, set_up
 
+from gate import process
 from gate.inputs import Inputs
-from gate.measure.plan import Plan, process
+from gate.measure.first_runs import first_launch
+from gate.measure.plan import Plan
 from gate.model import GateError
 from gate.thresholds import Thresholds
 from gate.trees import working_tree
@@ -36,8 +37,7 @@ def daemon(file):
 def measured(command, *results, **options):
     plan = Plan(command, results, **options)
     with working_tree(None, plan) as tree:
-        set_up(plan, tree)
-        return [case.value for run in run_harness(plan, INPUTS, tree, quiet=True) for case in run.cases]
+        return [case.value for run in first_launch(plan, INPUTS, tree, quiet=True).run().runs for case in run.cases]
 
 
 def test_tokens_and_their_copies_are_withheld(tmp_path):
@@ -62,7 +62,7 @@ def test_a_harnesss_daemon_ends_with_it_and_a_setups_with_the_tree(origin, tmp_p
     change({"file": "SIDE"})
     with sides(setup=daemon("from-setup")) as (_, head, base):
         pids = [(tree.root / "from-setup").read_text() for tree in (head, base)]
-        with process.started("sleep 120", base) as other:
+        with process.started(base.program("sleep 120")) as other:
             output(daemon(tmp_path / "pid"), head)
             assert eventually(lambda: is_gone((tmp_path / "pid").read_text()))
             assert other.running
@@ -71,8 +71,8 @@ def test_a_harnesss_daemon_ends_with_it_and_a_setups_with_the_tree(origin, tmp_p
 
 
 def test_a_setup_that_hangs_runs_out_of_time(cli):
-    with pytest.raises(GateError, match="more than 1 seconds"):
-        measured("true", setup="sleep 120", timeout=1)
+    with pytest.raises(GateError, match=r"more than 0\.1 seconds"):
+        measured("true", setup="sleep 120", timeout=0.1)
 
 
 def test_the_next_run_cleans_up_after_a_killed_one_and_not_after_a_live_one(origin, tmp_path):
@@ -106,10 +106,11 @@ def test_endless_output_is_refused_within_the_limit(cli, monkeypatch):
         tracemalloc.stop()
 
 
-def test_a_quiet_run_reads_only_standard_output_and_quotes_standard_error(cli):
+def test_a_quiet_run_reads_only_standard_output_and_logs_standard_error(cli, capfd):
     assert measured("echo name,value,unit; echo b,2,ms >&2; echo a,1,ms") == [1]
-    with pytest.raises(GateError, match="exit code 3; its last output: no compiler"):
+    with pytest.raises(GateError, match="exit code 3") as raised:
         measured("echo no compiler >&2; exit 3")
+    assert ("compiler" in str(raised.value), "\nno compiler" in capfd.readouterr().err) == (False, True)
 
 
 @pytest.mark.parametrize(

@@ -37,4 +37,4 @@ def _results(words: Sequence[str], folder: Path) -> list[str]:
     return []
 
 
-HARNESS = Harness("asv", _select, hooks.python, sign=r"\basv run\b", results=_results)
+HARNESS = Harness("asv", _select, hooks.python, sign=r"\basv run\b", results=_results, keeps_old_results=True)

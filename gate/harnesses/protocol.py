@@ -40,3 +40,5 @@ class Harness(NamedTuple):
     """Given the program and the run's folder: the variables for a run that is compared with another."""
     builds: bool = False
     """Its command compiles the benchmarks before it runs them."""
+    keeps_old_results: bool = False
+    """Its results may repeat those of an earlier run, for the cases that it did not run this time."""

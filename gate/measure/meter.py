@@ -1,7 +1,6 @@
 """Takes one round of two sides. Each case gets the best method that works for it."""
 
 import os
-import random
 import statistics
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -35,9 +34,12 @@ class Meter:
     def __init__(self, head: Side, failed: Mapping[Method, UnsuitableError] | None = None) -> None:
         self._head = head
         self._failed: dict[CaseId, dict[Method, UnsuitableError]] = {id_: dict(failed or {}) for id_ in head.cases}
-        self._base_first = random.random() < 0.5
+        # The head had the first run, so the base begins the next round.
+        self._base_first = False
         self._benchmarks = head.main_cases(head.cases)
         self.can_narrow = True
+        self.lost: set[CaseId] = set()
+        """The cases that a later plain run did not give again, so that more rounds are of no use."""
         if head.busy < tuning.LEAST_BUSY_SHARE and not self._is_brief:
             self.rule_out(slices.METHOD, list(head.cases), UnsuitableError(slices.WAITS))
 
@@ -89,12 +91,14 @@ class Meter:
             return Taken({}, whole)
         bases, heads = (side.recognise(outputs[side].runs) for side in (base, head))
         rounds = rounds_of(bases, heads, method)
-        if lacking := [id_ for id_ in chosen if id_ not in rounds]:
-            self.can_narrow = self.can_narrow and whole
-            if whole and method is not alternating.METHOD:
-                self.rule_out(method, lacking, CollisionError("it fails while the other side is alive"))
-        # A harness may repeat old results for the cases that it did not run. One that ignores the filter ran them all.
-        ran_all = whole or (not head.launch.harness.select and len(heads) >= len(self._head.cases))
+        lacking = [id_ for id_ in chosen if id_ not in rounds]
+        ran_all = whole or (len(heads) >= len(self._head.cases) and not head.launch.harness.keeps_old_results)
+        if not whole and (lacking or ran_all):
+            self.can_narrow = len(head.main_cases(chosen)) == len(self._benchmarks) and not lacking
+        elif method is alternating.METHOD:
+            self.lost.update(lacking)
+        else:
+            self.rule_out(method, lacking, CollisionError("it fails while the other side is alive"))
         names = {id_._replace(metric=None) for id_ in chosen}
         kept = (
             id_ for id_ in rounds if self.method_of(id_) is method and (ran_all or id_._replace(metric=None) in names)

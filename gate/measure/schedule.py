@@ -46,7 +46,7 @@ def take_rounds(
         left = _Left(allowance, head.seconds, rounds)
 
         def is_whole(ids: Sequence[CaseId]) -> bool:
-            if 2 * len(head.main_cases(ids)) > cost.benchmarks:
+            if not meter.can_narrow or 2 * len(head.main_cases(ids)) > cost.benchmarks:
                 return True
             if narrow_at_once:
                 return any(map(evidence.disagrees, ids))
@@ -54,7 +54,10 @@ def take_rounds(
 
         # All cases in doubt while the time for slight doubts lasts, and after that only the graver ones.
         for least in Doubt:
-            ids = sorted((id_ for id_ in shared if in_doubt.get(id_, -1) >= least), key=lambda id_: -in_doubt[id_])
+            ids = sorted(
+                (id_ for id_ in shared if in_doubt.get(id_, -1) >= least and id_ not in meter.lost),
+                key=lambda id_: -in_doubt[id_],
+            )
             if ids and left.allows(least, ids, cost.of(ids, whole=is_whole(ids))):
                 break
         else:

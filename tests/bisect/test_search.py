@@ -6,10 +6,15 @@ import numpy as np
 import pytest
 
 from gate.bisect.search import Step, search
-from gate.model.rounds import CaseId, Comparison
-from tests.rounds.support import heavy_tailed
+from gate.model.rounds import CaseId
+from gate.model.verdict import CaseVerdict
 
 A, B = CaseId(None, "a", None), CaseId(None, "b", None)
+
+
+def heavy_tailed(rng, spread):
+    """Student's t with three degrees of freedom, and now and then a core at its other speed."""
+    return spread * rng.standard_t(3) / math.sqrt(3) + (rng.choice([-0.6, 0.6]) if rng.random() < 0.02 else 0.0)
 
 
 class PaperLine:
@@ -39,7 +44,7 @@ class PaperLine:
     def slower(self, old, new, ids):
         changes = {id_: math.expm1(self.change(old, new, id_)) for id_ in ids}
         return {
-            id_: Comparison("lockstep", (), "slower", x, (x, x), self.spread, 0.03)
+            id_: CaseVerdict(id_.name, None, "slower", True, change=x, spread=self.spread)
             for id_, x in changes.items()
             if x > 0.03
         }

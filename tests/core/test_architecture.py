@@ -4,6 +4,7 @@ import ast
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -31,6 +32,33 @@ def test_every_part_is_described():
 @pytest.mark.parametrize(("part", "allowed"), [row for row in ROWS if row[1] != "anything"])
 def test_a_part_imports_only_what_it_may(part, allowed):
     assert set(imported_by(part)) <= {part, *re.findall(r"\w+", allowed)}
+
+
+def module_of(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Also inside a function or under TYPE_CHECKING, where Python itself would not notice."""
+    files = {module_of(path): path for path in ROOT.glob("gate/**/*.py")}
+    imports = {module: set() for module in files}
+    for module, path in files.items():
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module in files:
+                names = (f"{node.module}.{alias.name}" for alias in node.names)
+                imports[module] |= {name if name in files else node.module for name in names} - {module}
+    assert len(list(TopologicalSorter(imports).static_order())) == len(files)
+
+
+def test_only_one_module_starts_the_users_programs():
+    """git is not the user's program. The others here run in a process of their own."""
+    starting = {
+        module_of(path)
+        for path in ROOT.glob("gate/**/*.py")
+        if re.search(r"subprocess\.(Popen|run|check_)", path.read_text("utf-8"))
+    }
+    others = {module for module in starting if not re.search(r"\.git\.|\.plugins\.|\.bootstrap$|\.machine$", module)}
+    assert others == {"gate.process"}
 
 
 @pytest.mark.parametrize(("command", "unneeded"), [("record", "numpy"), ("check", "scipy.stats"), ("check", "github")])

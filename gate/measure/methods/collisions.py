@@ -16,6 +16,7 @@ import psutil
 
 from gate.harnesses import known, shell
 from gate.measure.launch import Launch
+from gate.measure.methods import threads
 from gate.measure.methods.protocol import CollisionError
 from gate.process import Process
 
@@ -33,9 +34,18 @@ class _Seen:
     """What one side's processes have had open."""
 
     listening: set[int] = field(default_factory=set)
-    connected: set[int] = field(default_factory=set)
+    most_servers: int = 0
+    """How many ports it has listened on at one time."""
+    own_ports: set[int] = field(default_factory=set)
+    peers: set[tuple[int, int]] = field(default_factory=set)
+    """The local and the remote port of each connection."""
     written: set[str] = field(default_factory=set)
     programs: set[str] = field(default_factory=set)
+
+    @property
+    def uses_a_server(self) -> bool:
+        """Whether it has connected to a server that is not its own, such as a database."""
+        return any(local not in self.listening and remote not in self.own_ports for local, remote in self.peers)
 
 
 class Collisions:
@@ -50,9 +60,9 @@ class Collisions:
         self._named = set.intersection(*map(_named_paths, launches))
         self._stamps = _stamps(self._named)
 
-    def look(self, processes: Sequence[Process]) -> None:
-        """Note what the sides have open now. Call it often: it looks a few times a second."""
-        if time.monotonic() >= self._next_look:
+    def look(self, processes: Sequence[Process], *, now: bool = False) -> None:
+        """Note what the sides have open now. Call it often: without `now`, it looks a few times a second."""
+        if now or time.monotonic() >= self._next_look:
             start = time.monotonic()
             for process, seen in zip(processes, self._seen, strict=True):
                 _note(process, seen)
@@ -62,7 +72,8 @@ class Collisions:
         """Check all that was seen."""
         first, second = self._seen
         # A second server on one port may fail quietly, and then both sides measure the first.
-        if first.listening & second.listening or any(seen.connected - seen.listening for seen in self._seen):
+        same_port = first.listening & second.listening or first.most_servers != second.most_servers
+        if same_port or first.uses_a_server or second.uses_a_server:
             raise CollisionError("both sides use the same port or server")
         rebuilt = any(_changed_since(Path(program), self._start) for program in first.programs & second.programs)
         if rebuilt or first.written & second.written or _stamps(self._named) != self._stamps:
@@ -70,37 +81,25 @@ class Collisions:
 
 
 def _note(process: Process, seen: _Seen) -> None:
-    family = []
-    with suppress(psutil.Error):
-        root = psutil.Process(process.pid)
-        family = [root, *root.children(recursive=True)]
-    for member in family:
+    listening: set[int] = set()
+    for pid in threads.processes(process.pid):
         with suppress(psutil.Error, OSError):
+            member, files = psutil.Process(pid), _open_files(pid)
             seen.programs.add(member.exe())
-            targets = _open_files(member.pid)
-            if any(map(_GPU.match, targets)):
+            if any(map(_GPU.match, files)):
                 raise CollisionError("it uses a GPU, which works on while a side waits")
-            for target, is_written in targets.items():
-                if (
-                    is_written
-                    and target.startswith("/")
-                    and not (target.startswith(_NOT_FILES) or _LOCK_FILE.search(target))
-                ):
-                    seen.written.add(target)
-            if not targets or any(target.startswith("socket:") for target in targets):
-                _note_ports(member, seen)
+            seen.written.update(name for name, is_written in files.items() if is_written and _is_data_file(name))
+            if not threads.are_visible() or any(name.startswith("socket:") for name in files):
+                for each in member.net_connections("tcp"):
+                    listening |= {each.laddr.port} if each.status == psutil.CONN_LISTEN else set()
+                    seen.own_ports.add(each.laddr.port)
+                    seen.peers |= {(each.laddr.port, each.raddr.port)} if each.raddr else set()
+    seen.listening |= listening
+    seen.most_servers = max(seen.most_servers, len(listening))
 
 
-def _note_ports(member: psutil.Process, seen: _Seen) -> None:
-    connections = member.net_connections("tcp")
-    seen.listening |= {each.laddr.port for each in connections if each.status == psutil.CONN_LISTEN}
-    # The accepting end of a connection has a port of this side's own.
-    own = seen.listening | {each.laddr.port for each in connections}
-    seen.connected |= {
-        each.raddr.port
-        for each in connections
-        if each.raddr and each.laddr.port not in seen.listening and each.raddr.port not in own
-    }
+def _is_data_file(name: str) -> bool:
+    return name.startswith("/") and not name.startswith(_NOT_FILES) and not _LOCK_FILE.search(name)
 
 
 def _open_files(pid: int) -> dict[str, bool]:

@@ -2,8 +2,11 @@
 
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 
 class Thread(NamedTuple):
@@ -17,6 +20,7 @@ class Thread(NamedTuple):
     """Where it ran last."""
 
 
+@cache
 def are_visible() -> bool:
     """Whether this system shows a process's children."""
     return Path("/proc/thread-self/children").exists()
@@ -34,6 +38,15 @@ def of_family(pid: int) -> list[Thread]:
                 for child in _read(f"/proc/{pid}/task/{name}/children").split():
                     found += of_family(int(child))
     return found
+
+
+def processes(pid: int) -> list[int]:
+    """A process and its descendants, on any system."""
+    if are_visible():
+        return list(dict.fromkeys(thread.process for thread in of_family(pid)))
+    with suppress(psutil.Error):
+        return [pid, *(child.pid for child in psutil.Process(pid).children(recursive=True))]
+    return []
 
 
 def cpu_seconds(thread: int) -> float:

@@ -25,9 +25,11 @@ from gate.measure.launch import Launch, Output, SideError
 from gate.measure.methods import cores, threads
 from gate.measure.methods.collisions import Collisions
 from gate.measure.methods.order import Position, next_to_run
-from gate.measure.methods.protocol import Method, UnsuitableError
+from gate.measure.methods.protocol import CollisionError, Method, UnsuitableError
 
 _POLL_SECONDS = 0.01
+# A side that does nothing for this much longer than the other side has run is taken to wait for that side.
+_LOCKED_SECONDS = 5.0
 # The system counts CPU time in hundredths of a second, so less than this says nothing.
 _LEAST_WORK_SECONDS = 0.15
 
@@ -53,11 +55,15 @@ def _run(launches: Sequence[Launch]) -> list[Output]:
         with cores.away_from(core):
             while _until_all_wait(sides):
                 if all(side.position.name for side in sides):
-                    collisions.look([side.running.process for side in sides])
+                    # A fixture may start a server for just one case.
+                    case_begins = not any(side.position.begun for side in sides)
+                    collisions.look([side.running.process for side in sides], now=case_begins)
                 for index in next_to_run([side.position for side in sides]):
                     sides[index].go()
         outputs = [side.output() for side in sides]
     collisions.finish()
+    if launches[0].first and any(case.error for output in outputs for run in output.runs for case in run.cases):
+        raise CollisionError("a benchmark fails while the other side is alive")
     if not all(side.has_asked for side in sides):
         raise NotLoadedError(outputs[0]._replace(runs=[]))
     return outputs
@@ -71,7 +77,7 @@ def _until_all_wait(sides: Sequence["_Side"]) -> bool:
             if side.ask in ready:
                 side.read()
             else:
-                side.check_alive()
+                side.check_alive(next((other for other in sides if other.is_waiting), None))
     return not all(side.position.ended for side in sides)
 
 
@@ -86,6 +92,7 @@ class _Side:
         self.position = Position()
         self.is_free, self.has_asked = True, False
         self._seconds, self._since = 0.0, time.perf_counter()
+        self._last_work = self._since
         self._cpu_at_rest = self._waited = self._worked_meanwhile = 0.0
 
     def go(self) -> None:
@@ -93,7 +100,8 @@ class _Side:
         if self.position.begun:
             self._waited += time.perf_counter() - self._since
             self._worked_meanwhile += threads.cpu_seconds(self._thread) - self._cpu_at_rest
-        self.is_free, self._since = True, time.perf_counter()
+        self.is_free = True
+        self._since = self._last_work = time.perf_counter()
         self.position.begun = self.position.name is not None
         with cores.waking_on(self._core, self._thread if self.position.begun else 0):
             os.write(self._go, b".")
@@ -107,18 +115,31 @@ class _Side:
             except (TypeError, ValueError) as error:
                 raise UnsuitableError("several of its processes measure at the same time") from error
 
-    def check_alive(self) -> None:
-        """Notice that it has ended, or hangs."""
-        timeout = self._launch.timeout_seconds or math.inf
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it waits for the gate."""
+        return not self.is_free and not self.position.ended
+
+    def check_alive(self, waiting: "_Side | None") -> None:
+        """Notice that it has ended or hangs, perhaps on a lock that the `waiting` side holds."""
+        timeout, now = self._launch.timeout_seconds or math.inf, time.perf_counter()
+        if waiting is None or (now - self._last_work > _LOCKED_SECONDS / 10 and self._is_working):
+            self._last_work = now
+        elif now - self._last_work > _LOCKED_SECONDS + waiting._seconds:
+            raise CollisionError("a side hangs while the other is alive")
         if not self.running.process.running:
             self._stop_clock()
             self.position.ended, self.position.name = True, None
-        elif self._seconds + time.perf_counter() - self._since > timeout:
+        elif self._seconds + now - self._since > timeout:
             raise SideError(self._launch.tree, self.running.process.overdue(timeout))
 
     def output(self) -> Output:
         """What it measured."""
         return Output(self.running.results(), self._seconds)
+
+    @property
+    def _is_working(self) -> bool:
+        return any(thread.runnable for thread in threads.of_family(self.running.process.pid))
 
     def _take(self, message: dict[str, Any]) -> None:
         if "names" in message:

@@ -1,10 +1,10 @@
-"""`go test -bench` in lockstep, and under pprof."""
+"""`go test -bench` in time slices."""
 
 from pathlib import Path
 
 import pytest
 
-from tests.sides import TOLERANT, assert_caught_in_lockstep, blamed, cases, methods, slower
+from tests.sides import TOLERANT, assert_caught_in_lockstep, cases, methods, slower
 
 pytestmark = pytest.mark.harness
 
@@ -45,7 +45,7 @@ func BenchmarkPot(b *testing.B) {
 POT = "example.com/kiln.BenchmarkPot/size_(large)-64"
 MODULE = TOLERANT | {"go.mod": "module example.com/kiln\n\ngo 1.21\n"}
 SLOWED = MODULE | {"kiln.go": WORK.replace("HEAT", "<<1000|5000>>"), "kiln_test.go": BENCHMARKS}
-GO_TEST = "go test -run '^$' -bench . -benchtime 50ms"
+GO_TEST = "go test -run '^$' -bench . -benchtime 300ms"
 
 
 def test_packages_with_one_benchmark_name_stay_apart_and_allocations_come_along(against):
@@ -54,7 +54,7 @@ def test_packages_with_one_benchmark_name_stay_apart_and_allocations_come_along(
     assert list(methods(done).values()) == ["lockstep", "lockstep"]
     assert ["cold" in name for name in slower(done)] == [False]
     metrics = [case for case in done.json["cases"] if case.get("metric")]
-    assert [(case["method"], case["change"]) for case in metrics] == [("lockstep", 0)] * 4
+    assert [case["change"] for case in metrics] == [0] * 4
     assert Path("out.txt").read_text().count("BenchmarkPot/size") == 2
 
 
@@ -79,24 +79,23 @@ def test_the_users_goflags_still_apply(against, monkeypatch, tmp_path, place):
     assert_caught_in_lockstep(done, [POT])
 
 
-@pytest.mark.parametrize("flags", ["", "-trimpath"])
-def test_pprof_names_the_function(against, flags):
-    function = blamed(against(SLOWED, f"{GO_TEST} {flags}", "--profile"), POT)
-    assert function | {"change": 0} == {
-        "function": "kiln.Fire",
-        "file": "kiln.go",
-        "line": 14,
-        "change": 0,
-        "touched": True,
-    }
+def test_the_users_linker_flags_stay_beside_ours(against):
+    work = WORK.replace("HEAT", "1000*<<1|len(Heat)>>") + '\nvar Heat = "x"\n'
+    assert_caught_in_lockstep(
+        against(SLOWED | {"kiln.go": work}, f"{GO_TEST} '-ldflags=-X example.com/kiln.Heat=xxxxx'"), [POT]
+    )
 
 
-def test_a_sleep_is_caught_and_not_blamed_on_the_busiest_function(against):
+def test_a_cost_that_comes_every_thousand_calls_counts(against):
+    work = WORK.replace("HEAT", "1000") + "\nfunc Flush(i int) { if i%1000 == 999 { Fire(<<1|90000>>) } }\n"
+    files = {"kiln.go": work, "kiln_test.go": BENCHMARKS.replace("Glaze(10)", "Flush(i)")}
+    assert_caught_in_lockstep(against(MODULE | files, GO_TEST), [POT])
+
+
+def test_a_sleep_is_caught(against):
     sleeping = BENCHMARKS.replace("Glaze(10)", "<<_ = time.Second|time.Sleep(5 * time.Millisecond)>>")
     files = {
         "kiln.go": WORK.replace("HEAT", "1000"),
         "kiln_test.go": sleeping.replace('"testing"', '("testing"; "time")'),
     }
-    done = against(MODULE | files, GO_TEST, "--profile")
-    assert_caught_in_lockstep(done, [POT])
-    assert (cases(done)[POT]["profile"], bool(cases(done)[POT]["profile_note"])) == ([], True)
+    assert slower(against(MODULE | files, GO_TEST)) == {POT}

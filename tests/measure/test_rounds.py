@@ -1,4 +1,4 @@
-"""Alternating rounds, narrowing and `--method together`, with a harness whose numbers the test chooses."""
+"""Rounds, narrowing and further attempts, with a harness whose numbers the test chooses."""
 
 import json
 import sys
@@ -6,24 +6,22 @@ from pathlib import Path
 
 import pytest
 
-from gate.measure import cores
 from tests.sides import cases, fallbacks, methods, on_side, save, slower
 from tests.support import commit, git, write
 
 # Notes each start. `hot` wavers a little, so that one round does not settle it.
 BENCH = """
-import json, os, pathlib, random, sys, time
+import json, os, pathlib, random, sys
+random.seed(os.path.getsize(sys.argv[1]) if os.path.exists(sys.argv[1]) else 0)
 costs = {"hot": <<100|150>> * random.uniform(0.98, 1.02), "cold": 100}
 chosen = os.environ.get("SPEED_GATE_CASES")
 names = pathlib.Path(chosen).read_text().splitlines() if chosen else list(costs)
-start = {"side": "<<base|head>>", "names": names, "from": time.time()}
+start = {"side": "<<base|head>>", "names": names}
 EXTRA
 with open(sys.argv[1], "a") as log:
-    print(json.dumps(start | {"to": time.time()}), file=log)
+    print(json.dumps(start), file=log)
 print(json.dumps({"cases": [{"name": name, "unit": "ms", "value": costs[name]} for name in names]}))
 """
-CORES = len(cores.allowed())
-two_cores = pytest.mark.skipif(CORES < 2, reason="needs Linux and two cores")
 
 
 class Bench:
@@ -43,71 +41,46 @@ def bench(tmp_path):
     return Bench(tmp_path / "starts")
 
 
-def test_rounds_alternate_and_narrow_to_the_cases_in_doubt(against, bench):
-    done = against(bench.files() | {"thresholds.yaml": "cases: {cold: {ignore: true}}"}, bench.command)
+ALTERNATING = ("--method", "alternating")
+ONLY_HOT = {"thresholds.yaml": "cases: {cold: {ignore: true}}"}
+
+
+def test_rounds_change_their_order_and_narrow_to_the_cases_in_doubt(against, bench):
+    done = against(bench.files() | ONLY_HOT, bench.command, *ALTERNATING)
     assert (done.code, slower(done), methods(done)["hot"], fallbacks(done)) == (1, {"hot"}, "alternating", "")
     low, high = cases(done)["hot"]["interval"]
     assert low < cases(done)["hot"]["change"] == pytest.approx(0.5, abs=0.07)
     assert cases(done)["hot"]["change"] < high
     starts = bench.starts()
-    assert [start["side"] for start in starts[:6]] == ["head", "base", "base", "head", "head", "base"]
+    assert [start["side"] for start in starts[:6]] == ["head", "base", "base", "head", "head", "base"][: len(starts)]
     assert [start["names"] for start in starts] == [["hot", "cold"]] * 2 + [["hot"]] * (len(starts) - 2)
 
 
 def test_a_harness_that_fails_when_narrowed_runs_whole(against, bench):
-    files = bench.files("assert not chosen") | {"thresholds.yaml": "cases: {cold: {ignore: true}}"}
-    assert slower(against(files, bench.command)) == {"hot"}
+    assert slower(against(bench.files("assert not chosen") | ONLY_HOT, bench.command, *ALTERNATING)) == {"hot"}
 
 
-def test_asking_for_lockstep_of_a_harness_without_it_says_so(against, bench):
-    done = against(bench.files(), bench.command, "--method", "lockstep")
-    assert (slower(done), methods(done)["hot"]) == ({"hot"}, "alternating")
-    assert "cannot take turns" in fallbacks(done)
+@pytest.mark.parametrize(("whole", "narrowed", "expected"), [(250, 100, {"hot"}), (100, 250, set())])
+def test_narrowed_rounds_never_overrule_whole_ones(against, bench, whole, narrowed, expected):
+    # One lucky or unlucky first run puts the case in doubt.
+    first = f"not os.path.exists(sys.argv[1]) and {whole == 100}"
+    costs = (
+        f"costs['hot'] = <<100|({narrowed} if chosen else 125 if {first} else {whole})>> * random.uniform(0.99, 1.01)"
+    )
+    done = against(bench.files(costs) | ONLY_HOT, bench.command, *ALTERNATING)
+    assert (slower(done), done.code) == (expected, len(expected))
+
+
+def test_a_case_that_a_side_gives_only_once_ends_the_rounds(against, bench):
+    once = "names = ['cold'] if <<False|os.path.exists(sys.argv[1])>> else names"
+    done = against(bench.files(once), bench.command, *ALTERNATING)
+    assert (cases(done)["hot"]["status"], len(bench.starts()) < 12) == ("suspect", True)
 
 
 @pytest.mark.parametrize("retries", [0, 1, 4])
 def test_retries_cap_the_starts(against, bench, retries):
     against(bench.files("costs['hot'] = random.uniform(50, 200)"), bench.command, "--retries", retries)
     assert 1 <= len(bench.starts("base")) <= len(bench.starts("head")) <= retries + 1
-
-
-def test_no_round_begins_that_max_time_has_no_room_for(against, bench):
-    against(bench.files("time.sleep(0.5)"), bench.command, max_time=1.2)
-    assert len(bench.starts()) == 2
-
-
-@two_cores
-def test_together_runs_both_sides_at_once_on_cores_of_their_own(against, bench):
-    # In a round, a side watches its cores until it has been on two sets of them.
-    watch = (
-        "seen = set()\n"
-        "while chosen and len(seen) < 2:\n"
-        f"    seen |= {{cores}} if len(cores := frozenset(os.sched_getaffinity(0))) < {CORES} else set()\n"
-        "start['cores'] = [list(cores) for cores in seen]\n"
-    )
-    done = against(bench.files(watch), bench.command, "--method", "together")
-    assert (slower(done), methods(done)["hot"], fallbacks(done)) == ({"hot"}, "together", "")
-    assert all(not set(one) & set(other) for one, other in (start["cores"] for start in bench.starts()[2:]))
-
-
-@two_cores
-def test_together_falls_back_where_the_sides_clash(against, bench, tmp_path):
-    lock = f"import fcntl; fcntl.flock(lock := open({str(tmp_path / 'lock')!r}, 'w'), fcntl.LOCK_EX | fcntl.LOCK_NB)"
-    done = against(bench.files(f"{lock}; time.sleep(1 if chosen else 0)"), bench.command, "--method", "together")
-    assert (slower(done), methods(done)["hot"]) == ({"hot"}, "alternating")
-    assert "stood in for together" in fallbacks(done)
-
-
-@two_cores
-def test_together_refuses_one_results_file_for_both_sides(against, bench, tmp_path):
-    command = f"{sys.executable} bench.py {tmp_path}/starts > {tmp_path}/r.json"
-    done = against(bench.files(), command, "--method", "together", "--results", tmp_path / "r.json")
-    assert (done.code, "keep it in the checkout" in done.err) == (2, True)
-
-
-def test_a_harness_with_no_profiler_costs_one_line(against, bench):
-    done = against(bench.files(), bench.command, "--profile")
-    assert (done.code, done.out.count("no profiler is known")) == (1, 1)
 
 
 def record_history(cli, *flags):

@@ -13,7 +13,6 @@ from tests.sides import (
     QUICK_PYTEST,
     RESULTS,
     assert_caught_in_lockstep,
-    blamed,
     cases,
     fallbacks,
     methods,
@@ -69,7 +68,7 @@ def test_pedantic(benchmark):
     note("end")
 
 def test_once(benchmark):
-    assert benchmark.pedantic(lambda: time.sleep(SLOW * 10) or 5, rounds=1) == 5
+    assert benchmark.pedantic(lambda: time.sleep(SLOW * 2) or 5, rounds=1) == 5
     note("end")
 
 def test_iterations(benchmark):
@@ -92,7 +91,7 @@ def test_waiting_for_input(benchmark):
     benchmark(select.select, [reading], [], [], SLOW)
     note("end")
 
-def test_<<removed|added>>(benchmark):
+def test_<<renamed|added>>(benchmark):
     benchmark(int)
     note("end")
 """
@@ -101,11 +100,14 @@ SLOWED = [f"test_kiln.py::test_{name}" for name in (*SLOWED, "waiting_for_input"
 
 
 def check_suite(against, notes, command):
-    thresholds = QUICK_PYTEST["thresholds.yaml"] + "cases: {'*': {metrics: {rows: {better: lower}}}}"
+    thresholds = (
+        QUICK_PYTEST["thresholds.yaml"]
+        + "cases: {'*': {metrics: {rows: {better: lower}}}, '*test_renamed': {ignore: true}}"
+    )
     done = against(QUICK_PYTEST | {"test_kiln.py": SUITE, "thresholds.yaml": thresholds}, command, *RESULTS)
     by_method = {name for name, method in methods(done).items() if method == "lockstep"}
     assert by_method == {*SLOWED, "test_kiln.py::TestMarked::test_clock"}
-    assert (fallbacks(done).count("test_kiln.py"), fallbacks(done).count("[rows]")) == (2, 2)
+    assert fallbacks(done) == ""
     assert (done.code, slower(done)) == (1, set(SLOWED))
     words = [line.split()[0] for line in notes.read_text().splitlines()]
     assert words.count("begin") == words.count("end") == words.count("teardown")
@@ -120,6 +122,7 @@ def notes(tmp_path, monkeypatch):
     return tmp_path / "notes"
 
 
+@pytest.mark.live
 def test_benchmarks_run_as_they_are_written(against, notes):
     check_suite(against, notes, f"TEARDOWN=1 {PYTEST} --benchmark-json r.json")
 
@@ -148,6 +151,7 @@ def test_work(benchmark):
 """
 
 
+@pytest.mark.live
 def test_sides_take_turns_with_their_own_pythonpath_when_the_console_is_read(against, notes):
     files = QUICK_PYTEST | {"src/kiln.py": "NAP = <<0.002|0.012>>", "tests/test_kiln.py": ONE_AT_A_TIME}
     assert_caught_in_lockstep(against(files, f"PYTHONPATH=src {PYTEST} --benchmark-json=kept.json"), ["test_work"])
@@ -157,6 +161,7 @@ def test_sides_take_turns_with_their_own_pythonpath_when_the_console_is_read(aga
     assert len(list(groupby(processes))) > 2 * len(set(processes))
 
 
+@pytest.mark.live
 def test_a_command_may_start_pytest_twice(against):
     test = "import time\ndef test_{}(benchmark): benchmark(time.sleep, {})"
     files = {"test_a.py": test.format("a", 0.002), "test_b.py": test.format("b", "<<0.002|0.012>>")}
@@ -166,29 +171,18 @@ def test_a_command_may_start_pytest_twice(against):
     assert (slower(done), methods(done)["test_b.py::test_b"]) == ({"test_b.py::test_b"}, "lockstep")
 
 
-PROFILED = {
-    "kiln.py": """def glaze():
-    return sum(i * i for i in range(3000))
+@pytest.mark.live
+def test_a_rare_large_cost_blocks_though_the_median_is_the_same(against):
+    test = "import itertools, time\ncalls = itertools.count(1)\n"
+    test += "def test_nap(benchmark): benchmark(lambda: time.sleep(0.002 if next(calls) % 20 else <<0.002|0.2>>))"
+    done = against(QUICK_PYTEST | {"test_kiln.py": test}, f"{PYTEST} --benchmark-max-time 0.15")
+    assert (done.code, slower(done)) == (1, {"test_nap"})
 
 
-def fire():
-    return sum([i * i for i in range(<<30|30000>>)])
-
-
-def bake(cool):
-    glaze()
-    fire()
-    cool()
-""",
-    "cooling.py": "from heat import HEAT\ndef cool():\n    sorted(range(HEAT), key=abs)\n",
-    "heat.py": "HEAT = <<10|60000>>",
-    "test_kiln.py": "import cooling, kiln\ndef test_bake(benchmark): benchmark(kiln.bake, cooling.cool)",
-}
-
-
-def test_the_profile_names_the_function_and_whether_the_change_touched_it(against):
-    done = against(QUICK_PYTEST | PROFILED, f"{PYTEST} --benchmark-json r.json", *RESULTS, "--profile")
-    name = "test_kiln.py::test_bake"
-    places = {(f["function"], f["file"], f["line"], f["touched"]) for f in cases(done)[name]["profile"][:2]}
-    assert places == {("fire", "kiln.py", 5, True), ("cool", "cooling.py", 2, False)}
-    assert blamed(done, name)["change"] > 1
+@pytest.mark.live
+def test_a_program_that_a_benchmark_starts_gets_none_of_our_plug_ins(against):
+    test = "import os, time\ndef test_nap(benchmark):\n    benchmark(time.sleep, 0.002)\n"
+    test += "    for entry in os.environ.get('PYTHONPATH', '').split(':'):\n"
+    test += "        assert not os.path.exists(f'{entry}/speed_gate_turns.py')"
+    done = against(QUICK_PYTEST | {"test_kiln.py": test}, PYTEST)
+    assert (done.code, methods(done)) == (0, {"test_nap": "lockstep"})

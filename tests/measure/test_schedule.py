@@ -1,0 +1,89 @@
+"""How the time is spent, on a clock that only the rounds advance."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from gate.measure import schedule
+from gate.measure.evidence import Evidence
+from gate.measure.meter import Taken, rounds_of
+from gate.measure.methods import slices, waiting
+from gate.measure.schedule import Allowance, take_rounds
+from gate.measure.sides import Side, measured
+from gate.model.rounds import CaseId, Doubt
+from tests.support import run
+
+NAMES = "abcdefgh"
+A, B = (CaseId(None, name, None) for name in "ab")
+
+
+def side(**values):
+    runs = [run(dict.fromkeys(NAMES, 100) | values)]
+    return Side(None, runs, 9.0, 1.0, measured(runs))
+
+
+class PaperMeter:
+    """Starting a side takes one second, and so does each case."""
+
+    def __init__(self, whole, narrowed):
+        self.now, self.asked, self.can_narrow, self.lost = 18.0, [], True, set()
+        self.heads, self.method, self.ruled_out = {True: whole, False: narrowed}, waiting.METHOD, False
+
+    def method_of(self, _):
+        return self.method
+
+    def has_ruled_out(self, *_):
+        return self.ruled_out
+
+    def round(self, base, _, ids, *, whole):
+        self.asked.append("whole" if whole else "".join(id_.name for id_ in ids))
+        self.now += 2 * (1 + len(NAMES if whole else ids))
+        heads = {id_: case for id_, case in self.heads[whole].cases.items() if whole or id_ in ids}
+        return Taken(rounds_of(base.cases, heads, self.method), whole)
+
+
+@pytest.fixture
+def measure(monkeypatch):
+    def call(doubts, seconds=None, starts=None, whole=100, narrowed=100, first=waiting.METHOD, ruled_out=False):
+        meter, evidence = PaperMeter(side(a=whole), side(a=narrowed)), Evidence()
+        meter.ruled_out = ruled_out
+        monkeypatch.setattr(schedule, "time", SimpleNamespace(monotonic=lambda: meter.now))
+        evidence.add(Taken(rounds_of(side().cases, side(a=whole).cases, first), whole=True))
+        take_rounds(meter, evidence, side(), side(), lambda _: doubts, Allowance(0.0, seconds, starts))
+        return meter, [each.head.value for each in evidence.rounds()[A]]
+
+    return call
+
+
+def test_nothing_is_measured_without_a_doubt(measure):
+    assert measure({})[0].asked == []
+
+
+def test_a_slight_doubt_gets_under_three_plain_runs_and_a_suspect_more(measure):
+    meter, _ = measure({A: Doubt.SLIGHT, B: Doubt.SUSPECT})
+    assert meter.asked == ["ba"] + ["b"] * 9
+    assert 6 * 9 < meter.now <= 7 * 9
+
+
+def test_a_large_slowdown_gets_its_rounds_however_long_they_take(measure):
+    assert len(measure(dict.fromkeys(side().cases, Doubt.LARGE))[1]) == 12
+
+
+def test_no_round_begins_that_the_users_limits_have_no_room_for(measure):
+    assert measure({A: Doubt.LARGE}, seconds=29)[0].asked == ["a", "a"]
+    assert measure({A: Doubt.LARGE}, starts=3)[0].asked == ["a", "a", "a"]
+
+
+@pytest.mark.parametrize(("whole", "narrowed"), [(200, 100), (100, 200)])
+def test_narrowed_rounds_that_disagree_do_not_count_and_are_taken_no_more(measure, whole, narrowed):
+    meter, heads = measure({A: Doubt.SUSPECT}, starts=3, whole=whole, narrowed=narrowed)
+    assert (meter.asked, heads) == (["a", "whole", "whole"], [whole] * 3)
+
+
+def test_narrowed_rounds_that_agree_count(measure):
+    assert measure({A: Doubt.SUSPECT}, starts=2, whole=105, narrowed=106)[1] == [105, 106, 106]
+
+
+def test_slices_that_turn_out_to_mislead_are_forgotten(measure):
+    meter, heads = measure({A: Doubt.SUSPECT}, starts=1, first=slices.METHOD, ruled_out=True)
+    assert (meter.asked, len(heads)) == (["whole"], 1)
