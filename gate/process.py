@@ -41,6 +41,11 @@ class Program(NamedTuple):
         """Another command in the same folder, with the same variables."""
         return self._replace(command=words, name=Path(words[0]).name)
 
+    def under(self, *words: str) -> "Program":
+        """The same command, started by a wrapper such as `perf record --`. Not for Windows."""
+        arguments = _arguments(self.command)
+        return self._replace(command=[*words, *(["sh", "-c", arguments] if isinstance(arguments, str) else arguments)])
+
 
 class ProgramError(GateError):
     """A program did not start, failed or took too long. `output` may hold secrets, and is for the log only."""

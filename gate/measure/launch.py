@@ -67,6 +67,8 @@ class Launch:
     """Its output is shown only if it fails."""
     compared: bool = False
     """It is only for a round, so its code and its stack may be placed anew."""
+    wrap: Callable[[Program], Program] | None = None
+    """A last change to the program, such as putting it under a profiler."""
 
     def run(self) -> Output:
         """Run it alone, to its end."""
@@ -108,7 +110,8 @@ class Launch:
             additions.append(Addition("SPEED_GATE_PADDING", "x" * random.randrange(_PAGE_BYTES)))
             if self.harness.for_rounds:
                 additions += self.harness.for_rounds(self.tree.program(command), folder)
-        return self.tree.program(shell.keeping(additions, command), shell.variables(additions, self.tree.env))
+        program = self.tree.program(shell.keeping(additions, command), shell.variables(additions, self.tree.env))
+        return self.wrap(program) if self.wrap else program
 
     def _narrowed(self, folder: Path) -> tuple[Command, list[Addition]]:
         """By the harness's own filter, and by a file of names for a plug-in or a home-made harness."""

@@ -97,7 +97,7 @@ with open({str(tmp_path / "starts")!r}, "a") as starts:
 def test_together_runs_both_sides_at_once_on_cores_of_their_own(against, tmp_path, monkeypatch):
     monkeypatch.setenv("NOTES", str(tmp_path / "notes"))
     note = "os.write(notes, f'<<base|head>> {time.monotonic()} {min(os.sched_getaffinity(0))}\\n'.encode())"
-    opened = "notes = os.dup2(os.open(os.environ['NOTES'], os.O_WRONLY | os.O_APPEND | os.O_CREAT), 0)"
+    opened = "notes = os.dup2(os.open(os.environ['NOTES'], os.O_WRONLY | os.O_APPEND | os.O_CREAT), 0); os.close(3)"
     done = against(project(f"(spin(<<0.001|0.003>>), {note})", opened), COMMAND, "--method", "together")
     assert (slower(done), methods(done)["hot"], fallbacks(done)) == ({"hot"}, "together", "")
     notes = sorted(

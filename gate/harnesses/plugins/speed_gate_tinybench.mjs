@@ -7,6 +7,7 @@ const TURN_MILLISECONDS = 3;
 const folder = process.env.SPEED_GATE_TURNS;
 // A benchmark may replace the clock, as fake timers do.
 const now = performance.now.bind(performance);
+const takesTurns = Boolean(folder) && fs.existsSync(path.join(folder, "ask"));
 const reply = Buffer.alloc(1);
 const patched = new WeakSet();
 let pipes;
@@ -14,6 +15,7 @@ let current;
 let turnEnds = 0;
 
 function wait(message) {
+  if (!takesTurns) return;
   pipes ??= {
     ask: fs.openSync(path.join(folder, "ask"), "w"),
     go: fs.openSync(path.join(folder, "go"), "r"),
@@ -36,6 +38,7 @@ function withWaits(name, options = {}) {
       if (current !== undefined) wait({});
       current = name;
       wait({ name });
+      process.emit("speed-gate:case", name); // A profiler listens for the start and the end of each case.
       return beforeAll?.apply(this, given);
     },
     beforeEach(...given) {
@@ -43,6 +46,7 @@ function withWaits(name, options = {}) {
       return beforeEach?.apply(this, given);
     },
     afterAll(...given) {
+      process.emit("speed-gate:case", null);
       current = undefined;
       wait({});
       return afterAll?.apply(this, given);
@@ -73,7 +77,7 @@ function packageFolder(name, from) {
   return from === path.dirname(from) ? undefined : packageFolder(name, path.dirname(from));
 }
 
-if (folder && fs.existsSync(path.join(folder, "ask"))) {
+if (folder) {
   // The project's own copy, and Vitest's, which may be another.
   const users = [process.cwd(), packageFolder("vitest", process.cwd())].filter(Boolean);
   for (const copy of new Set(users.map((user) => packageFolder("tinybench", user)).filter(Boolean))) {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -46,9 +47,11 @@ class _Turns:
         _hide_from_children()
         self._name = name
         self._wait({"name": name})
+        sys.audit("speed_gate.case", name)  # A profiler listens for the start and the end of each case.
         try:
             yield
         finally:
+            sys.audit("speed_gate.case", None)
             self._name = None
             self._wait({})
 
