@@ -74,6 +74,68 @@ _C_KIT = """#include <fnmatch.h>
 #include <string.h>
 volatile long sink; char line[80]; int number;
 """
+_RUST_WORK = (
+    "TEXT.split_whitespace().count()",
+    '(0..100).map(|n| format!("{:.3}", black_box(n) as f64 / 7.0).len()).sum::<usize>()',
+    "{ let mut words: Vec<_> = TEXT.split(' ').collect(); words.sort(); words[0].len() }",
+    "TEXT.split(' ').collect::<std::collections::BTreeSet<_>>().len()",
+    "TEXT.to_uppercase().len()",
+    "(1..2000).map(|n| (black_box(n) as f64).cbrt()).sum::<f64>() as usize",
+    'TEXT.replace("ow", "ule").len()',
+    '(0..500).map(|_| black_box("12345.678e-3").parse::<f64>().unwrap()).sum::<f64>() as usize',
+)
+_RUST_KIT = """use std::hint::black_box;
+static TEXT: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| (0..600).map(|n| format!("row{} ", n * 7919 % 1009)).collect());
+"""
+_CARGO = """[package]
+name = "kit"
+version = "0.1.0"
+edition = "2021"
+[dependencies]
+{harness} = {{ version = "{version}", default-features = false }}
+[[bench]]
+name = "kit"
+path = "kit.rs"
+harness = false
+"""
+_JAVA_WORK = (
+    "Arrays.hashCode(TEXT.split(\" \"))",
+    "TEXT.replace(\"ow\", \"ule\").length()",
+    "new BigInteger(DIGITS).pow(5).bitLength()",
+    "Base64.getEncoder().encodeToString(TEXT.getBytes()).hashCode()",
+    "new TreeSet<>(WORDS).size()",
+    "TEXT.toUpperCase(Locale.ROOT).length()",
+    "Double.toString(Math.cbrt(DIGITS.length() + i)).length()",
+    "String.join(\",\", WORDS).length()",
+)  # fmt: skip
+_JAVA_KIT = """package kit;
+import java.math.BigInteger;
+import java.util.*;
+import org.openjdk.jmh.annotations.*;
+@State(Scope.Thread) public class Kit {
+String TEXT = "a row of plain words ".repeat(100), DIGITS = "1234567890".repeat(20);
+List<String> WORDS = Arrays.asList(TEXT.split(" "));
+"""
+_POM = """<project><modelVersion>4.0.0</modelVersion><groupId>kit</groupId><artifactId>kit</artifactId><version>1</version>
+<properties><maven.compiler.source>17</maven.compiler.source><maven.compiler.target>17</maven.compiler.target></properties>
+<dependencies><dependency><groupId>org.openjdk.jmh</groupId><artifactId>jmh-generator-annprocess</artifactId>
+<version>1.37</version></dependency></dependencies></project>
+"""
+_TORCH_KIT = """import torch
+torch.manual_seed(0)
+model = torch.nn.Sequential(torch.nn.Conv2d(3, 16, 3), torch.nn.BatchNorm2d(16), torch.nn.ReLU(), torch.nn.Conv2d(16, 8, 3))
+def step(batch):
+    model(torch.ones(batch, 3, 16, 16)).sum().backward()
+"""
+# As OneFlow's script does: a warm-up, and then the mean of a fixed number of calls.
+_COUNTED = """import time, kit
+for name, work in kit.CASES.items():
+    for _ in range(3): work()
+    start = time.perf_counter()
+    for _ in range({calls}): work()
+    total = (time.perf_counter() - start) * 1000
+    print(f"OneFlow {{name}} time: {{total / {calls}:.4f}}ms (= {{total:.1f}}ms / {calls}, input_shape=[1])", flush=True)
+"""
 
 
 class Kit(NamedTuple):
@@ -83,13 +145,12 @@ class Kit(NamedTuple):
     """Its files, given each case's repeats."""
     command: str
     setup: str = ""
-    flags: Sequence[str] = ()
 
     def gate(self, *words: str) -> list[str]:
         """The gate's command line, with this kit's harness after it."""
         results = ["--results", "results.json"] if "results.json" in self.command else []
         setup = ["--setup", self.setup] if self.setup else []
-        gate = [sys.executable, "-P", "-m", "gate", *words, "--json", *results, *setup, *self.flags]
+        gate = [sys.executable, "-P", "-m", "gate", *words, "--json", *results, *setup]
         return [*gate, "--", *shlex.split(self.command)]
 
 
@@ -123,21 +184,52 @@ def kits(cases: int, seconds: float) -> dict[str, Kit]:
         "script": Kit(
             lambda repeats: {"kit.py": _python(repeats), "bench.py": _SCRIPT.format(seconds=seconds)},
             f"{_PYTHON} bench.py",
-            flags=("--method", "together"),
+        ),
+        "pytorch": Kit(
+            lambda repeats: {
+                "kit.py": _python(repeats, _TORCH_KIT, [f"step({batch})" for batch in range(1, 9)]),
+                "bench.py": _COUNTED.format(calls=round(seconds * 30)),
+            },
+            f"{_PYTHON} bench.py",
+        ),
+        "criterion": Kit(
+            lambda repeats: {
+                "Cargo.toml": _CARGO.format(harness="criterion", version="0.8"),
+                "kit.rs": _criterion(repeats),
+            },
+            f"cargo bench -q --bench kit -- --warm-up-time {seconds / 4} --measurement-time {seconds} --nresamples 1001",
+            "cargo bench -q --no-run",
+        ),
+        "divan": Kit(
+            lambda repeats: {"Cargo.toml": _CARGO.format(harness="divan", version="0.1"), "kit.rs": _divan(repeats)},
+            f"cargo bench -q --bench kit -- --min-time {seconds}",
+            "cargo bench -q --no-run",
+        ),
+        "jmh": Kit(
+            lambda repeats: {"pom.xml": _POM, "src/main/java/kit/Kit.java": _jmh(repeats)},
+            "java -cp target/classes:target/dependency/* org.openjdk.jmh.Main -f 1 -bm avgt -wi 2 -i 2 "
+            f"-w {seconds * 1000:.0f}ms -r {seconds * 500:.0f}ms -rf json -rff results.json",
+            "mvn -q compile dependency:copy-dependencies",
         ),
     }
 
 
 def commit(folder: Path, files: dict[str, str], number: int = 0) -> str:
     """Commit the files, with `number` unused functions that move the rest of the code about."""
-    unused = {".py": "def unused{}(x): return x + {}\n", ".go": "var Unused{} = strconv.Itoa({})\n"}
+    unused = {
+        ".py": "def unused{}(x): return x + {}\n",
+        ".go": "var Unused{} = strconv.Itoa({})\n",
+        ".rs": "#[used] static UNUSED{}: fn(u64) -> u64 = |x| x * {} + 1;\n",
+    }
+    (folder / ".gitignore").write_text("target\nCargo.lock\n__pycache__\nresults.json\n/kit\n")
     for name, text in files.items():
         path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         line = unused.get(path.suffix, "int unused{}(int x) {{ return x * {}; }}\n")
         padding = "".join(line.format(n, n) for n in range(number))
         path.write_text(text.replace("PADDING\n", padding))
     identity = "-c user.name=trials -c user.email=trials@invalid"
-    timed(f"git init -qb main && git add {' '.join(files)} && git {identity} commit -q --allow-empty -m trial", folder)
+    timed(f"git init -qb main && git add --all && git {identity} commit -q --allow-empty -m trial", folder)
     return timed("git rev-parse HEAD", folder)[1].strip()
 
 
@@ -154,10 +246,10 @@ def _cases(work: Sequence[str], repeats: Sequence[int]) -> list[tuple[str, int, 
     return [(name_of(index), count, work[index % len(work)]) for index, count in enumerate(repeats)]
 
 
-def _python(repeats: Sequence[int]) -> str:
-    cases = _cases(_PYTHON_WORK, repeats)
+def _python(repeats: Sequence[int], start: str = _PYTHON_KIT, works: Sequence[str] = _PYTHON_WORK) -> str:
+    cases = _cases(works, repeats)
     functions = "".join(f"def {name}():\n    for _ in range({count}): {work}\n" for name, count, work in cases)
-    return f"{_PYTHON_KIT}PADDING\n{functions}CASES = dict({', '.join(f'{name}={name}' for name, *_ in cases)})\n"
+    return f"{start}PADDING\n{functions}CASES = dict({', '.join(f'{name}={name}' for name, *_ in cases)})\n"
 
 
 def _go(repeats: Sequence[int]) -> str:
@@ -182,3 +274,22 @@ def _program(repeats: Sequence[int]) -> str:
     call = '  if (!strcmp(argv[1], "{0}")) for (int i = 0; i < 20; i++) {0}();\n'
     calls = "".join(call.format(name_of(index)) for index in range(len(repeats)))
     return f"{_c(repeats)}int main(int argc, char **argv) {{\n{calls}}}\n"
+
+
+def _rust(repeats: Sequence[int], attribute: str = "") -> str:
+    function = "{}#[inline(never)] fn {}() {{ for _ in 0..{} {{ black_box({}); }} }}\n"
+    return f"{_RUST_KIT}PADDING\n" + "".join(function.format(attribute, *case) for case in _cases(_RUST_WORK, repeats))
+
+
+def _criterion(repeats: Sequence[int]) -> str:
+    calls = "".join(f'  c.bench_function("{name_of(n)}", |b| b.iter({name_of(n)}));\n' for n in range(len(repeats)))
+    return f"{_rust(repeats)}fn main() {{\n  let mut c = criterion::Criterion::default().configure_from_args();\n{calls}}}\n"
+
+
+def _divan(repeats: Sequence[int]) -> str:
+    return _rust(repeats, "#[divan::bench] ") + "fn main() { divan::main(); }\n"
+
+
+def _jmh(repeats: Sequence[int]) -> str:
+    method = "@Benchmark public int {}() {{ int sum = 0; for (int i = 0; i < {}; i++) sum += {}; return sum; }}\n"
+    return f"{_JAVA_KIT}PADDING\n" + "".join(method.format(*case) for case in _cases(_JAVA_WORK, repeats)) + "}\n"

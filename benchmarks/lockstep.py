@@ -1,6 +1,6 @@
 """Live trials of `run --against`, as the table of docs/lockstep.md. Run it on an idle machine.
 
-Needs pytest-benchmark, Go, a C++ compiler, Google Benchmark and hyperfine, or only those of the kits that are named.
+Each kit needs its own tools: pytest-benchmark, Go, a C++ compiler with Google Benchmark, hyperfine, PyTorch, cargo, Maven.
 """
 
 import argparse
@@ -19,6 +19,8 @@ def trial(kit: Kit, folder: Path, base: str, cases: int, slowed: int, percent: i
     repeats = [REPEATS] * cases
     repeats[slowed] += REPEATS * percent // 100
     commit(folder, kit.files(repeats), random.randint(1, 9))
+    # The head's build, and the base's first one, are no part of measuring.
+    timed(kit.setup or "true", folder)
     seconds, printed = timed(kit.gate("run", "--against", base), folder)
     judged = json.loads(printed)["cases"]
     blocking = [case["name"] for case in judged if case["blocks"]]
@@ -44,12 +46,14 @@ def main() -> None:
             folder = Path(scratch)
             base = commit(folder, kit.files([REPEATS] * given.cases))
             build = min(timed(kit.setup or "true", folder)[0] for _ in range(2))
-            plain = statistics.median(timed(kit.command, folder)[0] for _ in range(3))
+            plain = min(timed(kit.command, folder)[0] for _ in range(2))
+            if kit.setup:
+                timed(kit.gate("run", "--against", base, "--retries", "0"), folder)
             for percent in given.slower:
                 slowed = random.sample(range(given.cases), given.cases) * given.trials
                 trials = [trial(kit, folder, base, given.cases, case, percent) for case in slowed[: given.trials]]
                 ended = Counter(outcome for outcome, _ in trials)
-                cost = (statistics.mean(seconds for _, seconds in trials) - 2 * build) / plain
+                cost = (statistics.mean(seconds for _, seconds in trials) - build) / plain
                 counts = (
                     f"{len(trials)} | {ended['caught'] if percent else ''} | {ended['blocked']} | {ended['suspect']}"
                 )

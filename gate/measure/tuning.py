@@ -12,6 +12,8 @@ LEAST_BUSY_SHARE = 0.3
 """A plain run that uses a processor for less of its time mostly waits. A loaded machine still gives it more."""
 MOST_IDLE_SHARE = 0.08
 """A side that has nothing to run in more of its slices waits for something, which slices count at half its length."""
+MOST_IDLE_DIFFERENCE = 0.03
+"""Where only one side waits, a smaller share is enough to mislead: start-up may be most of a narrowed run."""
 MOST_WORK_WHILE_WAITING = 0.4
 """Above this share of a core, a waiting side's threads disturb the other side. A garbage collector uses less."""
 CHEAP_RUN_SECONDS = 1.5

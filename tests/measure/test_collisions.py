@@ -61,7 +61,7 @@ def test_sides_that_want_one_lock_alternate(against, tmp_path):
 
 
 def test_a_command_that_drops_the_environment_and_sleeps_alternates(against):
-    assert_fell_back(against(project("pass"), f'env -i PATH="$PATH" {PYTEST}'), "waiting")
+    assert_fell_back(against(project("pass"), f'env -i PATH="$PATH" {PYTEST} --benchmark-max-time 0.4'), "waiting")
 
 
 @pytest.mark.parametrize(("fault", "message"), [("os._exit(7)", "exit code 7"), ("time.sleep(600)", "more than 6")])

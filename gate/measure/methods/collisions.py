@@ -99,7 +99,9 @@ def _note(process: Process, seen: _Seen) -> None:
 
 
 def _is_data_file(name: str) -> bool:
-    return name.startswith("/") and not name.startswith(_NOT_FILES) and not _LOCK_FILE.search(name)
+    # A file without a name is shown by its number, which the other side may get next.
+    has_name = name.startswith("/") and not name.endswith(" (deleted)")
+    return has_name and not name.startswith(_NOT_FILES) and not _LOCK_FILE.search(name)
 
 
 def _open_files(pid: int) -> dict[str, bool]:

@@ -41,7 +41,11 @@ def _run(launches: Sequence[Launch]) -> list[Output]:
                 collisions.look([each.process for each in running])
         collisions.finish()
         outputs = [Output(side.running.results(), side.alive) for side in sides]
-    if any(side.idle > tuning.MOST_IDLE_SHARE * side.alive for side in sides):
+    # Waits that both sides share, as at start-up, leave the ratio alone.
+    unequal = (
+        abs(sides[0].idle - sides[1].idle) > tuning.MOST_IDLE_DIFFERENCE * sides[0].alive + 3 * tuning.SLICE_SECONDS
+    )
+    if unequal or any(side.idle > tuning.MOST_IDLE_SHARE * side.alive for side in sides):
         raise UnsuitableError(WAITS)
     return outputs
 
