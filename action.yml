@@ -9,6 +9,8 @@ inputs:
     description: The files that the benchmarks wrote, as paths or globs, one a line.
   run:
     description: The command that runs the benchmarks. With it, the gate measures again before it blocks.
+  time:
+    description: In place of `run`, commands whose wall time and peak memory the gate measures itself, one a line.
   retries:
     description: How often `run` may be started again. Left out, as often as the way of measuring needs.
   timeout:
@@ -70,7 +72,7 @@ inputs:
     description: The label that comes off when the gate fails.
     default: automerge
   accept-label:
-    description: The label that accepts an intended slowdown.
+    description: The label that accepts an intended slowdown, or what could not be checked.
     default: accept-slowdown
   comment:
     description: "`edit` keeps one comment for each suite; `new` posts one for each run; `problems` is silent on a clean pass."
@@ -116,6 +118,7 @@ runs:
         SPEED_GATE_MATRIX: ${{ toJSON(matrix) }}
         INPUT_RESULTS: ${{ inputs.results }}
         INPUT_RUN: ${{ inputs.run }}
+        INPUT_TIME: ${{ inputs.time }}
         INPUT_RETRIES: ${{ inputs.retries }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_AGAINST: ${{ inputs.against }}

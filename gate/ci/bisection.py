@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gate.ci.alerts.span import Search, Span
+from gate.ci.errors import reason
 from gate.ci.forge.runner import add_summary, annotate, commands_stopped
 from gate.ci.step import Step
 from gate.commands.bisect import bisect
@@ -13,6 +14,7 @@ from gate.model import GateError
 from gate.model.bisection import Bisection
 from gate.output import bisect as output
 from gate.output.escaping import code
+from gate.redaction import Redactor
 
 
 def on_demand(step: Step) -> int:
@@ -37,7 +39,7 @@ def for_alert(step: Step, project: Project, span: Span, cases: Sequence[str]) ->
     try:
         found = _search(step, project, span.good, span.bad, profile=True, cases=cases)
     except GateError as error:
-        return Search(f"The search for the commit failed: {code(str(error))}")
+        return Search(f"The search for the commit failed: {code(reason(error))}")
     return Search(
         output.markdown(found, step.event.repository_url),
         [culprit.commit for culprit in found.culprits],
@@ -49,4 +51,6 @@ def _search(
     step: Step, project: Project, good: str, bad: str, *, profile: bool, cases: Sequence[str] = ()
 ) -> Bisection:
     with commands_stopped():
-        return bisect(project, replace(step.plan(None), profile=profile), good, bad, cases=cases)
+        found = bisect(project, replace(step.plan(None), profile=profile), good, bad, cases=cases)
+    redactor = Redactor.from_environment()
+    return replace(redactor.hide(found), notes=tuple(map(redactor.message, found.notes)))

@@ -4,13 +4,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from gate.ci import show
-from gate.ci.acceptance import settle
-from gate.ci.conversation import Conversation
+from gate.ci.conversation import Conversation, MergeStop
 from gate.ci.forge import hidden
 from gate.ci.forge.api import ApiError
 from gate.ci.forge.marker import Marker
 from gate.ci.forge.thread import BODY_BYTES, Comment, Thread
 from gate.ci.step import Step
+from gate.judge import accept, ceilings
 from gate.model.verdict import Verdict
 from gate.output.escaping import code
 
@@ -49,25 +49,56 @@ class VerdictComment:
         self._any_job = origin is None
         self._marker = new_marker(self._step, verdict, origin or "", conversation.head)
         self._settled: Marker | None = None
+        self._held = False
 
     def excuse(self, verdict: Verdict, *, may_start: bool = True) -> Verdict:
-        """The verdict less what the accepting label covers. Without `may_start`, only what it covered before."""
+        """The verdict without what the accepting label covers. Without `may_start`, only what it covered before."""
         conversation, event, name = self._conversation, self._step.event, self._step.inputs.accept_label
         if not (conversation.state and conversation.state.label(name)):
             return verdict
         try:
             earlier = self._earlier()
-            labelled = conversation.pull.labelled(name)
+            labelled = conversation.pull.labelled(name).id
         except ApiError as error:
             conversation.fail("warning", f"What the label {code(name)} accepted could not be read", error)
             return verdict
         if event.restricted and not earlier and not (event.rerun or event.action == "labeled"):
-            # No comment remembers what was accepted, so only a maintainer's own act can vouch for this push.
+            # No comment remembers what was accepted, so only a maintainer's own action can accept this push.
             may_start = False
-            if verdict.outcome == "regression":
+            if verdict.outcome != "pass" and not verdict.head_failed:
                 conversation.notes.append(f"To let the label {code(name)} accept this commit, run the job again.")
-        verdict, self._settled = settle(verdict, self._marker, earlier, labelled, may_start=may_start)
+        verdict, self._settled = _settle(verdict, self._marker, earlier, labelled, may_start=may_start)
         return verdict
+
+    def wait_for_a_person(self, verdict: Verdict, stop: MergeStop) -> Verdict:
+        """Stop the merge of a pass that needs a person, unless one has allowed it again since it was stopped."""
+        if verdict.stops_merge or not verdict.needs_person or self._step.inputs.advisory:
+            return verdict
+        if self._is_approved():
+            self._held = True
+            return replace(verdict, approved=True)
+        stop.apply()
+        self._held = not stop.still_on
+        return verdict
+
+    def was_held(self) -> bool:
+        """Whether a comment has asked for a person at this commit, while the label and auto-merge were off."""
+        try:
+            return any(each.marker.held and each.marker.shown == self._marker.shown for each in self._of_this_suite())
+        except ApiError:
+            return False
+
+    def _is_approved(self) -> bool:
+        state, event, label = self._conversation.state, self._step.event, self._step.inputs.label
+        if state is None or not (state.label(label) or state.auto_merge) or state.auto_merge_by_bot:
+            return False
+        # A fork's run can write no comment, and only a maintainer can start it again.
+        if not (self.was_held() or (event.restricted and event.rerun)):
+            return False
+        try:
+            return not (state.label(label) and self._conversation.pull.labelled(label).by_bot)
+        except ApiError:
+            return False
 
     def write(self, verdict: Verdict, *, memo: Any = None) -> None:
         """Edit this job's comment, or post one."""
@@ -78,7 +109,7 @@ class VerdictComment:
             own = self._own()
             if style == "problems" and not own and verdict.clean and not conversation.notes:
                 return
-            line = replace(self._marker_to_keep(verdict), memo=memo).line()
+            line = replace(self._marker_to_keep(verdict), memo=memo, held=self._held).line()
             body = hidden.append(show.text(self._step, verdict, conversation.notes, BODY_BYTES - len(line)), line)
             if own and style != "new":
                 conversation.pull.edit(own.comment, body)
@@ -94,7 +125,7 @@ class VerdictComment:
         if earlier and (state is None or state.label(self._step.inputs.accept_label)):
             # The label could not be judged, and what it accepted must not be forgotten.
             return replace(self._marker, head=earlier.head, ceilings=earlier.ceilings, accepted=earlier.accepted)
-        return settle(verdict, self._marker, earlier, None)[1]
+        return _settle(verdict, self._marker, earlier, None)[1]
 
     def _of_this_suite(self) -> list[Marked]:
         return [found for found in marked_comments(self._conversation.pull) if self._marker.same_suite(found.marker)]
@@ -121,3 +152,25 @@ class VerdictComment:
         """What was shown or accepted so far. A job that has no comment yet is held to its suite's."""
         found = self._own() or next(iter(self._of_this_suite()), None)
         return found.marker if found else None
+
+
+def _settle(
+    verdict: Verdict, marker: Marker, earlier: Marker | None, labelled: int | None, *, may_start: bool = True
+) -> tuple[Verdict, Marker]:
+    """The verdict with accepted cases excused, and `marker` with what the next run needs.
+
+    `labelled` is the event that put the label on, or None while it is off. Without `may_start`, only what was accepted
+    before is excused.
+    """
+    if earlier and labelled is not None and earlier.accepted == labelled:
+        # The ceilings never move, or each push could be a little slower than the last.
+        return accept(verdict, earlier.ceilings), replace(marker, ceilings=earlier.ceilings, accepted=labelled)
+    if verdict.head_failed:
+        # It shows nothing that could be accepted, so what the reader saw last still counts.
+        return verdict, replace(marker, head=earlier.head, ceilings=earlier.ceilings) if earlier else marker
+    if labelled is None or not may_start:
+        return verdict, replace(marker, ceilings=ceilings(verdict))
+    if earlier and earlier.ceilings and earlier.head != marker.head:
+        # The label was given for what the comment showed, and this is a later push.
+        return accept(verdict, earlier.ceilings), replace(marker, ceilings=earlier.ceilings, accepted=labelled)
+    return accept(verdict, None), replace(marker, ceilings=ceilings(verdict), accepted=labelled)

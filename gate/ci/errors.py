@@ -6,17 +6,26 @@ from gate.ci.forge.api import ApiError
 from gate.ci.forge.runner import annotate, commands_stopped
 from gate.model import GateError
 from gate.output.escaping import code
+from gate.redaction import Redactor
 
 
 def reason(error: Exception) -> str:
-    """Why something could not be done. A bug of ours also leaves its traceback in the log."""
+    """Why something could not be done, in words that may be published. What they leave out goes to the log."""
     if isinstance(error, GateError | OSError):
-        return str(error)
+        message = Redactor.from_environment().message(str(error))
+        if message != str(error):
+            log(str(error))
+        return message
     if isinstance(error, ApiError):
         return f"the API failed ({error}); run the job again"
-    with commands_stopped():
-        print("".join(traceback.format_exception(error)), flush=True)
+    log("".join(traceback.format_exception(error)))
     return f"speed-gate itself failed with {type(error).__name__}; the job's log has the traceback to report"
+
+
+def log(text: str) -> None:
+    """Print text that may hold a secret which the gate does not know. The runner masks those in the log."""
+    with commands_stopped():
+        print(Redactor.from_environment().hide(text), flush=True)
 
 
 def failure_note(what: str, error: Exception, remedy: str = "") -> str:

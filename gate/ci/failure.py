@@ -1,12 +1,11 @@
 """`mode: ci-failed`: stop the merge for a failure that has no verdict."""
 
-from gate.ci.conversation import Conversation
+from gate.ci.conversation import Conversation, MergeStop
 from gate.ci.errors import reason
 from gate.ci.forge import repository
 from gate.ci.forge.event import Trigger
 from gate.ci.forge.runner import add_summary, annotate
 from gate.ci.step import Step
-from gate.ci.stopping import MergeStop
 from gate.model import GateError
 
 FAILED = ("failure", "timed_out", "startup_failure")

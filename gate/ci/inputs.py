@@ -1,4 +1,4 @@
-"""The step's `with:` values. The fields of `StepInputs` are action.yml's inputs, and a test holds the two together."""
+"""The step's `with:` values. The fields of `StepInputs` are action.yml's inputs, and a test compares the two."""
 
 import json
 import re
@@ -20,6 +20,7 @@ class StepInputs:
 
     results: tuple[str, ...] = ()
     run: str | None = None
+    time: tuple[str, ...] = ()
     retries: int | None = None
     timeout: float | None = None
     against: str | None = None
@@ -52,9 +53,14 @@ class StepInputs:
     job_name: str | None = None
     token: str = field(default="", repr=False)
 
+    @property
+    def measures(self) -> bool:
+        """Whether the gate starts the benchmarks itself."""
+        return bool(self.run or self.time)
+
 
 def read(env: Mapping[str, str]) -> tuple[StepInputs, list[str]]:
-    """The inputs, and what is wrong with them. A wrong one makes the run broken, which needs the others to say so."""
+    """The inputs, and what is wrong with them. The valid ones are kept, since reporting a mistake needs them."""
     values: dict[str, Any] = {}
     mistakes = []
     for name in (spec.name for spec in fields(StepInputs)):
@@ -73,20 +79,30 @@ def _clashes(inputs: StepInputs) -> list[str]:
     bisecting = inputs.mode == "bisect"
     two_trees = inputs.against or inputs.alert or bisecting
     rules = [
-        (bisecting and not (inputs.run and inputs.good), "'mode: bisect' needs the inputs 'run' and 'good'"),
-        (not (inputs.results or inputs.run), "there is nothing to judge; set the input 'results' or 'run'"),
-        (inputs.against and not inputs.run, "the input 'against' needs 'run', the command that measures both sides"),
+        (bisecting and not (inputs.measures and inputs.good), "'mode: bisect' needs the inputs 'run' and 'good'"),
         (
-            inputs.setup and not (inputs.run and two_trees),
+            not (inputs.results or inputs.measures),
+            "there is nothing to judge; set the input 'results' or 'run', or 'time'",
+        ),
+        (
+            inputs.time and (inputs.run or inputs.results),
+            "the input 'time' needs no 'run' and no 'results'; remove them",
+        ),
+        (
+            inputs.against and not inputs.measures,
+            "the input 'against' needs 'run', the command that measures both sides",
+        ),
+        (
+            inputs.setup and not (inputs.measures and two_trees),
             "the input 'setup' needs 'against', or 'alert' with 'run'; build in an earlier step instead",
         ),
         (
-            inputs.shards and (inputs.run or inputs.shard),
+            inputs.shards and (inputs.measures or inputs.shard),
             "the input 'shards' only gathers; move 'run' and 'shard' to the matrix's job",
         ),
         (inputs.shard and inputs.alert, "a shard judges nothing; move 'alert' to the job that sets 'shards'"),
         (
-            inputs.bisect and not bisecting and not (inputs.alert and inputs.run),
+            inputs.bisect and not bisecting and not (inputs.alert and inputs.measures),
             "the input 'bisect' needs 'alert' and 'run'; to search on demand, set 'mode: bisect'",
         ),
         ((inputs.good or inputs.bad) and not bisecting, "the inputs 'good' and 'bad' need 'mode: bisect'"),
@@ -132,7 +148,7 @@ def _variables(text: str) -> tuple[str, ...]:
 
 
 def _names(text: str) -> tuple[str, ...]:
-    """A JSON list is what a matrix that an earlier job made already has."""
+    """Also takes a JSON list, which is how an earlier job hands over a matrix."""
     if text.startswith("["):
         try:
             names = tuple(str(name).strip() for name in json.loads(text))
@@ -147,6 +163,7 @@ def _names(text: str) -> tuple[str, ...]:
 
 _PARSERS: Mapping[str, Callable[[str], Any]] = {
     "results": _lines,
+    "time": _lines,
     "retries": _retries,
     "timeout": _seconds,
     "max_time": _seconds,

@@ -1,4 +1,4 @@
-"""Using a commit's verdict again when only a label has changed. Measuring anew is a new chance of a false block."""
+"""Using a commit's verdict again when only a label has changed. Each new measurement risks a false block."""
 
 import json
 import zlib
@@ -27,10 +27,11 @@ class Recalled(NamedTuple):
 
 def of(step: Step, verdict: Verdict) -> Any:
     """What the comment keeps of a verdict: all of it or, where that is too much, the cases that matter."""
-    if verdict.outcome == "broken":
+    if verdict.head_failed:
         return None
-    plain = [case for case in verdict.cases if case.status in ("ok", "new")]
-    remarkable = [case for case in verdict.cases if case.status not in ("ok", "new")]
+    remarkable = [case for case in verdict.cases if case.blocks or case.status not in ("ok", "new")]
+    plain = [case for case in verdict.cases if not case.blocks and case.status in ("ok", "new")]
+    plain.sort(key=lambda case: case.checked or case.advisory)  # An unchecked case must keep the tick away.
     parts = tuple(replace(part, logs=()) for part in verdict.parts)
     shortened = replace(verdict, cases=(*remarkable, *plain[:_UNREMARKABLE_KEPT]), parts=parts)
     for kept in (verdict, shortened):
@@ -70,4 +71,4 @@ def _note(verdict: Verdict, memo: Any) -> str:
     note = f"Only a label changed, so this is the verdict of {run} on the same commit."
     if len(verdict.cases) < memo["cases"]:
         note += f" That run's summary has all {memo['cases']:,} cases."
-    return f"{note} To measure anew, run the job again."
+    return f"{note} To measure again, run the job again."

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from gate.ci import failure, files, show
 from gate.ci.comment import VerdictComment
-from gate.ci.conversation import Conversation
+from gate.ci.conversation import Conversation, MergeStop
 from gate.ci.forge.event import Trigger
 from gate.ci.step import Step
-from gate.ci.stopping import MergeStop
 from gate.judge import advise, withdraw
 from gate.model import GateError
 from gate.model.verdict import Verdict
@@ -80,10 +79,11 @@ def _post(conversation: Conversation, saved: Verdict, origin: str | None, share:
     verdict = comment.excuse(verdict, may_start=saved.outcome == "pass")
     if step.inputs.advisory:
         verdict = advise(verdict)
-    blocks = verdict.outcome != "pass" and not verdict.advisory
-    if blocks:
+    if verdict.stops_merge:
         stop.apply()
+    verdict = comment.wait_for_a_person(verdict, stop)
     comment.write(verdict)
-    stop.post_notice()
+    stop.post_notice(failed=verdict.stops_merge)
+    blocks = verdict.stops_merge or bool(verdict.needs_person and not verdict.approved)
     show.show(step, verdict, conversation.notes, blocking=False, share=share)
     return Posted(blocks, conversation.failed)

@@ -8,11 +8,12 @@ from gate.ci.forge.runner import SUMMARY_BYTES, Level, add_summary, annotate
 from gate.ci.step import Step
 from gate.git import Repository
 from gate.model.verdict import Verdict
-from gate.output import markdown, terminal
+from gate.output import markdown, profile, terminal
 from gate.output.reasons import reason
 
 # GitHub shows ten of a kind for a step, and fifty for a job.
 _MAX_ANNOTATIONS = 50
+_MAX_FUNCTIONS = 5
 
 
 def text(step: Step, verdict: Verdict, notes: Sequence[str], limit: int) -> str:
@@ -23,6 +24,7 @@ def text(step: Step, verdict: Verdict, notes: Sequence[str], limit: int) -> str:
         commit_url=f"{event.repository_url}/commit/{verdict.commit}" if verdict.commit else None,
         run_url=step.run_url,
         repository_url=event.repository_url,
+        label=step.inputs.label,
         accept_label=step.inputs.accept_label,
         notes=notes,
         limit=limit,
@@ -40,8 +42,13 @@ def show(step: Step, verdict: Verdict, notes: Sequence[str], *, blocking: bool, 
 
 
 def _annotate(verdict: Verdict, level: Level) -> None:
+    _annotate_functions(verdict)
     for problem in verdict.problems[:_MAX_ANNOTATIONS]:
         annotate(level, problem)
+    if verdict.base_failure is not None and verdict.base_excuse != "new-benchmarks":
+        annotate(level if verdict.base_blocks else "warning", f"The base could not be measured: {verdict.base_failure}")
+    for why in () if verdict.approved else verdict.needs_person[:_MAX_ANNOTATIONS]:
+        annotate("warning", f"{why} A person must approve it.")
     blocking = [case for case in verdict.cases if case.blocks]
     thresholds_file = _in_checkout(verdict.thresholds_file) if blocking and verdict.thresholds_file else None
     for case in blocking[:_MAX_ANNOTATIONS]:
@@ -58,6 +65,19 @@ def _annotate(verdict: Verdict, level: Level) -> None:
         )
     for warning in verdict.warnings[:_MAX_ANNOTATIONS]:
         annotate("warning", warning)
+
+
+def _annotate_functions(verdict: Verdict) -> None:
+    """Mark in the diff where each case gained most time. For a library's function, mark the line that calls it."""
+    messages: dict[tuple[str, int], str] = {}
+    for case in sorted(verdict.cases, key=lambda case: -(case.change or 0.0)):
+        for function in case.profile:
+            own = function.caller or function
+            if own.file and own.line:
+                messages.setdefault((own.file, own.line), profile.as_annotation(case.label, function))
+                break
+    for (file, line), message in list(messages.items())[:_MAX_FUNCTIONS]:
+        annotate("warning", message, title="speed-gate: this got slower", file=file, line=line)
 
 
 def _in_checkout(path: str) -> str:

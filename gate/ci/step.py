@@ -1,24 +1,31 @@
 """What every mode of the action starts from."""
 
 import base64
+import json
 import tempfile
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from gate.ci import commented, inputs
+from gate.ci import inputs
 from gate.ci.forge import hidden, repository, runner
 from gate.ci.forge.api import Api
 from gate.ci.forge.event import BRANCH_EVENTS, Event
+from gate.ci.forge.pull import Pull
 from gate.commands.project import Options, Project
+from gate.git import Repository
+from gate.git.lineage import parents
+from gate.harnesses import timer
 from gate.measure.plan import Plan
 from gate.model import GateError
 from gate.model.errors import quote
+from gate.redaction import Redactor
 from gate.trees.environment import PASS_ENV
 
 
 class Step:
-    """One use of the action: its inputs, its event and its ways out."""
+    """One use of the action: its inputs, its event and its outputs."""
 
     def __init__(self, env: Mapping[str, str]) -> None:
         self.env = env
@@ -54,8 +61,7 @@ class Step:
     @property
     def origin(self) -> str:
         """A digest that tells this step from the repository's others."""
-        # Left out where unset, so that a comment of the first release is still this step's.
-        place = filter(None, (self.inputs.working_directory, self.matrix))
+        place = filter(None, (self.inputs.working_directory, self.matrix, *self.inputs.time))
         return self.digest(self.event.workflow, self.event.job, self.inputs.run, *self.inputs.results, *place)
 
     @property
@@ -77,17 +83,19 @@ class Step:
         if self.mistakes:
             raise GateError(self.mistakes[0])
         if self.event.name == "issue_comment" and self.event.pull:
-            measures = bool(given.run) and given.mode != "bisect"
-            self.event = commented.completed(self.event, self.event.pull, self.api, measures=measures)
+            measures = given.measures and given.mode != "bisect"
+            self.event = _with_commits(self.event, self.event.pull, self.api, measures=measures)
         event = self.event
         if event.trigger:
             raise GateError("a workflow_run job sees only the default branch; set 'mode' to publish or ci-failed")
         if given.mode == "record" and (event.pull or event.name == "merge_group"):
             raise GateError("'mode: record' would put a change that has not merged into the history; use 'mode: auto'")
-        if given.run and event.name == "pull_request_target":
-            raise GateError("'run' is refused on pull_request_target, whose token can write; use pull_request")
-        if given.run and event.name == "issue_comment" and event.fork:
-            raise GateError("'run' is refused for a fork on issue_comment, whose token can write; use pull_request")
+        if given.measures and event.name == "pull_request_target":
+            raise GateError(
+                "'run' and 'time' are refused on pull_request_target, whose token can write; use pull_request"
+            )
+        if given.measures and event.name == "issue_comment" and event.fork:
+            raise GateError("'run' and 'time' are refused for a fork on issue_comment; use pull_request")
 
     def project(self, *, partial: bool = False, needs_history: bool = True) -> Project:
         """A Project on the step's folder. The token serves git only where the checkout kept no credentials."""
@@ -114,10 +122,10 @@ class Step:
         return project
 
     def plan(self, against: str | None) -> Plan:
-        """How to measure the input `run`."""
+        """How to measure the input `run` or `time`."""
         given = self.inputs
         return Plan(
-            command=given.run or "",
+            command=timer.command(given.time) if given.time else given.run or "",
             results=given.results,
             retries=given.retries,
             timeout=given.timeout,
@@ -134,7 +142,25 @@ class Step:
         runner.set_output(self.env, name, value)
 
     def output_file(self, name: str, filename: str, text: str) -> None:
-        """Write a file outside the workspace, and make its path an output."""
+        """Write JSON to a file outside the workspace, and make its path an output. It may be uploaded."""
+        text = json.dumps(Redactor.from_environment().publishable(json.loads(text)))
         path = Path(tempfile.mkdtemp(prefix="speed-gate-", dir=self.env.get("RUNNER_TEMP") or None), filename)
         path.write_text(text, encoding="utf-8")
         self.output(name, str(path))
+
+
+def _with_commits(event: Event, number: int, api: Api, *, measures: bool) -> Event:
+    """A comment's event names a pull request and no commits, so add them. `measures`: the checkout's code will run."""
+    state = Pull(api, number).state()
+    checkout = Repository.find(Path.cwd())
+    commit = checkout.git.commit("HEAD") if checkout else None
+    if checkout and commit and state.head in (commit, *parents(checkout, commit)[1:]):
+        head = state.head
+    elif commit not in (None, event.sha):
+        head = commit  # The pull request has moved on since the checkout.
+    elif measures:
+        raise GateError(f"the default branch is checked out; give actions/checkout 'ref: refs/pull/{number}/head'")
+    else:
+        head = state.head
+    fork = (state.source or "").casefold() != event.repository.casefold()
+    return replace(event, head=head, base=state.base, base_branch=state.base_branch, fork=fork)

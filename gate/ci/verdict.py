@@ -1,20 +1,22 @@
 """The modes `auto`, `check` and `record`: judge, tell the pull request, keep the run."""
 
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
 
-from gate.ci import alerts, memo, queue, recording, shards, show
+from gate.ci import accepted, alerts, memo, recording, shards, show
 from gate.ci.comment import VerdictComment
-from gate.ci.conversation import Conversation
-from gate.ci.errors import reason
+from gate.ci.conversation import Conversation, MergeStop
+from gate.ci.errors import log, reason
 from gate.ci.forge.runner import add_summary
 from gate.ci.judging import judge, measure
 from gate.ci.step import Step
-from gate.ci.stopping import MergeStop
+from gate.commands.change import thresholds_before, uses_the_gate
 from gate.commands.project import Project
+from gate.git.refs import resolve
 from gate.judge.context import Context
-from gate.model import Run
+from gate.model import GateError, Run
 from gate.model.verdict import Verdict
+from gate.redaction import Redactor
 
 _EARLIER_FAILURE = "An earlier step of this job failed, so the results may be incomplete."
 
@@ -37,6 +39,7 @@ def deliver(step: Step) -> int:
         judged = _judge(step, stack)
         if judged is None:
             return _skipped(step)
+        judged = replace(judged, verdict=_publishable(judged.verdict))
         if step.event.pull:
             return _on_pull_request(step, step.event.pull, judged)
         if judged.records and judged.project:
@@ -64,13 +67,23 @@ def _judge(step: Step, stack: ExitStack) -> Judged | None:
         recording.admit_merged(step, project)
         if step.inputs.shards:
             gathered = gathered.with_variants_apart(project.thresholds)
-            runs, context = gathered.runs, gathered.added_to(_context(step))
+            runs, context = gathered.runs, gathered.added_to(replace(_context(step), lacks_shards=True))
         else:
             runs, context = measure(step, project, _context(step))
         return Judged(judge(step, project, runs, context), project, runs, records)
     # Even a bug of ours must end as a broken run, which has a comment and takes the label off.
     except Exception as error:
         return Judged(_broken(step, project, [reason(error)]), project, records=records)
+
+
+def _publishable(verdict: Verdict) -> Verdict:
+    """The verdict without secrets or raw text. The raw text goes to the log."""
+    cleaned = Redactor.from_environment().publishable(verdict)
+    raw = [text for text in (*verdict.problems, verdict.base_failure) if text]
+    raw = [text for text in raw if text not in (*cleaned.problems, cleaned.base_failure)]
+    if raw := [*raw, *(f"{case.label} failed: {case.note}" for case in verdict.cases if case.status == "failed")]:
+        log("\n".join(raw))
+    return cleaned
 
 
 def _context(step: Step) -> Context:
@@ -81,9 +94,19 @@ def _context(step: Step) -> Context:
 
 def _broken(step: Step, project: Project | None, problems: list[str]) -> Verdict:
     context = _context(step)
-    advisory = context.advisory or bool(project and project.thresholds.advisory)
+    advisory = context.advisory or bool(project and project.thresholds.advisory and _was_advisory(step, project))
     commit = context.commit or step.event.sha
     return Verdict(commit=commit, problems=tuple(problems), warnings=context.warnings, advisory=advisory)
+
+
+def _was_advisory(step: Step, project: Project) -> bool:
+    """A change cannot excuse its own broken run by making the suite advisory, unless it also introduces the gate."""
+    with suppress(GateError):
+        before = thresholds_before(project, Context(), commit=None, base=step.event.base)
+        if before is None or before.advisory or not (project.repository and step.event.base):
+            return True
+        return not before.source and not uses_the_gate(project.repository, resolve(project.repository, step.event.base))
+    return False
 
 
 def _skipped(step: Step) -> int:
@@ -101,15 +124,22 @@ def _on_pull_request(step: Step, number: int, judged: Judged) -> int:
     status = 0 if verdict.advisory else verdict.exit_code
     if status:
         stop.apply()
+    verdict = comment.wait_for_a_person(verdict, stop)
+    if stop.still_on:
+        # Only a failed check can keep the pull request from merging now.
+        status = status or 2
+        if step.event.restricted and not verdict.stops_merge:
+            conversation.notes.append("To approve this commit, a maintainer can run the job again.")
     if judged.project and judged.runs and _keeps_pull_requests(step) and not conversation.stale:
-        failures = [] if verdict.outcome == "broken" else recording.add(step, judged.project, judged.runs, number)
+        runs = Redactor.from_environment().hide(judged.runs)
+        failures = [] if verdict.incomplete else recording.add(step, judged.project, runs, number)
         conversation.notes += failures
         if failures and not verdict.advisory:
             status = status or 2
     if judged.recalled:
         conversation.notes.append(judged.recalled.note)
     comment.write(verdict, memo=judged.recalled.memo if judged.recalled else memo.of(step, judged.verdict))
-    stop.post_notice()
+    stop.post_notice(failed=verdict.stops_merge)
     show.show(step, verdict, [*conversation.notes, *_report(step, judged, verdict)], blocking=not verdict.advisory)
     return status
 
@@ -120,17 +150,17 @@ def _keeps_pull_requests(step: Step) -> bool:
 
 
 def _on_recorded_branch(step: Step, project: Project, judged: Judged) -> int:
-    """A slower run is recorded and passes: it has merged, and the baseline must follow it."""
+    """A run that is slower or lacks a case is recorded and passes: it has merged, and the baseline must follow it."""
     verdict = judged.verdict
-    failures = recording.add(step, project, judged.runs) if judged.runs else []
+    failures = recording.add(step, project, Redactor.from_environment().hide(judged.runs)) if judged.runs else []
     notes = []
-    if verdict.outcome == "regression" and not failures:
-        notes.append("This run is in the history now. A slowdown that has merged does not fail the job.")
+    if verdict.outcome != "pass" and not verdict.incomplete and not failures:
+        notes.append("This run is in the history now. The change has merged, so it does not fail the job.")
     failures += recording.write_report(step, project)
     # Last, since it may measure for long: a job that is cancelled meanwhile has kept its run.
     watched = alerts.watch(step, project, judged.runs, verdict)
     failures += watched.failures
-    broken = verdict.outcome == "broken" and not verdict.advisory
+    broken = verdict.incomplete and not verdict.advisory
     show.show(step, verdict, [*failures, *notes, *watched.notes], blocking=broken)
     return 2 if broken or failures else 0
 
@@ -138,10 +168,28 @@ def _on_recorded_branch(step: Step, project: Project, judged: Judged) -> int:
 def _elsewhere(step: Step, judged: Judged) -> int:
     """A merge group or another branch, where the exit code is all that blocks."""
     verdict = judged.verdict
-    if step.event.queued_pull and verdict.outcome == "regression":
-        verdict = queue.excuse(step, judged.project, step.event.queued_pull, verdict)
+    number = step.event.queued_pull
+    if number and verdict.outcome != "pass" and not verdict.head_failed:
+        verdict = accepted.in_merge_queue(step, judged.project, number, verdict)
+    status = verdict.exit_code if verdict.stops_merge else 0
+    if number and verdict.needs_person and not status:
+        verdict = _approved_for_the_queue(step, number, verdict)
+        status = 0 if verdict.approved else 2
     show.show(step, verdict, _report(step, judged, verdict), blocking=not verdict.advisory)
-    return 0 if verdict.advisory else verdict.exit_code
+    return status
+
+
+def _approved_for_the_queue(step: Step, number: int, verdict: Verdict) -> Verdict:
+    """A pull request that was stopped at its latest commit is in the queue only because a person put it there."""
+    conversation = Conversation(step, number, None)
+    comment, stop = VerdictComment(conversation, verdict, step.origin), MergeStop(conversation)
+    if comment.was_held():
+        return replace(verdict, approved=True)
+    # Nobody has been asked yet. The comment asks, and lets the next attempt through.
+    verdict = comment.wait_for_a_person(verdict, stop)
+    comment.write(verdict)
+    stop.post_notice(failed=False)
+    return verdict
 
 
 def _report(step: Step, judged: Judged, verdict: Verdict) -> list[str]:

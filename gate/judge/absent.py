@@ -1,18 +1,22 @@
-"""What thresholds.yaml or the history expects, and the results lack."""
+"""Cases that should have been checked and were not: they are gone, or can no longer be compared."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from gate.judge.case import unmeasured
+from gate.judge.context import Context
 from gate.model import Column, Key, label
 from gate.model.errors import nearest, quote
+from gate.model.listing import some
 from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
-from gate.model.verdict import CaseVerdict
+from gate.model.verdict import CaseVerdict, ScopeSummary
 from gate.thresholds import Entry, Thresholds
 from gate.thresholds.tree import place
 
 # Looking for the nearest name compares with every case, so only the first few entries get a suggestion.
 _SUGGESTIONS = 5
+_BASE_FAILED, _BASE_SKIPPED = "it failed on the base", "the base skipped it"
 
 
 def audit_entries(
@@ -30,7 +34,8 @@ def audit_entries(
             warnings.append(f"{where}: {quote(label(*key))} matches no case.{hint}")
         elif not rule.ignore:
             note = f"It has a limit ({where}) and {_why_absent(entry.name, scope)}.{hint}"
-            missing[key, scope.suite, scope.machine] = unmeasured(key, "missing", rule, scope, note, blocks=not partial)
+            case = unmeasured(key, "missing", rule, scope, note, blocks=not partial)
+            missing[key, scope.suite, scope.machine] = replace(case, required=True)
     return list(missing.values()), warnings
 
 
@@ -47,7 +52,7 @@ def _unused_entries(scopes: Sequence[ScopeRuns], thresholds: Thresholds) -> Iter
                     used.add(id(entry))
     for entry in thresholds.entries:
         covered = [scope for scope in scopes if entry.covers(scope.suite, scope.machine)]
-        # To ignore a case is how one says that it is gone on purpose.
+        # 'ignore' is the way to say that a case is gone on purpose.
         if covered and id(entry) not in used and not entry.settings.get("ignore"):
             yield entry, covered[0]
 
@@ -60,7 +65,7 @@ def _hint(entry: Entry, scope: ScopeRuns) -> str:
 def dropped(
     columns: Sequence[Column], base_only: Sequence[CaseId], scope: ScopeRuns, thresholds: Thresholds
 ) -> Iterator[CaseVerdict]:
-    """The cases that the base or the baseline's last run has, and this run lacks. They are shown, and do not block."""
+    """The cases that the base or the baseline's last run has, and this run lacks. `decide` says which block."""
     units = {(column.name, column.metric): column.unit for column in columns}
     sources = dict.fromkeys(units, "baseline")
     sources |= {(case.name, case.metric): "base" for case in base_only if case.suite == scope.suite}
@@ -87,3 +92,51 @@ def dropped_suites(
 
 def _why_absent(name: str, scope: ScopeRuns) -> str:
     return "was skipped" if any(name in run.skipped for run in scope.runs) else "is not in the results"
+
+
+def decide(
+    cases: Sequence[CaseVerdict], scopes: Sequence[ScopeRuns], context: Context, *, partial: bool
+) -> list[CaseVerdict]:
+    """The cases, with a block on each gating one that this change lost, or that failed on the base."""
+    base_only, obstacles = set(context.base_only), _obstacles(scopes)
+    measured_beside_base = {(case.suite, case.machine) for case in cases if case.against == "base"}
+    decided = []
+    for case in cases:
+        blocks = False
+        if case.status == "missing" and not case.required:
+            # The history may be older than the base. What the base lacks too was removed by an earlier change.
+            base_lacks_it = case.id in context.retired or (case.suite, case.machine) in measured_beside_base
+            if base_lacks_it and case.id not in base_only:
+                continue
+            blocks = not partial or (context.lacks_shards and case.id in base_only)
+        elif case.incomparable and not partial:
+            blocks = obstacles.get((case.machine, case.id)) == _BASE_FAILED
+        decided.append(replace(case, blocks=True) if blocks and not case.advisory else case)
+    return decided
+
+
+def redefined(
+    cases: Sequence[CaseVerdict], scopes: Sequence[ScopeRuns], summaries: Sequence[ScopeSummary], context: Context
+) -> Iterator[str]:
+    """Why a person must look, if this change gave cases another unit or version and so escaped the comparison."""
+    obstacles = _obstacles(scopes)
+    # Where the history is behind the base, an earlier change may be the cause.
+    caused_by_change = context.edited_benchmarks or not any(each.baseline.unrecorded for each in summaries)
+
+    def was_redefined(case: CaseVerdict) -> bool:
+        if obstacle := obstacles.get((case.machine, case.id)):
+            return obstacle not in (_BASE_FAILED, _BASE_SKIPPED)
+        return bool(caused_by_change) and not case.runs and "restarted" not in (case.note or "")
+
+    if labels := [case.label for case in cases if case.incomparable and not case.advisory and was_redefined(case)]:
+        yield f"This change alters what {some(labels)} measures, so a slowdown there would not show."
+
+
+def _obstacles(scopes: Sequence[ScopeRuns]) -> dict[tuple[str | None, CaseId], str]:
+    """By machine and case: why it has no value from the base."""
+    return {
+        (scope.machine, CaseId(scope.suite, *key)): attempts[0].base_obstacle
+        for scope in scopes
+        for key, attempts in scope.attempts.items()
+        if attempts[0].base_obstacle
+    }

@@ -14,42 +14,49 @@ from gate.model.verdict import CaseVerdict, Verdict
 _UNKNOWN_NOISE = 0.10
 # Both measurements are noisy, so their difference gets three standard deviations of √2 each.
 _DEVIATIONS = 4.2
+# Among the ceilings, this key says that a base which failed was accepted.
+_FAILED_BASE = "base"
 
 
 def advise(verdict: Verdict) -> Verdict:
-    """The verdict of a suite on trial: it says the same, and no case blocks."""
-    return replace(verdict, cases=tuple(map(as_advice, verdict.cases)), advisory=True)
+    """The verdict of an advisory suite: it says the same, and nothing stops the merge."""
+    return replace(verdict, cases=tuple(map(_as_advice, verdict.cases)), advisory=True, needs_person=())
 
 
-def as_advice(case: CaseVerdict) -> CaseVerdict:
-    """The case as an advisory suite shows it."""
+def _as_advice(case: CaseVerdict) -> CaseVerdict:
     return replace(case, blocks=False, advisory=True) if case.blocks else case
 
 
 def ceilings(verdict: Verdict) -> dict[str, float]:
     """What accepting this verdict would accept, to be handed to `accept` on a later push."""
-    return {_key(case): _cost(case) for case in verdict.cases if (case.blocks or case.accepted) and not case.broken}
+    stopping = (case for case in verdict.cases if (case.blocks or case.accepted) and case.status != "failed")
+    base = {_FAILED_BASE: 0.0} if verdict.base_blocks or verdict.base_excuse == "accepted" else {}
+    return base | {_key(case): _cost(case) for case in stopping}
 
 
 def accept(verdict: Verdict, ceilings: Mapping[str, float] | None) -> Verdict:
-    """Accept intended slowdowns: all of them, or those that are not clearly past their ceiling."""
+    """Accept what is slower or could not be checked: all of it, or only what `ceilings` cover."""
+    if verdict.base_blocks and (ceilings is None or _FAILED_BASE in ceilings):
+        verdict = replace(verdict, base_excuse="accepted")
     return replace(verdict, cases=tuple(accept_case(case, ceilings) for case in verdict.cases))
 
 
 def accept_case(case: CaseVerdict, ceilings: Mapping[str, float] | None) -> CaseVerdict:
     """`accept`, for one case."""
-    if not case.blocks or case.broken:
+    if not case.blocks or case.status == "failed":
         return case
     if ceilings is None or _under(case, ceilings.get(_key(case))):
         return replace(case, blocks=False, accepted=True)
-    why = "It is clearly slower than what was accepted" if _key(case) in ceilings else "It was not accepted"
-    return replace(case, note=f"{why} earlier: take the label off and put it on again to accept this too.")
+    why = "It is clearly worse than what was accepted" if _key(case) in ceilings else "It was not accepted"
+    remedy = f"{why} earlier: take the label off and put it on again to accept this too."
+    return replace(case, note=" ".join(filter(None, [case.note, remedy])))
 
 
 def withdraw(verdict: Verdict) -> Verdict:
-    """The verdict as it was before anything was accepted."""
+    """The verdict as it was before anything was accepted or approved."""
     cases = tuple(replace(case, blocks=True, accepted=False) if case.accepted else case for case in verdict.cases)
-    return replace(verdict, cases=cases)
+    excuse = None if verdict.base_excuse == "accepted" else verdict.base_excuse
+    return replace(verdict, cases=cases, base_excuse=excuse, approved=False)
 
 
 def _key(case: CaseVerdict) -> str:
@@ -58,7 +65,7 @@ def _key(case: CaseVerdict) -> str:
 
 
 def _cost(case: CaseVerdict) -> float:
-    """Cost relative to the baseline where there is one, which carries over to another runner; else the cost itself."""
+    """The ratio to the baseline, which is the same on another runner. Without a baseline, the cost itself."""
     if case.change is not None:
         return 1 + case.change
     value = (case.value or 0.0) * units.parse(case.unit).scale

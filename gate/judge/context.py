@@ -31,6 +31,16 @@ class Context:
     """What the change loosens in thresholds.yaml."""
     edited_benchmarks: tuple[str, ...] = ()
     """The files that the change edits and that hold benchmarks."""
+    adds_benchmarks: bool = False
+    """The change adds the project's first benchmarks, so the base cannot be expected to run them."""
+    needs_person: tuple[str, ...] = ()
+    """Why a pass must not merge by itself. Each is a whole sentence for the comment."""
+    outside_paths: bool = False
+    """The change touches no file in `paths`. There are no runs, and the verdict is a pass without cases."""
+    retired: frozenset[CaseId] = frozenset()
+    """Cases that this machine's history still has, though later runs on another machine show that they are gone."""
+    lacks_shards: bool = False
+    """The results are partial only because whole shards are absent. What the others' bases measured must be there."""
 
     base_commit: str | None = None
     """The commit that was measured beside the head, or should have been."""

@@ -1,4 +1,4 @@
-"""Which of the files that a change edits hold the benchmarks themselves. It is a guess, and only ever a remark."""
+"""Which of the files that a change edits hold the benchmarks themselves. It is a guess from their names and text."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from gate.model import Run
 
 # bench.py, benches/, sort_bench.cc, io.bench.ts, SortBenchmark.java
 _BENCHMARK_PATH = re.compile(r"(?:(?<![A-Za-z])bench|Bench)(?:es|marks?)?(?![a-z])")
-# Prose, settings and results, which lie beside benchmarks and are none.
+# Prose, settings and results, which often lie beside benchmarks.
 _NOT_CODE = {".md", ".rst", ".txt", ".json", ".jsonl", ".csv", ".yaml", ".yml", ".lock", ".png", ".svg", ".html", ""}
 # Names that only a benchmark's own file is likely to spell out.
 _BENCHMARK_FUNCTION = re.compile(r"\b(?:Benchmark[A-Z_]|BM_|bench_)\w+")
@@ -20,9 +20,7 @@ def edited_benchmarks(
 ) -> tuple[str, ...]:
     """`changed` are paths from the project's folder, and `read` gives the text of one."""
     names = {case.name for run in runs for case in run.cases}
-    # What a case is named after, as with hyperfine, is the thing that is measured.
-    scripts = {word.strip("'\"").removeprefix("./") for word in (command or "").split()}
-    scripts -= {word.removeprefix("./") for name in names for word in name.split()}
+    scripts = harness_scripts(command, runs)
     test_files = {name.partition("::")[0] for name in names if "::" in name}
     functions = {function for name in names for function in _BENCHMARK_FUNCTION.findall(name)}
 
@@ -32,3 +30,11 @@ def edited_benchmarks(
         others = [path for path in code if path not in edited][:_MOST_FILES_READ]
         edited.update(path for path in others if functions.intersection(_BENCHMARK_FUNCTION.findall(read(path))))
     return tuple(sorted(edited))
+
+
+def harness_scripts(command: str | None, runs: Sequence[Run]) -> set[str]:
+    """The words of a `speed-gate run` line that may be paths of the harness's own files."""
+    harness = (command or "").split(" -- ", 1)[-1]
+    words = {word.strip("'\"").removeprefix("./") for word in harness.split()}
+    # A file that a case is named after, as with hyperfine, is the code under test.
+    return words - {word.removeprefix("./") for run in runs for case in run.cases for word in case.name.split()}

@@ -16,7 +16,7 @@ from gate.model.scope import ScopeRuns, same_commit
 from gate.model.verdict import CaseVerdict, ScopeSummary
 
 STALE_DAYS = 30
-# Runners of one kind differ by up to twice, so a base this far from its history hardly ran the same code.
+# Runners of one kind differ by up to twice, so a base this far from its history probably ran other code.
 _IMPLAUSIBLE_RATIO = 3
 _RECENT_RUNS = 5
 # Every missing name is compared with every new one, so only the first few are tried.
@@ -27,12 +27,7 @@ _ALIKE = 0.6
 
 
 def on_the_change(context: Context) -> Iterator[str]:
-    """What makes the comparison with the base less than it seems."""
-    if context.base_failure is not None:
-        yield (
-            "The base could not be measured, so only limits and history apply. If a fresh checkout must be installed "
-            f"or built first, give a 'setup' command that does it.\n{context.base_failure}"
-        )
+    """What makes the comparison with the base less reliable."""
     if context.shared_dependencies:
         yield (
             f"This change edits {some(context.shared_dependencies)}, but the base ran on the head's installation, so "
@@ -64,13 +59,13 @@ def on_the_toolchain(scope: ScopeRuns, past: RunTable, cases: Sequence[CaseVerdi
 
 
 def on_an_unused_base(measured: Sequence[tuple[Subject, CaseVerdict]]) -> Iterator[str]:
-    """Cases for which the history stood in for the base. One that has no history says so in its own note."""
+    """Cases that were compared with the history and not the base. One without a history says so in its note."""
     names: dict[str, list[str]] = {}
     for subject, case in measured:
         if case.against == "history" and (obstacle := subject.attempts[0].base_obstacle):
             names.setdefault(obstacle, []).append(case.label)
     for obstacle, labels in names.items():
-        yield f"Held against the history and not the base, as {obstacle}: {some(labels)}."
+        yield f"Compared with the history and not the base, because {obstacle}: {some(labels)}."
 
 
 def on_an_implausible_base(measured: Sequence[tuple[Subject, CaseVerdict]], past: RunTable) -> Iterator[str]:
@@ -81,7 +76,7 @@ def on_an_implausible_base(measured: Sequence[tuple[Subject, CaseVerdict]], past
             continue
         stored = past.values[:, subject.column]
         recent = stored[np.isfinite(stored) & (stored > 0)][-_RECENT_RUNS:].tolist()
-        # The newest run counts apart: the level may have just moved.
+        # The newest run is checked too, since the level may have just moved.
         if recent and all(_implausible(case.baseline / level) for level in (median(recent), recent[-1])):
             ratios[case.label] = case.baseline / median(recent)
     if ratios:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from gate.judge import absent, remarks
-from gate.judge.acceptance import as_advice
+from gate.judge.acceptance import advise
 from gate.judge.context import Context
 from gate.judge.scope import judge_scopes
 from gate.model import GateError, Record, Run
@@ -18,6 +18,10 @@ def judge(
     runs: Sequence[Run], history: Sequence[Record], thresholds: Thresholds, context: Context, *, partial: bool
 ) -> Verdict:
     """See `gate.check`."""
+    if context.outside_paths and not runs:
+        return Verdict(
+            commit=context.commit, warnings=context.warnings, base_commit=context.base_commit, outside_paths=True
+        )
     scopes = ScopeRuns.all(runs)
     if not any(scope.attempts for scope in scopes):
         raise GateError("there are no results to check; give at least one run with a case in it")
@@ -30,7 +34,7 @@ def judge(
     found += absent.dropped_suites(context.base_only, scopes, thresholds)
     # A case that the baseline has and that a limit requires is listed once, as required.
     by_identity = {(case.suite, case.machine, case.name, case.metric): case for case in (*found, *required)}
-    cases = list(by_identity.values())
+    cases = absent.decide(list(by_identity.values()), scopes, context, partial=partial)
 
     problems = [*context.problems, *(_strict_problems(cases, context, partial=partial) if thresholds.strict else ())]
     warnings = [
@@ -43,30 +47,30 @@ def judge(
         *remarks.on_stale_baselines(summaries, runs, context),
     ]
 
-    advisory = thresholds.advisory or context.advisory
-    if advisory:
-        cases = [as_advice(case) for case in cases]
-    return Verdict(
+    verdict = Verdict(
         tuple(cases),
         summaries,
         commit=context.commit or next((run.commit for run in runs if run.commit), None),
         problems=tuple(text[:MAX_TEXT] for text in problems),
         warnings=tuple(dict.fromkeys(text[:MAX_TEXT] for text in warnings)),
         loosened=context.loosened,
-        advisory=advisory,
         thresholds_file=thresholds.source,
         partial=partial,
         command=context.command if len(context.command or "") <= MAX_TEXT else None,
         base_commit=context.base_commit,
         base_failure=context.base_failure and context.base_failure[:MAX_TEXT],
         shared_dependencies=context.shared_dependencies,
+        base_excuse="new-benchmarks" if context.adds_benchmarks and context.base_failure is not None else None,
+        needs_person=(*context.needs_person, *(() if partial else absent.redefined(cases, scopes, summaries, context))),
     )
+    return advise(verdict) if thresholds.advisory or context.advisory else verdict
 
 
 def _strict_problems(cases: Sequence[CaseVerdict], context: Context, *, partial: bool) -> Iterator[str]:
+    """What `strict` turns into a failure of the run itself, which no label accepts."""
     if context.base_failure is not None:
-        yield "The base could not be measured, and 'strict' is set. Mend the base's build, or its 'setup'."
-    missing = [case for case in cases if case.status == "missing" and not case.advisory and not case.blocks]
+        yield "The base could not be measured, and 'strict' is set. Fix the base's build, or its 'setup'."
+    missing = [case for case in cases if case.status == "missing" and not case.advisory and not case.required]
     if missing and not partial:
         yield (
             f"The results lack {some([case.label for case in missing])}, and 'strict' is set. "

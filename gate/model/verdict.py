@@ -20,7 +20,7 @@ Doubt = Literal["base-failed", "unchecked", "missing", "suspect", "not-comparabl
 
 @dataclass(frozen=True, slots=True)
 class LimitCheck:
-    """One limit of thresholds.yaml, held against the best attempt. `max` and `min` are in the case's unit."""
+    """One limit of thresholds.yaml, compared with the best attempt. `max` and `min` are in the case's unit."""
 
     key: Literal["max", "min", "min_relative_speed"]
     limit: float
@@ -96,7 +96,7 @@ class CaseVerdict:
     rounds: int | None = None
     method: Method | None = None
     seconds_needed: float | None = None
-    """For a suspect: about how much more measuring would settle it."""
+    """Always None. Earlier releases filled it, and their JSON has the key."""
     min_amount: float | None = None
     """`min_change` where it is an amount, in the case's unit."""
     profile: tuple[Function, ...] = ()
@@ -109,6 +109,8 @@ class CaseVerdict:
     """It is a suspect that looks much slower, and measuring has ended. That stops the merge."""
     unaffected: Literal["paths", "identical"] | None = None
     """Why the change cannot affect it, where it passed without rounds."""
+    required: bool = False
+    """It is missing, and thresholds.yaml has a limit under its full name."""
 
     @property
     def id(self) -> CaseId:
@@ -127,22 +129,27 @@ class CaseVerdict:
 
     @property
     def checked(self) -> bool:
-        """Whether it was held against anything: a limit, a baseline or the base."""
-        return bool(self.against or self.limits)
+        """Whether it was compared with a limit, a baseline or the base, or the change cannot affect it."""
+        return bool(self.against or self.limits or self.unaffected)
 
     @property
     def passed(self) -> bool:
-        """Whether nothing speaks against it."""
+        """Whether nothing suggests that it got worse."""
         return self.status in ("ok", "faster", "new")
+
+    @property
+    def worse(self) -> bool:
+        """Whether it was found to be worse than before, or to miss a limit."""
+        return self.status in ("slower", "over-limit")
 
     @property
     def faulty(self) -> bool:
         """Whether its status is one that can block."""
-        return self.broken or self.status in ("slower", "over-limit")
+        return self.broken or self.worse or self.undecided
 
     @property
     def incomparable(self) -> bool:
-        """Whether it has a past that it cannot be held against. Its note says why."""
+        """Whether it has earlier values that it cannot be compared with. Its note says why."""
         return self.status == "new" and self.note is not None
 
     @property
@@ -161,7 +168,7 @@ class MarkedLine:
 
 @dataclass(frozen=True, slots=True)
 class Baseline:
-    """Which earlier runs the cases were held against."""
+    """Which earlier runs the cases were compared with."""
 
     runs: int = 0
     first_commit: str | None = None
@@ -211,13 +218,43 @@ class Verdict:
     base_failure: str | None = None
     shared_dependencies: tuple[str, ...] = ()
     """The dependency files that the change edits, though both sides ran on one installation."""
+    base_excuse: Literal["new-benchmarks", "accepted"] | None = None
+    """Why a base that failed does not stop the merge: the change adds the first benchmarks, or a label accepts it."""
+    needs_person: tuple[str, ...] = ()
+    """Why this pass must not merge by itself. Each is a sentence."""
+    approved: bool = False
+    """A person has read `needs_person`, and lets this commit merge."""
+    outside_paths: bool = False
+    """The change touches no file in `paths`, so nothing was measured and there are no cases."""
+
+    @property
+    def head_failed(self) -> bool:
+        """Whether the change's own run failed. No label accepts that."""
+        return bool(self.problems) or any(case.blocks and case.status == "failed" for case in self.cases)
+
+    @property
+    def base_blocks(self) -> bool:
+        """Whether the merge is stopped because the base could not be measured."""
+        return self.base_failure is not None and self.base_excuse is None and not self.advisory
+
+    @property
+    def incomplete(self) -> bool:
+        """Whether the run is broken even for code that has merged: it failed, or lacks a case that has a limit."""
+        return self.head_failed or any(case.blocks and case.required for case in self.cases)
 
     @property
     def outcome(self) -> Outcome:
         """Derived, so that a saved verdict cannot say one thing and list another."""
-        if self.problems or any(case.blocks and case.broken for case in self.cases):
+        if self.incomplete:
             return "broken"
-        return "regression" if any(case.blocks for case in self.cases) else "pass"
+        if any(case.blocks and case.worse for case in self.cases):
+            return "regression"
+        return "broken" if self.base_blocks or any(case.blocks for case in self.cases) else "pass"
+
+    @property
+    def stops_merge(self) -> bool:
+        """Whether the action fails. For an advisory suite it does not, even if the run is broken."""
+        return self.outcome != "pass" and not self.advisory
 
     @property
     def exit_code(self) -> int:
@@ -226,29 +263,35 @@ class Verdict:
 
     @property
     def _present(self) -> list[CaseVerdict]:
-        return [case for case in self.cases if not (self.partial and case.status == "missing")]
+        return [case for case in self.cases if case.blocks or not (self.partial and case.status == "missing")]
 
     @property
     def expected(self) -> list[CaseVerdict]:
-        """The cases that gate, less those that partial results were meant to lack."""
+        """The cases that gate, without those that partial results were meant to lack."""
         return [case for case in self._present if not case.advisory]
 
     @property
     def unchecked(self) -> int:
-        """How many gating cases nothing held."""
+        """How many gating cases were compared with nothing."""
         return sum(not case.advisory and not case.checked for case in self.cases)
 
     @property
     def unrecorded(self) -> int:
-        """How many commits of the base have no run, so that their slowdowns would be laid on this change."""
+        """How many commits of the base have no run, so that this change could be blamed for their slowdowns."""
         return max((scope.baseline.unrecorded for scope in self.parts), default=0)
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:
         """Why a pass gets no tick, the gravest reason first."""
+        if self.outside_paths:
+            return ()
         cases = self.expected
         base_failed = self.base_failure is not None
-        nothing_compared = bool(self.uncompared_scopes) or not any(case.checked for case in cases or self.cases)
+        nothing_compared = (
+            bool(self.uncompared_scopes)
+            or not any(case.checked for case in cases or self.cases)
+            or any(not (case.checked or case.broken or case.incomparable) for case in cases)
+        )
         found: dict[Doubt, bool] = {
             "base-failed": base_failed,
             "missing": any(case.status == "missing" for case in cases),
@@ -261,7 +304,7 @@ class Verdict:
 
     @property
     def uncompared_scopes(self) -> list[ScopeSummary]:
-        """The scopes in which no case was compared, unless limits held them all or no other machine has a history."""
+        """The scopes in which no case was compared, unless all have limits or no other machine has a history."""
         cases = self.expected
         compared = {(case.suite, case.machine) for case in cases if case.against}
         lacking = {(case.suite, case.machine) for case in cases if not case.checked}
@@ -274,10 +317,10 @@ class Verdict:
 
     @property
     def clean(self) -> bool:
-        """A pass with a tick, in which nothing was accepted, loosened or let off as advisory."""
+        """A pass with a tick, in which nothing was accepted, loosened or only advisory."""
         # A secondary metric that is only shown was never asked to pass.
-        let_off = any(case.faulty and (case.accepted or self.advisory or not case.metric) for case in self._present)
-        return self.outcome == "pass" and not (self.doubts or self.loosened or let_off)
+        excused = any(case.faulty and (case.accepted or self.advisory or not case.metric) for case in self._present)
+        return self.outcome == "pass" and not (self.doubts or self.loosened or self.needs_person or excused)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -287,6 +330,6 @@ class Verdict:
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
         """Read a saved verdict as untrusted data: every key is checked for its type and size."""
         verdict = codec.load(cls, data, "verdict")
-        if data.get("outcome") != verdict.outcome or not (verdict.cases or verdict.problems):
+        if data.get("outcome") != verdict.outcome or not (verdict.cases or verdict.problems or verdict.outside_paths):
             raise GateError("verdict: its 'outcome' does not follow from its cases; run the check again")
         return verdict

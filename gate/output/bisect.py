@@ -9,6 +9,7 @@ from gate.output.escaping import code, link, prose
 from gate.output.words import clean, count
 
 _NOTHING = "No case is slower at the bad commit than at the good one."
+_COUNTED = (" [memory]", " [allocations]")
 _MOST_SHOWN = 10
 _MOST_CASES = 3
 
@@ -44,7 +45,8 @@ def markdown(found: Bisection, repository_url: str | None = None) -> str:
 def _slowdown(culprit: Culprit, name: Callable[[str], str]) -> str:
     size = "from zero" if culprit.change is None else with_interval(culprit.change, culprit.interval)
     worst, *others = culprit.cases
-    text = f"made {name(worst)} slower: {size}."
+    # A label ends with its metric, as in `put [allocations]`.
+    text = f"made {name(worst)} {'worse' if worst.endswith(_COUNTED) else 'slower'}: {size}."
     if others:
         more = f" and {len(others) - _MOST_CASES:,} more" if len(others) > _MOST_CASES else ""
         text += f" Slower too: {', '.join(map(name, others[:_MOST_CASES]))}{more}."

@@ -1,7 +1,7 @@
 """The one wording of a change. A change is extra cost: 0.1 is 10% slower, and -0.5 is half the time."""
 
 from gate.model import Direction, units
-from gate.output.numbers import percent, share, signed
+from gate.output.numbers import number, percent, share, signed
 
 # From half the cost on, a share says little: 99% and 99.9% less are ten times apart.
 _GAIN_AS_FACTOR = 2.0
@@ -18,12 +18,22 @@ def change(extra_cost: float, unit: str = "s", better: Direction | None = None) 
         worse, improved = ("slower", "faster") if meaning.kind.endswith("/s") else ("worse", "better")
     else:
         worse, improved = ("slower", "faster") if meaning.kind.startswith("time") else ("more", "less")
+    if extra_cost and is_tiny(extra_cost):
+        # An exact count can block on less than the usual digits show.
+        return f"{number(float(f'{abs(extra_cost) * 100:.1g}'))}% {worse if extra_cost > 0 else improved}"
     if extra_cost >= 0:
         return f"{_times(1 + extra_cost) if 1 + extra_cost >= _LOSS_AS_FACTOR else share(extra_cost)} {worse}"
     factor = 1 / max(1 + extra_cost, _LEAST_COST)
+    if higher and round(factor, 2) == 1:
+        return f"{share(extra_cost)} {improved}"
     if higher or (improved == "faster" and round(factor, 2) >= _GAIN_AS_FACTOR):
         return f"{_times(factor)} {improved}"
     return f"{share(extra_cost)} {'less time' if improved == 'faster' else 'less'}"
+
+
+def is_tiny(extra_cost: float) -> bool:
+    """Whether it would be printed as 0%."""
+    return share(extra_cost) == "0%"
 
 
 def with_interval(extra_cost: float, interval: tuple[float, float] | None) -> str:

@@ -17,8 +17,8 @@ _HASH = re.compile("[0-9a-f]{7,64}", re.IGNORECASE)
 
 
 def size(extra_cost: float, unit: str, better: Direction | None) -> str:
-    """A change in the usual words, or one of those that have no share: none at all, and to or from zero."""
-    if extra_cost == 0:
+    """A change in the usual words, or one of those that have no share: none to speak of, and to or from zero."""
+    if wording.is_tiny(extra_cost):
         return "no change"
     if extra_cost in (math.inf, -1):
         rose = (extra_cost > 0) != (better == "higher")

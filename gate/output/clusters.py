@@ -1,23 +1,25 @@
-"""Many cases that moved alike, or went missing alike, are told once."""
+"""Many cases that changed by a similar amount, or are missing for one reason, share one paragraph."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
+from gate.model.errors import quote
 from gate.model.listing import some
 from gate.model.verdict import CaseVerdict
 from gate.output.change import change
 from gate.output.words import count
 
 Cluster = Sequence[CaseVerdict]
-"""One case, or many with one story; the gravest comes first."""
+"""One case, or many that are alike; the worst comes first."""
 
-# Fewer cases than this are short enough to tell one by one.
+# Fewer cases than this are listed one by one.
 _FEWEST = 4
 # Within a cluster, the slowest case's cost ratio is at most this many times the least slow one's.
 _WIDEST = 1.35
+_WORST_FIRST = ("failed", "missing", "over-limit", "slower", "suspect", "faster", "new", "ok")
 
 
 def clusters(cases: Iterable[CaseVerdict]) -> list[Cluster]:
-    """The cases in the order in which to tell them, the gravest first."""
+    """The cases in groups, the worst first."""
     alike: dict[Hashable, list[CaseVerdict]] = {}
     for position, case in enumerate(cases):
         alike.setdefault(_story(case) or position, []).append(case)
@@ -28,10 +30,11 @@ def clusters(cases: Iterable[CaseVerdict]) -> list[Cluster]:
     return sorted(found, key=lambda cluster: severity(cluster[0]))
 
 
-def severity(case: CaseVerdict) -> tuple[bool, bool, bool, float]:
-    """A sort key: what blocks, then what has no value, then the largest change. What is only absent comes last."""
-    only_absent = case.status == "missing" and not case.blocks
-    return not case.blocks, only_absent, not case.broken, -abs(case.change or 0.0)
+def severity(case: CaseVerdict) -> tuple[bool, int, bool, float]:
+    """A sort key that puts the worst first: by what blocks, by status, times before other metrics, and by change."""
+    rank = len(_WORST_FIRST) if case.status == "missing" and not case.blocks else _WORST_FIRST.index(case.status)
+    change = case.change or 0.0
+    return not case.blocks, rank, case.metric is not None, change if case.status == "faster" else -change
 
 
 def title(cluster: Cluster) -> str:
@@ -42,7 +45,8 @@ def title(cluster: Cluster) -> str:
         return f"{cases} are {'missing' if first.status == 'missing' else 'not comparable'}"
     least, most = (change(each, first.unit, first.better) for each in (last.change, first.change))
     span = most if least == most else f"from {least} to {most}"
-    return f"{cases} moved together: {span} than the {'base commit' if first.against == 'base' else 'baseline'}"
+    what = f" in {quote(first.metric)}" if first.metric else ""
+    return f"{cases} moved together{what}: {span} than the {'base commit' if first.against == 'base' else 'baseline'}"
 
 
 def reason(cluster: Cluster) -> str:
@@ -52,18 +56,20 @@ def reason(cluster: Cluster) -> str:
     if first.regressed:
         runner = "" if first.against == "base" else ", or a slower runner"
         sentences.append(f"That points to one cause: shared code, a dependency{runner}.")
+    if first.undecided and not first.note:
+        sentences.append("Measuring ended before the noise could be told from a slowdown.")
     if first.note:
         sentences.append(f"For each: {first.note}")
     return " ".join(sentences)
 
 
 def _story(case: CaseVerdict) -> Hashable | None:
-    """What cases must share to be told together; None for one that needs its own numbers."""
+    """What cases must share to be listed together; None for one that needs its own numbers."""
     moved = case.change is not None and not case.drifted and all(check.passed for check in case.limits)
     if not (moved or case.status == "missing" or case.incomparable):
         return None
     kind = (case.metric, case.better, case.against, (case.change or 0.0) > 0) if moved else None
-    return case.suite, case.machine, case.status, case.blocks, case.advisory, case.note, kind
+    return case.suite, case.machine, case.status, case.blocks, case.advisory, case.undecided, case.note, kind
 
 
 def _close_together(cases: Sequence[CaseVerdict]) -> Iterator[list[CaseVerdict]]:

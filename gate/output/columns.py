@@ -5,12 +5,21 @@ from collections.abc import Callable, Sequence
 from gate.model.verdict import CaseVerdict, LimitCheck
 from gate.output import figures
 from gate.output.change import with_interval
+from gate.output.clusters import severity
 from gate.output.numbers import number, share
 
 NUMERIC = ("Value", "Baseline", "Change", "Spread", "Detects", "Relative", "Rounds")
 
 
+def listed(cases: Sequence[CaseVerdict]) -> list[CaseVerdict]:
+    """The cases that get a row, the worst first. A secondary metric gets none if it is unchanged and has no limit."""
+    shown = [case for case in cases if not (case.metric and case.status == "ok" and not case.limits)]
+    return sorted(shown or cases, key=severity)
+
+
 def _status(case: CaseVerdict) -> str:
+    if case.unaffected:
+        return "not affected"
     if case.accepted:
         return f"{case.status} (accepted)"
     return f"{case.status} (advisory)" if case.advisory and case.faulty else case.status

@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import geometric_mean
 
-from gate.model import units
 from gate.model.errors import quote
 from gate.model.verdict import CaseVerdict, Verdict
 from gate.output import figures, profile
 from gate.output.change import with_interval
+from gate.output.columns import listed
 from gate.output.escaping import code, prose
 from gate.output.marks import WARNED
 from gate.output.numbers import signed
-from gate.output.scopes import by_scope, scope_name
+from gate.output.scopes import by_scope, not_measured, scope_name
 from gate.output.terminal import aligned
 from gate.output.words import clean, count
 
@@ -46,7 +46,8 @@ def _ratios(verdict: Verdict) -> list[float]:
 def terminal(verdict: Verdict, old: str, new: str) -> str:
     """A table for each scope, and the answer last."""
     lines = []
-    for scope, cases in by_scope(verdict):
+    for scope, every_case in by_scope(verdict):
+        cases = listed(every_case)
         title = [clean(scope_name(scope))] if scope_name(scope) else []
         lines += [*title, *aligned({"Case": [case.label for case in cases], **_cells(cases)}, _NUMBERS), ""]
     for case in verdict.cases:
@@ -61,11 +62,14 @@ def markdown(verdict: Verdict, old: str, new: str) -> str:
     """The answer first, then a table for each scope."""
     blocks = [f"### Speed of {code(_short(new))} against {code(_short(old))}", _answer(verdict)]
     scopes = by_scope(verdict)
-    for scope, cases in scopes:
+    for scope, every_case in scopes:
+        cases = listed(every_case)
         if len(scopes) > 1 and scope_name(scope):
             blocks.append(f"#### {code(scope_name(scope))}")
         cells = {heading: list(map(prose, column)) for heading, column in _cells(cases).items()}
         blocks.append(_table({"Case": [code(case.label) for case in cases], **cells}))
+    profiles = ((case, profile.as_markdown(case.profile, case.profile_note, None, None)) for case in verdict.cases)
+    blocks += [f"{code(case.label)}: {text}" for case, text in profiles if text]
     blocks += [f"{WARNED} {prose(text)}" for text in _remarks(verdict)]
     return "\n\n".join(blocks)
 
@@ -86,16 +90,14 @@ def _cells(cases: Sequence[CaseVerdict]) -> dict[str, list[str]]:
 
 
 def _finding(case: CaseVerdict) -> str:
-    if case.against is None and not case.broken:
+    if case.against is None and not (case.broken or case.unaffected):
         return "not compared" if case.note else "added"
-    kind = units.parse(case.unit).kind
-    is_speed = kind.startswith("time") or kind.endswith("/s")
-    return (_FINDINGS if is_speed else _FINDINGS | _FINDINGS_FOR_OTHER_UNITS)[case.status]
+    return (_FINDINGS if figures.is_speed(case) else _FINDINGS | _FINDINGS_FOR_OTHER_UNITS)[case.status]
 
 
 def _answer(verdict: Verdict) -> str:
     """It holds no name, so it is safe in Markdown."""
-    counted = [case for case in verdict.cases if case.metric is None or not case.advisory]
+    counted = [case for case in verdict.cases if case.metric is None or not (case.advisory or case.status == "ok")]
     order = list(_FINDINGS)
     findings = Counter(_finding(case) for case in sorted(counted, key=lambda case: order.index(case.status)))
     tally = [f"{amount:,} {'with ' * (finding == _FINDINGS['ok'])}{finding}" for finding, amount in findings.items()]
@@ -111,6 +113,9 @@ def _short(name: str) -> str:
 
 def _remarks(verdict: Verdict) -> Iterator[str]:
     yield from verdict.problems
+    yield from filter(None, [not_measured(verdict)])
+    if any(map(figures.values_disagree, verdict.cases)):
+        yield "Changes come from the rounds. Old and New come from single runs, which are noisier."
     yield from (
         f"{quote(case.label)}: {case.note}" for case in verdict.cases if case.status == "failed" or case.incomparable
     )

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from gate.model.verdict import CaseVerdict, ScopeSummary
-from gate.output.clusters import severity
-from gate.output.columns import NUMERIC, columns
+from gate.output.columns import NUMERIC, columns, listed
 from gate.output.escaping import code, code_block, prose
 from gate.output.marks import FAILED, PASSED, mark
 from gate.output.page import Page
@@ -22,7 +21,7 @@ def add_details(page: Page, scopes: Sequence[tuple[ScopeSummary, list[CaseVerdic
         if len(scopes) > 1:
             page.add(f"**{code(scope_name(scope))}**\n")
         if not (scope.logs and page.add(*_logs(scope))):
-            left_out += _add_table(page, cases)
+            left_out += _add_table(page, listed(cases))
     if left_out:
         page.add(f"{count(left_out, 'more case')} did not fit here: see the job summary.\n", always=True)
     page.add("</details>", always=True)
@@ -41,9 +40,6 @@ def _add_table(page: Page, cases: list[CaseVerdict]) -> int:
     alignments = ("--:" if heading in NUMERIC else "---" for heading in cells)
     header = f"| | Case | {' | '.join(cells)} |", f"|---|---|{'|'.join(alignments)}|"
     rows = [_row(case, row) for case, *row in zip(cases, *cells.values(), strict=True)]
-    if not page.fits([*header, *rows]):
-        gravest_first = sorted(range(len(cases)), key=lambda i: (cases[i].status == "ok", severity(cases[i])))
-        rows = [rows[index] for index in gravest_first]
     shown = 0
     if rows and page.add(*header):
         while shown < len(rows) and page.add(rows[shown]):

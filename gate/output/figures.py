@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from gate.model import units
 from gate.model.errors import quote
 from gate.model.verdict import CaseVerdict, LimitCheck
 from gate.output.numbers import number, quantity, share, sparkline
@@ -10,6 +11,20 @@ _MOST_ATTEMPTS = 20
 _MOST_BARS = 30
 # A limit this many times above or below the value, as under a wildcard, reads better in a unit of its own.
 _FAR = 100
+
+
+def is_speed(case: CaseVerdict) -> bool:
+    """Whether it is a time or a rate."""
+    kind = units.parse(case.unit).kind
+    return kind.startswith("time") or kind.endswith("/s")
+
+
+def values_disagree(case: CaseVerdict) -> bool:
+    """Whether `value` and `baseline`, which may come from single runs, suggest another change than the rounds gave."""
+    if not (case.rounds and case.value and case.baseline) or case.change is None:
+        return False
+    ratio = case.baseline / case.value if case.better == "higher" else case.value / case.baseline
+    return abs(ratio - 1 - case.change) > max(0.01, abs(case.change) / 10)
 
 
 def value(case: CaseVerdict, amount: float | None, *, exact: bool = False) -> str:

@@ -6,7 +6,7 @@ PASSED, FAILED, WARNED, UNCHECKED = "✔️", "❌", "⚠️", "➖"  # noqa: RU
 
 
 def mark(case: CaseVerdict) -> str:
-    """❌ blocks, ⚠️ deserves a look, ✔️ passed, and a dash was held against nothing."""
+    """❌ blocks, ⚠️ deserves a look, ✔️ passed, and a dash was compared with nothing."""
     if case.blocks:
         return FAILED
     if not case.passed:

@@ -6,9 +6,10 @@ from urllib.parse import quote as url_quote
 
 from gate.model.profile import Function
 from gate.output.escaping import code, link, prose
-from gate.output.numbers import signed
+from gate.output.numbers import share, signed
 
 _MOST_FUNCTIONS = 5
+_MOST_IN_A_COMMENT = 3
 _LEAD = "Added time, as a share of the base's:"
 _EDITED = " (edited by this change)"
 
@@ -19,9 +20,17 @@ def as_text(functions: Sequence[Function], note: str | None) -> list[str]:
         return [f"Profile: {note}"] if note else []
     lines = [_LEAD]
     for each in functions[:_MOST_FUNCTIONS]:
-        where = f"  {place(each)}" if each.file else ""
-        lines.append(f"{signed(each.change):>8}  {each.function}{where}{_EDITED if each.touched else ''}")
-    return lines
+        own = each.caller or each
+        caller = f", called from {own.function}" if each.caller else ""
+        where = f"  {place(own)}" if own.file else ""
+        lines.append(f"{signed(each.change):>8}  {each.function}{caller}{where}{_EDITED if own.touched else ''}")
+    return [*lines, f"Profile: {note}"] if note else lines
+
+
+def as_annotation(case: str, function: Function) -> str:
+    """Plain text for the project's own line in the diff."""
+    where = f"this call to {function.function}" if function.caller else function.function
+    return f"{case} is slower: {where} adds {share(function.change)} to its time."
 
 
 def as_markdown(functions: Sequence[Function], note: str | None, repository_url: str | None, commit: str | None) -> str:
@@ -29,10 +38,12 @@ def as_markdown(functions: Sequence[Function], note: str | None, repository_url:
     if not functions:
         return prose(f"Profile: {note}") if note else ""
     items = []
-    for each in functions[:_MOST_FUNCTIONS]:
-        where = f" at {link(code(place(each)), address(each, repository_url, commit))}" if each.file else ""
-        items.append(f"{signed(each.change)} in {code(each.function)}{where}{_EDITED if each.touched else ''}")
-    return f"{_LEAD} {', '.join(items)}."
+    for each in functions[:_MOST_IN_A_COMMENT]:
+        own = each.caller or each
+        caller = f" (called from {code(own.function)})" if each.caller else ""
+        where = f" at {link(code(place(own)), address(own, repository_url, commit))}" if own.file else ""
+        items.append(f"{signed(each.change)} in {code(each.function)}{caller}{where}{_EDITED if own.touched else ''}")
+    return f"{_LEAD} {', '.join(items)}." + (f" {prose(f'Profile: {note}')}" if note else "")
 
 
 def place(function: Function) -> str:

@@ -1,17 +1,14 @@
-"""What a case measured and what that was held against, in sentences that every output shares."""
+"""What a case measured and what that was compared with, in sentences that every output shares."""
 
-import math
 from collections.abc import Iterator
 
 from gate.model.errors import quote
 from gate.model.verdict import CaseVerdict, LimitCheck
 from gate.output import figures
-from gate.output.change import change, with_interval
+from gate.output.change import change, is_tiny, with_interval
 from gate.output.figures import bounds, value
 from gate.output.numbers import number, share
 from gate.output.words import count
-
-_MINUTES_FROM = 120
 
 
 def reason(case: CaseVerdict) -> str:
@@ -41,19 +38,24 @@ def _sentences(case: CaseVerdict) -> Iterator[str]:
     if case.status == "failed":
         yield f"It failed: {quote(case.note)}."
         return
+    if case.unaffected:
+        yield "This change cannot affect it, so it was not compared."
     missed = [check for check in case.limits if not check.passed]
     for check in missed:
         yield from _missed(case, check)
-    if case.baseline is not None and (case.regressed or not (missed or case.drifted)):
-        yield _against(case, case.baseline)
+    if case.regressed or not (missed or case.drifted):
+        if case.baseline is not None and not figures.values_disagree(case):
+            yield _against(case, case.baseline)
+        elif case.change is not None:
+            yield from _from_rounds(case, case.change)
+    if case.undecided and not case.note:
+        yield "Measuring ended before the noise could be told from a slowdown."
     if case.drifted:
         yield f"It is {value(case, case.value)}. {drift(case)}"
     if len(case.attempts) > 1:
         yield f"Attempts: {figures.attempts(case)}."
     if case.status == "suspect" and _last_run_was_worse(case):
-        yield f"The baseline's last run was worse still, at {value(case, case.recent[-1])}: one run is not yet a level."
-    if case.status == "suspect" and case.seconds_needed:
-        yield f"About {_duration(case.seconds_needed)} more of measuring would settle it: raise 'max-time'."
+        yield f"The baseline's last run was worse still, at {value(case, case.recent[-1])}, but it is only one run."
     if case.note:
         yield case.note
 
@@ -82,6 +84,8 @@ def _against(case: CaseVerdict, baseline: float) -> str:
     whose = "the base commit's" if case.against == "base" else "the baseline of"
     measurable = case.change is not None and case.value != 0
     relation = f"{change(case.change or 0.0, case.unit, case.better)} than" if measurable else "against"
+    if measurable and case.passed and is_tiny(case.change or 0.0):
+        relation = "about the same as"
     sentence = f"It is {now}, {relation} {whose} {before}"
 
     facts = [] if case.status == "faster" else [f"min_change {figures.min_change(case)}"]
@@ -95,13 +99,20 @@ def _against(case: CaseVerdict, baseline: float) -> str:
     return f"{sentence} ({'; '.join(facts)})." if facts else f"{sentence}."
 
 
+def _from_rounds(case: CaseVerdict, extra_cost: float) -> Iterator[str]:
+    """For a change that the case's values do not show by themselves."""
+    rounds = f" in {count(case.rounds, 'round')}" if case.rounds else ""
+    least = "" if case.status == "faster" else f"; min_change {figures.min_change(case)}"
+    size = change(extra_cost, case.unit, case.better)
+    yield f"It is {size} than the base commit: {with_interval(extra_cost, case.interval)}{rounds}{least}."
+    if case.value is not None and case.baseline is not None:
+        now, before = value(case, case.value), value(case, case.baseline)
+        yield f"Single runs, which are noisier than the rounds, measured {now} against the base's {before}."
+    elif case.value is not None:
+        yield f"Run alone, it measured {value(case, case.value)}."
+
+
 def _last_run_was_worse(case: CaseVerdict) -> bool:
     if case.against != "history" or not case.recent or case.value is None or (case.change or 0.0) <= 0:
         return False
     return case.recent[-1] < case.value if case.better == "higher" else case.recent[-1] > case.value
-
-
-def _duration(seconds: float) -> str:
-    if seconds < _MINUTES_FROM:
-        return count(math.ceil(seconds), "second")
-    return count(round(seconds / 60), "minute")

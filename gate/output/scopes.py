@@ -1,4 +1,4 @@
-"""What each scope was held against, and how."""
+"""What each scope was compared with, and how."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from gate.model.listing import some
 from gate.model.rounds import Method
 from gate.model.verdict import CaseVerdict, ScopeSummary, Verdict
-from gate.output.figures import run_name
+from gate.output.figures import is_speed, run_name, values_disagree
 from gate.output.numbers import share
 from gate.output.words import count
 
@@ -14,6 +14,10 @@ _METHODS: dict[Method, str] = {
     "lockstep": "in lockstep, turn by turn",
     "together": "together, on one CPU",
     "alternating": "alternating, one side after the other",
+}
+_UNAFFECTED = {
+    "paths": "this change touches no file in their 'paths'",
+    "identical": "base and head build to the same bytes",
 }
 
 
@@ -32,8 +36,10 @@ def by_scope(verdict: Verdict) -> list[tuple[ScopeSummary, list[CaseVerdict]]]:
 
 
 def footer(scope: ScopeSummary, cases: Sequence[CaseVerdict], base_commit: str | None) -> str:
-    """Which runs the scope was held against, how small a slowdown they can show, and what is lacking."""
-    paired = [case for case in cases if case.against == "base"]
+    """Which runs the scope was compared with, how small a slowdown they can show, and what is lacking."""
+    if cases and all(case.unaffected for case in cases):
+        return ""
+    paired = [case for case in cases if case.against == "base" and not case.unaffected]
     sentences = [
         *(_base(paired, base_commit) if paired else _baseline(scope)),
         *_sensitivity(cases),
@@ -46,14 +52,28 @@ def footer(scope: ScopeSummary, cases: Sequence[CaseVerdict], base_commit: str |
     return " ".join(sentences)
 
 
+def not_measured(verdict: Verdict) -> str:
+    """One sentence on what was passed without measuring, and why; nothing if all was measured."""
+    if verdict.outside_paths:
+        return "Nothing was measured, because this change touches no file in 'paths'."
+    parts = []
+    for why, words in _UNAFFECTED.items():
+        if names := list(dict.fromkeys(case.name for case in verdict.cases if case.unaffected == why)):
+            parts.append(f"{some(names, most=2)}, because {words}")
+    return f"Not measured: {'; '.join(parts)}." if parts else ""
+
+
 def _base(paired: Sequence[CaseVerdict], commit: str | None) -> Iterator[str]:
-    yield f"Held against the base commit{f' {commit[:7]}' if commit else ''}, measured in the same job."
-    methods = Counter(case.method for case in paired if case.method)
+    yield f"Compared with the base commit{f' {commit[:7]}' if commit else ''}, measured in the same job."
+    main = [case for case in paired if case.metric is None] or paired
+    methods = Counter(case.method for case in main if case.method)
     for method, amount in methods.most_common():
-        rounds = [case.rounds or 0 for case in paired if case.method == method]
+        rounds = [case.rounds or 0 for case in main if case.method == method]
         fewest = f"{min(rounds):,} to " if min(rounds) < max(rounds) else ""
         which = f" for {count(amount, 'case')}" if len(methods) > 1 else ""
         yield f"Method{which}: {_METHODS[method]}, for {fewest}{count(max(rounds), 'round')}."
+    if any(map(values_disagree, paired)):
+        yield "Changes come from the rounds. The values beside them come from single runs, which are noisier."
 
 
 def _baseline(scope: ScopeSummary) -> Iterator[str]:
@@ -73,7 +93,9 @@ def _has(amount: int) -> str:
 
 
 def _sensitivity(cases: Sequence[CaseVerdict]) -> Iterator[str]:
-    sizes = sorted(case.detectable for case in cases if case.detectable is not None and not case.advisory)
+    cases = [case for case in cases if case.metric is None and not case.advisory]
+    cases = [case for case in cases if is_speed(case)] or cases
+    sizes = sorted(case.detectable for case in cases if case.detectable is not None)
     if not sizes:
         return
     least, typical, most = sizes[0], sizes[len(sizes) // 2], sizes[-1]
@@ -89,7 +111,7 @@ def _sensitivity(cases: Sequence[CaseVerdict]) -> Iterator[str]:
 
 
 def _lacking(scope: ScopeSummary, cases: Sequence[CaseVerdict]) -> Iterator[str]:
-    lacking = [case.runs_lacking for case in cases if case.runs_lacking]
+    lacking = [case.runs_lacking for case in cases if case.runs_lacking and not case.metric]
     if not lacking:
         return
     up_to = "" if min(lacking) == max(lacking) else "up to "

@@ -1,12 +1,14 @@
 """What one version of thresholds.yaml lets through that another did not."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from gate.model import Direction, Run, label, units
 from gate.model.listing import some
-from gate.thresholds.rules import Amount, Limit, Rule
+from gate.model.rounds import CaseId
+from gate.thresholds.rules import Amount, Entry, Limit, Rule
 from gate.thresholds.settings import Thresholds
 
 _HOW_RESULTS_ARE_READ = ("pattern", "patterns", "queries", "own", "statistic")
@@ -21,12 +23,17 @@ class _Place(NamedTuple):
     machine: str | None
 
 
-def loosened(old: Thresholds, new: Thresholds, runs: Sequence[Run]) -> tuple[str, ...]:
-    """One sentence for each change. Rules are compared case by case, so a reordering or a new wildcard shows too."""
+def loosened(old: Thresholds, new: Thresholds, runs: Sequence[Run], gone: Iterable[CaseId] = ()) -> tuple[str, ...]:
+    """One sentence for each change. Rules are compared case by case, so a reordering or a new wildcard shows too.
+
+    `gone` are the cases that the runs lack, though the base or the history has them.
+    """
     old, new = old.under_present_names(runs), new.under_present_names(runs)
     everywhere = list(_for_the_whole_file(old, new))
     affected: dict[str, dict[str, None]] = {}
-    for place, direction in _cases(old, new, runs).items():
+    machines = dict.fromkeys(run.machine for run in runs)
+    absent = {_Place(case.name, case.metric, case.suite, machine): None for case in gone for machine in machines}
+    for place, direction in {**absent, **_cases(old, new, runs)}.items():
         before, after = old.rule(*place), new.rule(*place)
         if after.renamed_from and not before.renamed_from:
             before = old.rule(*place._replace(name=after.renamed_from[0]))
@@ -38,8 +45,30 @@ def loosened(old: Thresholds, new: Thresholds, runs: Sequence[Run]) -> tuple[str
     return (*everywhere, *(f"{change} for {some(list(names), most=1)}" for change, names in affected.items()))
 
 
+def reads_differently(old: Thresholds, new: Thresholds) -> bool:
+    """Whether the two would take other cases or numbers from the same output."""
+    return old.reading != new.reading
+
+
+def with_renames(old: Thresholds, new: Thresholds, runs: Sequence[Run]) -> Thresholds:
+    """The old settings, carried over to the names that the new file declares. A rename loosens nothing."""
+    new = new.under_present_names(runs)
+    carried: list[Entry] = []
+    replaced: set[str] = set()
+    for name, suite, machine in dict.fromkeys(
+        (case.name, run.suite, run.machine) for run in runs for case in run.cases
+    ):
+        earlier = new.rule(name, None, suite, machine).renamed_from
+        if earlier and earlier != old.rule(name, None, suite, machine).renamed_from:
+            carried += [replace(entry, name=name) for entry in old.entries_for(earlier[0], suite, machine)]
+            carried.append(Entry(name, None, suite, machine, {"renamed_from": earlier}, None))
+            replaced.update(earlier)
+    replaced -= {case.name for run in runs for case in run.cases}
+    return replace(old, entries=(*(entry for entry in old.entries if entry.name not in replaced), *carried))
+
+
 def _cases(old: Thresholds, new: Thresholds, runs: Sequence[Run]) -> dict[_Place, Direction | None]:
-    """The measured cases, and those that the old file named: a limit may go together with the benchmark it held."""
+    """The measured cases, and those that the old file named: a change may remove a limit together with its benchmark."""
     measured = {_Place(*case.key, run.suite, run.machine): case.direction for run in runs for case in run.cases}
     renamed = {place._replace(name=name) for place in measured for name in new.rule(*place).renamed_from}
     scopes = dict.fromkeys((run.suite, run.machine) for run in runs)
@@ -56,7 +85,7 @@ def _for_the_whole_file(old: Thresholds, new: Thresholds) -> Iterator[str]:
         yield f"false_alarms went from {_percent(old.false_alarms)} to {_percent(new.false_alarms)}"
     if old.strict and not new.strict:
         yield "strict was switched off"
-    yield from (f"{key} changed" for key in _HOW_RESULTS_ARE_READ if getattr(old, key) != getattr(new, key))
+    yield from (f"{key} changed" for key in _HOW_RESULTS_ARE_READ if getattr(old, key, 0) != getattr(new, key, 0))
 
 
 def _for_one_case(old: Rule, new: Rule, direction: Direction | None) -> Iterator[str]:

@@ -4,7 +4,7 @@ import pytest
 from requests import ConnectionError, ReadTimeout
 
 from gate.ci.forge import repository
-from gate.ci.forge.api import PATIENCE, TRIES, Api, ApiError
+from gate.ci.forge.api import RETRY_SECONDS, TRIES, Api, ApiError
 from gate.ci.forge.event import Trigger
 from gate.ci.forge.pull import Label, Pull
 from tests.ci.payloads import API, BOT, FORK, REPOSITORY
@@ -73,7 +73,7 @@ def test_all_of_a_steps_waiting_is_bounded_and_every_request_is_still_sent(forge
     for _ in range(3):
         with pytest.raises(ApiError):
             pull.state()
-    assert 0 < sum(waits) <= PATIENCE
+    assert 0 < sum(waits) <= RETRY_SECONDS
     assert pull.remove_label(Label("AutoMerge"))
 
 

@@ -1,4 +1,4 @@
-"""`alert`: telling people of a slowdown that has merged. Only a confirmed one counts, and each is told once."""
+"""`alert`: telling people of a slowdown that has merged. Only a confirmed one counts, and each is reported once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,6 +13,7 @@ from gate.ci.step import Step
 from gate.commands.project import Project
 from gate.model import Run
 from gate.model.verdict import CaseVerdict, Verdict
+from gate.redaction import Redactor
 
 __all__ = ["Watched", "watch"]
 
@@ -30,7 +31,7 @@ class Watched:
 def watch(step: Step, project: Project, runs: Sequence[Run], verdict: Verdict) -> Watched:
     """Report what has got slower up to this run, and what is fast again."""
     watched = Watched()
-    if not step.inputs.alert or not runs or verdict.outcome == "broken":
+    if not step.inputs.alert or not runs or verdict.incomplete:
         return watched
     try:
         _Watch(step, project, confirmer_for(step, project, runs, verdict), watched.notes).run()
@@ -70,7 +71,7 @@ class _Watch:
     def _tell(self, span: Span, slowdown: Slowdown) -> None:
         alert = Alert(span.good, span.bad, slow_cases(slowdown.cases))
         found = self._bisect(span, slowdown)
-        body = text.alert(self._step, span, slowdown, found)
+        body = text.alert(self._step, span, Redactor.from_environment().publishable(slowdown), found)
         pulls = span.pulls_to_tell(found) if self._step.inputs.alert == "pull-request" else []
         self._notes += [posting.comment(self._step, number, alert, body) for number in pulls]
         if not pulls:

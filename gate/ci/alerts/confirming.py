@@ -46,7 +46,7 @@ class Confirmer(Protocol):
 def confirmer_for(step: Step, project: Project, runs: Sequence[Run], verdict: Verdict) -> Confirmer:
     """The best way that the step's inputs allow."""
     past = _Past(project, runs)
-    return _ByMeasuring(step, project, past, verdict) if step.inputs.run else _BySecondRun(project, past, runs)
+    return _ByMeasuring(step, project, past, verdict) if step.inputs.measures else _BySecondRun(project, past, runs)
 
 
 class _Past:
@@ -67,7 +67,7 @@ class _Past:
         return next((commit for commit in self._age if commit in commits), None)
 
     def before_last_run(self) -> list[Record]:
-        """The records less each scope's newest run."""
+        """The records without each scope's newest run."""
         last_runs = [last for scope in self._scopes for last in runs_of(scope, self.records)[-1:]]
         newest = {id(shard) for last in last_runs for shard in last.shards}
         return [record for record in self.records if id(record) not in newest]
@@ -166,5 +166,5 @@ class _BySecondRun:
 
 
 def _watched(verdict: Verdict) -> list[CaseVerdict]:
-    """The measured cases that gate, or would if the suite were not on trial."""
+    """The measured cases that gate, or would if the suite were not advisory."""
     return [case for case in verdict.cases if not case.broken and (verdict.advisory or not case.advisory)]

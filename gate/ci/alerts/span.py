@@ -45,7 +45,7 @@ class Span:
         return [merged[commit] for commit in self.commits if commit in merged]
 
     def unaccepted(self, verdict: Verdict, cases: Sequence[CaseVerdict]) -> list[CaseVerdict]:
-        """The slower cases, less those that were accepted on one of the pull requests."""
+        """The slower cases, without those that were accepted on one of the pull requests."""
         label = self._step.inputs.accept_label.casefold()
         labelled = [pull for pull in self.pulls if label in pull.labels] if cases else []
         ceilings = [accepted.ceilings_of(self._step, verdict, pull.number) for pull in labelled]

@@ -25,7 +25,7 @@ def alert(step: Step, span: Span, slowdown: Slowdown, found: Search) -> str:
     """What is slower, how that was confirmed, and the commit or else the candidates."""
     url = step.event.repository_url
     good, bad = _commit(step, span.good), _commit(step, span.bad)
-    if step.inputs.run:
+    if step.inputs.measures:
         proof = f"{bad} was measured against the last good commit, {good}, on one machine."
     else:
         proof = f"Two runs in a row, the second at {bad}, were slower than those up to {good}."

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from github import Auth, Github, GithubException, RateLimitExceededException
 from github.Repository import Repository
-from requests.exceptions import SSLError
+from tenacity import Retrying, retry_if_exception
 
 T = TypeVar("T")
 
@@ -16,7 +16,7 @@ API_VERSION = "2022-11-28"
 """Later versions drop `merge_commit_sha`, and older Enterprise Servers know no other."""
 DEFAULT_AUTHOR = "github-actions[bot]"
 TRIES = 5
-PATIENCE = 120.0
+RETRY_SECONDS = 120.0
 """The seconds that one step may lose to failed requests and waiting. After that, each request is sent once."""
 TIMEOUT = 15
 _MAX_PAGES = 50
@@ -29,7 +29,7 @@ class ApiError(Exception):
         super().__init__(message)
         self.status = status
         self.denied = denied
-        """The token lacks a permission, which no retry mends."""
+        """The token lacks a permission, which no retry fixes."""
 
 
 class Api:
@@ -37,7 +37,7 @@ class Api:
 
     def __init__(self, url: str, repository: str, token: str) -> None:
         self._token = token
-        self._patience = PATIENCE
+        self._seconds_left = RETRY_SECONDS
         self.client = Github(
             auth=Auth.Token(token) if token else None,
             base_url=url,
@@ -61,22 +61,33 @@ class Api:
 
     def call(self, request: Callable[[], T]) -> T:
         """The result of `request`, which is repeated after a 5xx, a rate limit, a lost connection or an odd answer."""
-        attempt = 0
-        while True:
+
+        def attempt() -> T:
             started = monotonic()
             try:
                 return request()
-            except ApiError:
+            except Exception:
+                self._seconds_left -= monotonic() - started
                 raise
+
+        def pause(seconds: float) -> None:
+            self._seconds_left -= seconds
+            sleep(seconds)
+
+        retrying = Retrying(
             # A proxy may answer 200 with a web page or with nothing, and reading that can raise almost anything.
-            except Exception as error:
-                self._patience -= monotonic() - started
-                wait = _wait(error, attempt)
-                attempt += 1
-                if wait is None or attempt == TRIES or wait > self._patience:
-                    raise self._explain(error, final=wait is None) from None
-            self._patience -= wait
-            sleep(wait)
+            retry=retry_if_exception(lambda error: _wait(error, 0) is not None),
+            wait=lambda state: _wait(state.outcome and state.outcome.exception(), state.attempt_number - 1) or 0,
+            stop=lambda state: state.attempt_number == TRIES or state.upcoming_sleep > self._seconds_left,
+            sleep=pause,
+            reraise=True,
+        )
+        try:
+            return retrying(attempt)
+        except ApiError:
+            raise
+        except Exception as error:
+            raise self._explain(error, final=_wait(error, 0) is None) from None
 
     def send(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Any:
         """One request below the repository's address, for use inside `call`."""
@@ -132,7 +143,7 @@ class Api:
             return None
 
     def _explain(self, error: Exception, *, final: bool) -> ApiError:
-        if isinstance(error, SSLError):
+        if type(error).__name__ == "SSLError":
             return ApiError("the server's certificate is not trusted; name its authority's file in SSL_CERT_FILE")
         if not isinstance(error, GithubException):
             # Only the kind: the text of such an error may quote the request's headers.
@@ -160,8 +171,10 @@ def _has_graphql_error(error: GithubException, kind: str) -> bool:
     return any(item.get("type") == kind for item in _graphql_errors(error))
 
 
-def _wait(error: Exception, attempt: int) -> float | None:
+def _wait(error: object, attempt: int) -> float | None:
     """The seconds until the next try, or None where another try would end the same way."""
+    if isinstance(error, ApiError) or not isinstance(error, Exception):
+        return None
     if not isinstance(error, GithubException):
         return 2.0**attempt
     # GraphQL reports its rate limit in a 200, which PyGithub turns into a 400.

@@ -22,7 +22,7 @@ def pack(tag: str, data: object) -> str:
 
 
 def unpack(tag: str, body: str) -> Any:
-    """What the last such line holds, even if a person has written below it. None if there is no sound one."""
+    """What the last such line holds, even if a person has written below it. None if there is no valid one."""
     lines = _pattern(tag).findall(body)
     try:
         return json.loads(zlib.decompressobj().decompress(base64.b64decode(lines[-1]), _MAX_UNPACKED))
@@ -36,7 +36,7 @@ def without(tag: str, body: str) -> str:
 
 
 def append(text: str, line: str = "") -> str:
-    """`text` followed by a packed line. Whatever imitates such a line in `text`, as a harness's log may, is spoilt."""
+    """`text` followed by a packed line. Whatever imitates such a line in `text`, as a harness's log may, is altered."""
     return f"{text.rstrip().replace('<!-- speed-gate', '<!--  speed-gate')}\n\n{line}".rstrip()
 
 

@@ -31,6 +31,8 @@ class Marker:
     machines: str | None = None
     memo: Any = None
     """The verdict as JSON, for a later run on the same commit."""
+    held: bool = False
+    """The commit `shown` needs a person, and its label and auto-merge were off when the comment said so."""
 
     def same_suite(self, other: Self) -> bool:
         """Whether the two are about one suite."""
@@ -42,7 +44,7 @@ class Marker:
         """The marker as Markdown. What does not fit is left out: the memo, and then ceilings, whose cases block."""
         values = [float(_FOUR_DIGITS_UP.create_decimal(repr(value))) for value in self.ceilings.values()]
         data = [self.suites, self.step, self.head, self.accepted, list(self.ceilings), values]
-        line = hidden.pack(_TAG, [*data, self.shown, self.machines, self.memo] if self.shown else data)
+        line = hidden.pack(_TAG, [*data, self.shown, self.machines, self.memo, self.held])
         if len(line) > MAX_LENGTH and self.memo:
             return replace(self, memo=None).line()
         if len(line) > MAX_LENGTH and self.ceilings:
@@ -52,12 +54,12 @@ class Marker:
 
     @classmethod
     def find(cls, body: str) -> Self | None:
-        """The marker in `body`, if it has a sound one."""
+        """The marker in `body`, if it has a valid one."""
         try:
-            suites, step, head, accepted, keys, values, *added_later = hidden.unpack(_TAG, body)
-            shown, machines, memo = added_later or (None, None, None)
+            suites, step, head, accepted, keys, values, shown, machines, memo, *rest = hidden.unpack(_TAG, body)
             ceilings = {str(key): float(value) for key, value in zip(keys, values, strict=True)}
             labelled = None if accepted is None else int(accepted)
-            return cls(tuple(map(str, suites)), str(step), str(head), ceilings, labelled, shown, machines, memo)
+            names = tuple(map(str, suites)), str(step), str(head)
+            return cls(*names, ceilings, labelled, shown, machines, memo, held=rest[:1] == [True])
         except (ValueError, TypeError, OverflowError):
             return None

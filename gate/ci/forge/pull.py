@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
+import jmespath
 from github import GithubException
 
 from gate.ci.forge.api import ApiError, expect
@@ -23,6 +24,13 @@ class Label:
     id: int | None = None
 
 
+class Labelling(NamedTuple):
+    """An event that put a label on."""
+
+    id: int = 0
+    by_bot: bool = False
+
+
 @dataclass(frozen=True)
 class State:
     """The pull request now, which on a re-run is not what the event says."""
@@ -35,6 +43,7 @@ class State:
     base_branch: str
     source: str | None
     """The repository that holds the head; None for a deleted fork."""
+    auto_merge_by_bot: bool = False
 
     def label(self, name: str) -> Label | None:
         """The label called `name`, in any case, if it is on."""
@@ -57,6 +66,7 @@ class Pull(Thread):
                 base=pull.base.sha,
                 base_branch=pull.base.ref,
                 source=pull.head.repo.full_name if pull.head.repo else None,
+                auto_merge_by_bot=jmespath.search("enabled_by.type", pull.raw_data.get("auto_merge")) == "Bot",
             )
 
         return self._api.call(request)
@@ -84,18 +94,19 @@ class Pull(Thread):
 
         return self._api.call(request)
 
-    def labelled(self, name: str) -> int:
-        """The id of the event that last put the label on, or 0 where the forge keeps no such list."""
+    def labelled(self, name: str) -> Labelling:
+        """The event that last put the label on. Its id is 0 where the forge keeps no such list."""
 
-        def id_if_labelling(event: Any) -> int:
-            puts_it_on = event["event"] == "labeled" and event["label"]["name"].casefold() == name.casefold()
-            return expect(event["id"], int) if puts_it_on else 0
+        def labelling(event: Any) -> Labelling:
+            if event["event"] != "labeled" or event["label"]["name"].casefold() != name.casefold():
+                return Labelling()
+            return Labelling(expect(event["id"], int), (event.get("actor") or {}).get("type") == "Bot")
 
         try:
-            return max(self._api.listing(f"issues/{self.number}/events", id_if_labelling), default=0)
+            return max(self._api.listing(f"issues/{self.number}/events", labelling), default=Labelling())
         except ApiError as error:
             if error.status == 404:
-                return 0
+                return Labelling()
             raise
 
     def disable_auto_merge(self, node_id: str) -> None:
