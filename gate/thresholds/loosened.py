@@ -68,7 +68,7 @@ def with_renames(old: Thresholds, new: Thresholds, runs: Sequence[Run]) -> Thres
 
 
 def _cases(old: Thresholds, new: Thresholds, runs: Sequence[Run]) -> dict[_Place, Direction | None]:
-    """The measured cases, and those that the old file named: a change may remove a limit together with its benchmark."""
+    """The measured cases, and those that the old file named: a limit may be removed together with its benchmark."""
     measured = {_Place(*case.key, run.suite, run.machine): case.direction for run in runs for case in run.cases}
     renamed = {place._replace(name=name) for place in measured for name in new.rule(*place).renamed_from}
     scopes = dict.fromkeys((run.suite, run.machine) for run in runs)
