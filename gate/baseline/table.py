@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from gate.baseline.rule import Scope, StoredRun, pick, runs_of
 from gate.model import Case, Column, Direction, Key, Record, units
+from gate.model.comparison import Method
 from gate.model.names import Names, search_keys
 
 Table = NDArray[np.float64]
@@ -52,6 +53,8 @@ class RunTable:
     """In a baseline, the columns that lost runs to a restart."""
     other_versions: frozenset[int] = frozenset()
     """In a baseline, the columns that lost runs because the benchmark's own code was another then."""
+    sources: Sequence[tuple[int, Record, "_Match"]] = ()
+    """Each record with its row, and where its cases stand in the table."""
 
     @classmethod
     def of_runs(cls, runs: Sequence[StoredRun], columns: Sequence[CaseColumn]) -> Self:
@@ -62,13 +65,24 @@ class RunTable:
         bases = np.full(shape, np.nan) if any(shard.bases for _, shard in shards) else None
         references = np.full(shape, np.nan) if any(shard.references for _, shard in shards) else None
         matcher = _Matcher(columns)
-        for row, shard in shards:
-            match = matcher.match(shard)
+        sources = [(row, shard, matcher.match(shard)) for row, shard in shards]
+        for row, shard, match in sources:
             for table, numbers in (values, shard.values), (bases, shard.bases), (references, shard.references):
                 if table is not None and numbers:
                     table[row, match.targets] = match.convert(numbers)
         unclaimed = [column for run in runs[-1:] for shard in run.shards for column in matcher.match(shard).unclaimed]
-        return cls(list(runs), values, bases, references, matcher.other_units, unclaimed, matcher.directions())
+        directions = matcher.directions()
+        return cls(list(runs), values, bases, references, matcher.other_units, unclaimed, directions, sources=sources)
+
+    def ratios(self, method: Method | None) -> Table:
+        """The stored log ratios of head to base by one method, each scaled up to the noise of a single round."""
+        table = np.full_like(self.values, np.nan)
+        for row, shard, match in self.sources:
+            if (stored := shard.comparisons) and method in stored.methods:
+                scaled = np.asarray(stored.log_ratios) * np.sqrt(stored.rounds)
+                table[row, match.targets] = np.where(np.array(stored.methods) == method, scaled, np.nan)[match.sources]
+        # What a restart hides of the values, it hides of the ratios.
+        return np.where(np.isnan(self.values), np.nan, table)
 
 
 def baseline_table(records: Sequence[Record], scope: Scope, columns: Sequence[CaseColumn], window: int) -> RunTable:

@@ -14,10 +14,12 @@ from gate.model import GateError, Run
 from gate.model.verdict import Verdict
 
 
-def add(step: Step, project: Project, runs: Sequence[Run], pull: int | None = None) -> list[str]:
+def add(
+    step: Step, project: Project, runs: Sequence[Run], pull: int | None = None, *, verdict: Verdict | None = None
+) -> list[str]:
     """Add the runs to the history, where those of a pull request wait for its merge."""
     try:
-        added = record(project, runs, commit=measured_commit(step, project), push=True, pull=pull)
+        added = record(project, runs, commit=measured_commit(step, project), push=True, pull=pull, verdict=verdict)
     except (GateError, OSError) as error:
         return [failure_note("This run was not recorded", error, "A history branch needs `contents: write`.")]
     print(f"Recorded {added} run(s){', which count once the pull request has merged' if pull else ''}.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from gate.judge.context import Context
-from gate.model import GateError, Run, codec, fields
+from gate.model import GateError, Key, Run, codec, fields
 from gate.model.profile import Profile
 from gate.model.rounds import CaseId, Round
 
@@ -22,6 +22,14 @@ class Shard:
     problems: Sequence[str] = ()
     measured: Context = field(default_factory=Context)
     """What measuring the base showed."""
+
+    @property
+    def runs_with_rounds(self) -> list[Run]:
+        """A `CaseId` names no machine, so the rounds go to the judge with the runs that they belong to."""
+        by_suite: dict[str | None, dict[Key, Sequence[Round]]] = {}
+        for case, rounds in self.measured.rounds.items():
+            by_suite.setdefault(case.suite, {})[case.name, case.metric] = rounds
+        return [replace(run, rounds=by_suite.get(run.suite, {})) for run in self.runs]
 
     def in_suite(self, suites: Mapping[str | None, str | None]) -> Self:
         """The same shard with its suites renamed."""

@@ -1,7 +1,6 @@
 """Matrices: each shard's job saves its runs, and one job gathers them for one verdict."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -17,6 +16,9 @@ from gate.model import GateError, Run
 from gate.model.errors import located, quote
 from gate.thresholds import Thresholds
 
+# A job does not know how large the matrix is. It measures until its findings would hold in one this many times its size.
+_ASSUMED_SHARDS = 32
+
 
 def save(step: Step) -> int:
     """Read or measure one shard. It fails only when it is broken, and then it still saves why."""
@@ -29,7 +31,7 @@ def save(step: Step) -> int:
                 advisory = advisory or project.thresholds.advisory
                 if step.inputs.run:
                     recording.admit_merged(step, project)
-                runs, measured = judging.measure(step, project, Context())
+                runs, measured = judging.measure(step, project, Context(shards=_ASSUMED_SHARDS))
             shard = replace(shard, runs=runs, problems=measured.problems, measured=measured)
     except Exception as error:
         shard = replace(shard, problems=[reason(error)])
@@ -51,8 +53,8 @@ class Gathered:
 
     @property
     def runs(self) -> list[Run]:
-        """Every shard's."""
-        return [run for shard in self.shards for run in shard.runs]
+        """Every shard's, with their rounds."""
+        return [run for shard in self.shards for run in shard.runs_with_rounds]
 
     @property
     def problems(self) -> list[str]:
@@ -72,8 +74,6 @@ class Gathered:
         measured = [shard.measured for shard in self.shards]
         skipped = [f"The shard {name!r} was skipped on purpose." for name in self.skipped]
         warnings = [*context.warnings, *skipped, *self.warnings, *(text for each in measured for text in each.warnings)]
-        # A CaseId names no machine. A case that was measured on several is judged from its runs, which hold the base.
-        shards_of = Counter(case for shard in self.shards for case in _case_ids(shard))
         return replace(
             context,
             problems=tuple(self.problems),
@@ -82,7 +82,6 @@ class Gathered:
             base_failure=next((each.base_failure for each in measured if each.base_failure), None),
             shared_dependencies=tuple(dict.fromkeys(name for each in measured for name in each.shared_dependencies)),
             base_only=tuple(dict.fromkeys(case for each in measured for case in each.base_only)),
-            rounds={case: rounds for each in measured for case, rounds in each.rounds.items() if shards_of[case] == 1},
             profiles={case: profile for each in measured for case, profile in each.profiles.items()},
         )
 
@@ -119,10 +118,6 @@ def gather(step: Step) -> Gathered:
         waiting.remove(shard.name)
         shards.append(shard.in_suite({run.suite: step.inputs.suite or run.suite for run in shard.runs}))
     return Gathered(shards, waiting)
-
-
-def _case_ids(shard: Shard) -> set[tuple[str | None, ...]]:
-    return {(run.suite, *case.key) for run in shard.runs for case in run.cases}
 
 
 def _as_own_suite(shard: Shard, thresholds: Thresholds) -> Shard:

@@ -1,6 +1,6 @@
 """Compare two result files, two stored commits, or two commits measured now."""
 
-from array import array
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,7 +17,8 @@ from gate.commands.project import Project
 from gate.inputs import matching
 from gate.judge.replay import Series, all_series
 from gate.measure.plan import Plan
-from gate.model import Case, GateError, Record, Run, Side
+from gate.model import Case, GateError, Measurement, Record, Run
+from gate.model.comparison import Comparisons
 from gate.model.errors import quote
 from gate.model.listing import some
 from gate.model.rounds import CaseId
@@ -160,11 +161,11 @@ def _of_series(series: Series, old_rows: Sequence[int], new_rows: Sequence[int])
     old_runs = [series.runs[row] for row in old_rows]
     old = RunTable.of_runs(old_runs, columns)
     bases = {
-        (column.name, column.metric): Side(float(np.median(known)))
+        (column.name, column.metric): Measurement(float(np.median(known)))
         for column, values in zip(columns, old.values.T, strict=True)
         if (known := values[np.isfinite(values)]).size
     }
-    cases = tuple(replace(case, base=bases.get(case.key)) for case in new.cases)
+    cases = tuple(replace(case, base=bases.get(case.key), comparison=None) for case in new.cases)
     first, last = sorted((old_rows[-1], new_rows[-1]))
     return _Pairing(
         [replace(new, cases=cases)],
@@ -188,18 +189,22 @@ def _what_else_changed(runs: Sequence[StoredRun], columns: Sequence[CaseColumn])
 
 
 def _steps(series: Series, last_row: int, cases: Sequence[Case], old: StoredRun) -> list[Record]:
-    """How much one run differs from the one before it, as pairs of a value and a base at the old run's level.
+    """How much each run differs from the one before it, as stored ratios at the old run's level.
 
-    That is the form in which the test takes the noise of a comparison. A stored run has no samples to show its own.
+    That is the form in which the test learns the noise of a comparison. A stored run has no samples to show its own.
     """
-    paired = [replace(case, value=case.base.value, reference=None) for case in cases if case.base]
+    paired = [replace(case, value=case.base.value, base=None, reference=None) for case in cases if case.base]
     suite, machine, _ = series.scope
     level = Record.of(paired, suite=suite, machine=machine, commit=old.commit, time=old.time)
     start = max(last_row - stats.WINDOW, 0)
     runs = series.runs[start : start + stats.WINDOW + 1]
     values = RunTable.of_runs(runs, [series.column(column) for column in level.columns]).values
     with np.errstate(all="ignore"):
-        ratios = np.where(values[:-1] == values[1:], 1.0, values[:-1] / values[1:])
-        bases = np.where(np.isfinite(ratios), ratios * np.asarray(level.values), np.nan)
-    # The step into the later run may be the very change in question.
-    return [replace(level, bases=array("d", row)) for index, row in enumerate(bases, start + 1) if index != last_row]
+        steps = np.where(values[:-1] == values[1:], 0.0, np.log(values[1:] / values[:-1]))
+    nothing, ones = [None] * len(paired), [1] * len(paired)
+    return [
+        replace(level, comparisons=Comparisons(nothing, ones, row, [math.nan] * len(row), nothing))
+        for index, row in enumerate(np.where(np.isfinite(steps), steps, np.nan).tolist(), start + 1)
+        # The step into the later run may be the very change in question.
+        if index != last_row
+    ]

@@ -1,4 +1,8 @@
-"""A stored run: lines of JSON for the header, the cases, the numbers and, if there are any, the cases' details."""
+"""A stored run: lines of JSON for the header, the cases and the numbers.
+
+The cases' details and their comparisons with the base follow if there are any. A release that does not know these
+lines ignores them.
+"""
 
 import hashlib
 import json
@@ -8,9 +12,10 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, get_args
 
 from gate.model import Column, GateError, Record, Restart, fields
+from gate.model.comparison import METHODS, Comparisons, Result
 
 FORMAT = 1
 MARKER_TEXT = json.dumps({"format": FORMAT, "written_by": "speed-gate"}).encode() + b"\n"
@@ -38,10 +43,10 @@ def encode(record: Record) -> bytes:
     details = fields.filled(
         versions=dict(record.versions), full_names=dict(record.full_names), former_names=dict(record.former_names)
     )
-    if not details:
-        return b"\n".join([_line(header), body, b""])
-    details_line = _line(details)
-    return b"\n".join([_line({**header, "details_crc32": zlib.crc32(details_line)}), body, details_line, b""])
+    optional = {"details": details, "comparisons": _comparison_rows(record.comparisons)}
+    lines = {name: _line(data) if data else b"" for name, data in optional.items()}
+    header |= {f"{name}_crc32": zlib.crc32(line) for name, line in lines.items() if line}
+    return b"\n".join([_line(header), body, *lines.values()]).rstrip(b"\n") + b"\n"
 
 
 def run_id(record: Record) -> str:
@@ -82,21 +87,24 @@ def decode_restart(data: bytes, source: str) -> Restart:
 
 def decode(data: bytes, source: str) -> Record:
     """The inverse of `encode`."""
-    header_line, columns_line, numbers_line, details_line = [*data.splitlines(), b"", b"", b"", b""][:4]
+    header_line, columns_line, numbers_line, details_line, comparisons_line = [*data.splitlines(), *[b""] * 5][:5]
     header = _header(header_line, source)
-    body_is_whole = zlib.crc32(columns_line + b"\n" + numbers_line) == header.get("crc32")
-    if not body_is_whole or zlib.crc32(details_line) != header.get("details_crc32", 0):
+    checksums = [header.get("crc32"), header.get("details_crc32", 0), header.get("comparisons_crc32", 0)]
+    if checksums != [
+        zlib.crc32(part) for part in (columns_line + b"\n" + numbers_line, details_line, comparisons_line)
+    ]:
         raise Damaged("it was cut short or changed")
     try:
         columns, numbers = _columns(columns_line), json.loads(numbers_line)
         values, bases, references = (_row(numbers[key], len(columns)) if key in numbers else None for key in _ROWS)
         texts = {key: fields.optional_text(header.get(key), key) for key in ("suite", "machine", "commit", *_NOTES)}
         rest_of_record = {**texts, **_details(details_line), "time": fields.moment(header.get("time"), "time")}
-    except (ValueError, TypeError, OverflowError, RecursionError):
+        comparisons = _comparisons(comparisons_line, len(columns)) if comparisons_line else None
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
         raise Damaged("its lines are not those of a run") from None
     if values is None:
         raise Damaged("it holds no values")
-    return Record(columns, values, bases, references, **rest_of_record)
+    return Record(columns, values, bases, references, comparisons=comparisons, **rest_of_record)
 
 
 def _header(line: bytes, source: str) -> dict[str, Any]:
@@ -124,8 +132,28 @@ def _origin(record: Record | Restart) -> dict[str, str | None]:
 
 def _body(record: Record) -> bytes:
     rows = zip(_ROWS, (record.values, record.bases, record.references), strict=True)
-    numbers = {key: [None if math.isnan(x) else x for x in row] for key, row in rows if row is not None}
+    numbers = {key: _with_nulls(row) for key, row in rows if row is not None}
     return _column_line(record.columns) + b"\n" + _line(numbers)
+
+
+def _with_nulls(row: Sequence[float]) -> list[float | None]:
+    return [None if math.isnan(number) else number for number in row]
+
+
+def _comparison_rows(stored: Comparisons | None) -> dict[str, object]:
+    if stored is None:
+        return {}
+    return stored._asdict() | {"log_ratios": _with_nulls(stored.log_ratios), "errors": _with_nulls(stored.errors)}
+
+
+def _comparisons(line: bytes, width: int) -> Comparisons:
+    rows = json.loads(line)
+    numbers = _row(rows["log_ratios"], width), _row(rows["errors"], width)
+    stored = Comparisons(rows["methods"], array("I", rows["rounds"]), *numbers, rows["results"])
+    names_are_known = set(stored.methods) <= {None, *METHODS} and set(stored.results) <= {None, *get_args(Result)}
+    if not names_are_known or set(map(len, stored)) != {width}:
+        raise ValueError("the comparisons do not fit the cases")
+    return stored
 
 
 def _line(data: object) -> bytes:

@@ -8,57 +8,64 @@ from gate import stats
 from gate.baseline.table import RunTable
 from gate.judge import limits
 from gate.judge.context import Context
-from gate.judge.evidence import Finding, Subject
+from gate.judge.findings import Finding, Subject
 from gate.model import Key, units
 from gate.model.errors import quote
 from gate.model.profile import Profile
-from gate.model.rounds import CaseId, Comparison, Method
+from gate.model.rounds import CaseId
 from gate.model.scope import ScopeRuns
 from gate.model.verdict import CaseVerdict, Drift, LimitCheck, Status
 from gate.thresholds import Rule
 
 _SPARK_RUNS = 15
-_NO_CONTEXT = Context()
 _NO_PROFILE = Profile()
 
 
 def conclude(
-    subject: Subject, finding: Finding | None, past: RunTable, scope: ScopeRuns, context: Context = _NO_CONTEXT
+    subject: Subject,
+    found: Finding | int | None,
+    drift: Drift | None,
+    past: RunTable,
+    scope: ScopeRuns,
+    context: Context,
 ) -> CaseVerdict:
-    """Limits and evidence together. There is no finding for a metric whose direction nothing decides."""
+    """Limits and evidence together.
+
+    In place of a finding stands the number of earlier runs if they are too few, and None if no direction is better.
+    """
     first, rule = subject.attempts[0], subject.rule
-    case_id = CaseId(scope.suite, *first.key)
-    judged = finding if finding and finding.judged else None
+    judged = found if isinstance(found, Finding) else None
     checks = _hold_limits(subject, past, context.base_branch)
-    drift = _drift(subject, finding, past) if finding else None
     flipped = judged is not None and judged.against == "history" and _flipped(subject, past)
-    status = _status(finding, checks, drift, flipped=flipped)
+    status = _status(found, checks, drift, flipped=flipped)
+    undecided = bool(judged and judged.large and context.final and status == "suspect")
     changed = status not in ("ok", "new") or drift is not None
-    comparison = context.comparisons.get(case_id) if judged else None
-    interval = comparison.interval if comparison else None
-    if judged and not comparison:
-        interval = judged.interval
-    method, rounds = _how_measured(subject, comparison, context) if judged else (None, None)
-    profile = context.profiles.get(case_id, _NO_PROFILE)
+    # A ratio to nothing would be a huge number with no meaning.
+    has_ratio = judged is not None and not (
+        subject.better == "lower"
+        and judged.baseline <= subject.about_zero < judged.value
+        and not units.is_timed(first.unit)
+    )
+    profile = context.profiles.get(CaseId(scope.suite, *first.key), _NO_PROFILE)
     return CaseVerdict(
         first.name,
         first.metric,
         status,
-        blocks=rule.gates and status in ("slower", "over-limit"),
+        blocks=rule.gates and (undecided or status in ("slower", "over-limit")),
         value=_value(subject, judged),
         unit=first.unit,
         baseline=_finite(judged.baseline) if judged else None,
-        change=_finite(judged.change) if judged else None,
+        change=_finite(judged.change) if judged and has_ratio else None,
         suite=scope.suite,
         machine=scope.machine,
         better=subject.better,
         attempts=tuple(case.value or 0.0 for case in subject.attempts),
         against=judged.against if judged else None,
         spread=_finite(judged.spread) if judged else None,
-        detectable=_finite(judged.detectable) if judged else None,
+        detectable=_finite(judged.detectable) if judged and has_ratio else None,
         regressed=bool(judged and judged.slower),
-        runs=finding.runs if finding else 0,
-        runs_lacking=max(stats.MIN_RUNS - finding.runs, 1) if finding and not judged else 0,
+        runs=_runs(subject, found, past),
+        runs_lacking=max(stats.MIN_RUNS - found, 1) if isinstance(found, int) else 0,
         min_change=rule.min_change,
         rule=rule.min_change_entry,
         limits=checks,
@@ -68,15 +75,15 @@ def conclude(
         recent=_recent(subject, past) if changed else (),
         advisory=not rule.gates,
         note=_caveat(subject, judged, flipped=flipped) if judged else _why_unjudged(subject, past),
-        interval=_interval(interval),
-        rounds=rounds,
-        method=method,
-        seconds_needed=_finite(comparison.seconds_needed or math.nan) if comparison else None,
+        interval=_interval(judged.interval) if judged and has_ratio else None,
+        rounds=judged.rounds if judged else None,
+        method=judged.method if judged else None,
         min_amount=subject.min_amount or None,
         profile=profile.functions,
         profile_note=profile.note,
         frames=profile.frames,
-        settled=comparison.settled if comparison else True,
+        settled=judged.settled if judged else True,
+        undecided=undecided,
     )
 
 
@@ -118,18 +125,12 @@ def _recent(subject: Subject, past: RunTable) -> tuple[float, ...]:
     return tuple(earlier[np.isfinite(earlier)][-_SPARK_RUNS:].tolist())
 
 
-def _how_measured(
-    subject: Subject, comparison: Comparison | None, context: Context
-) -> tuple[Method | None, int | None]:
-    """The method and the number of rounds. Nobody knows how a base that came as a file was measured."""
-    if comparison:
-        return comparison.method, len(comparison.rounds)
-    pairs = sum(case.base is not None for case in subject.attempts)
-    return ("alternating" if pairs and context.base_commit else None), pairs or None
+def _runs(subject: Subject, found: Finding | int | None, past: RunTable) -> int:
+    return int(np.isfinite(past.values[:, subject.column]).sum()) if isinstance(found, Finding) else found or 0
 
 
-def _interval(ends: tuple[float, float] | None) -> tuple[float, float] | None:
-    return (units.tidy(ends[0]), units.tidy(ends[1])) if ends and all(map(math.isfinite, ends)) else None
+def _interval(ends: tuple[float, float]) -> tuple[float, float] | None:
+    return (units.tidy(ends[0]), units.tidy(ends[1])) if all(map(math.isfinite, ends)) else None
 
 
 def _hold_limits(subject: Subject, past: RunTable, branch: str | None) -> tuple[LimitCheck, ...]:
@@ -147,22 +148,17 @@ def _hold_limits(subject: Subject, past: RunTable, branch: str | None) -> tuple[
     )
 
 
-def _drift(subject: Subject, finding: Finding, past: RunTable) -> Drift | None:
-    if not math.isfinite(finding.drift) or not past.rows:
-        return None
-    row = min(int(finding.drift_since), len(past.rows) - 1)
-    since = past.rows[row]
-    return Drift(units.tidy(finding.drift), len(past.rows) - row, since.commit, since.time, subject.rule.max_drift)
-
-
-def _status(finding: Finding | None, checks: tuple[LimitCheck, ...], drift: Drift | None, *, flipped: bool) -> Status:
+def _status(
+    found: Finding | int | None, checks: tuple[LimitCheck, ...], drift: Drift | None, *, flipped: bool
+) -> Status:
+    finding = found if isinstance(found, Finding) else None
     if any(not check.passed and not check.soft for check in checks):
         return "over-limit"
     if (finding and finding.slower) or (drift and drift.exceeded):
         return "slower"
     if flipped or (finding and finding.suspect) or any(check.soft for check in checks):
         return "suspect"
-    if finding and not finding.judged:
+    if isinstance(found, int):
         return "new"
     return "faster" if finding and finding.faster else "ok"
 
@@ -178,8 +174,12 @@ def _caveat(subject: Subject, judged: Finding, *, flipped: bool) -> str | None:
             f"These results say that {subject.better} is better, and the baseline's said the opposite. "
             "Set 'better' for it in thresholds.yaml to settle that."
         )
-    if judged.suspect and judged.value == 0:
+    if judged.suspect and 0 in (judged.value, judged.baseline) and units.is_timed(subject.unit):
         return "A value of zero usually means that the work was optimised away, or that the clock is too coarse."
+    if judged.of_means and (judged.slower or judged.large):
+        return "A rare, large cost: most calls take as long as before, but their mean rose in round after round."
+    if judged.of_means:
+        return "A few calls took far longer, which raised the mean. That is a rare cost, or a stall of the machine."
     return None
 
 
@@ -190,7 +190,7 @@ def _why_unjudged(subject: Subject, past: RunTable) -> str | None:
         old, new = past.other_units[subject.column], subject.attempts[0].unit
         return f"Not comparable: its history is in {quote(old)} and this run is in {quote(new)}."
     if subject.column in past.other_versions:
-        return "Not comparable: the benchmark's code, or the number of cases with its name, has changed."
+        return "Not comparable: the benchmark's code or settings have changed since the stored runs."
     if subject.column in past.restarted:
         return "Not comparable: its history was restarted, and has too few runs since."
     return None if subject.better else "Only shown: nothing says which way is better."

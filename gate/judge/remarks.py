@@ -7,7 +7,7 @@ import numpy as np
 
 from gate.baseline.table import RunTable
 from gate.judge.context import Context
-from gate.judge.evidence import Subject
+from gate.judge.findings import Subject
 from gate.model import Run
 from gate.model.case import median
 from gate.model.errors import nearest, quote

@@ -1,7 +1,7 @@
 """The verdict on one suite on one machine."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from statistics import median
 from typing import NamedTuple
 
 from gate import stats
@@ -9,15 +9,16 @@ from gate.baseline import Scope
 from gate.baseline.table import CaseColumn, RunTable, baseline_table
 from gate.judge import absent, remarks
 from gate.judge.case import conclude, unmeasured
-from gate.judge.compared import compared_findings
 from gate.judge.context import Context
-from gate.judge.evidence import Subject, findings
+from gate.judge.findings import Finding, Subject
 from gate.judge.marks import marked_logs
-from gate.judge.rounds import compare
-from gate.model import Key, Record
-from gate.model.rounds import CaseId
+from gate.judge.past import against_history, drifts
+from gate.judge.rounds import against_base, replayed
+from gate.model import Case, Key, Record, units
+from gate.model.rounds import CaseId, Round
 from gate.model.scope import ScopeRuns
 from gate.model.verdict import Baseline, CaseVerdict, ScopeSummary
+from gate.stats.tuning import MEMORY_WEIGHT
 from gate.thresholds import Thresholds
 
 
@@ -32,45 +33,34 @@ class JudgedScope(NamedTuple):
 def judge_scopes(
     scopes: Sequence[ScopeRuns], history: Sequence[Record], thresholds: Thresholds, context: Context
 ) -> list[JudgedScope]:
-    """All scopes, within one budget of false alarms."""
-    if context.rounds:
-        context = replace(context, comparisons=compare(scopes, thresholds, context))
-    budgets = _budgets(scopes, thresholds, context)
-    return [judge_scope(s, history, thresholds, context, budget) for s, budget in zip(scopes, budgets, strict=True)]
-
-
-def _budgets(scopes: Sequence[ScopeRuns], thresholds: Thresholds, context: Context) -> list[float]:
-    """Every gating case has an equal share of `false_alarms`. Those compared in rounds have spent theirs."""
-    gating = [
-        [key for key in scope.attempts if thresholds.rule(*key, scope.suite, scope.machine).gates] for scope in scopes
+    """All scopes. This is the one place where `false_alarms` is split, over every gating case of every scope."""
+    weights = [
+        _weight(attempts[0])
+        for scope in scopes
+        for key, attempts in scope.attempts.items()
+        if thresholds.rule(*key, scope.suite, scope.machine).gates
     ]
-    total = sum(map(len, gating))
-    left = [
-        sum(CaseId(scope.suite, *key) not in context.comparisons for key in keys)
-        for scope, keys in zip(scopes, gating, strict=True)
-    ]
-    # A scope with no gating case left still tests those that only advise, which spend nothing.
-    return [thresholds.false_alarms * (count / total if count else 1) for count in left]
+    chance = thresholds.false_alarms / max(sum(weights), 1)
+    return [_judge_scope(scope, history, thresholds, context, chance) for scope in scopes]
 
 
-def judge_scope(
-    scope: ScopeRuns, history: Sequence[Record], thresholds: Thresholds, context: Context, budget: float
+def _weight(case: Case) -> float:
+    return MEMORY_WEIGHT if case.metric and not units.is_timed(case.unit) else 1.0
+
+
+def _judge_scope(
+    scope: ScopeRuns, history: Sequence[Record], thresholds: Thresholds, context: Context, chance: float
 ) -> JudgedScope:
-    """`budget` is the chance of a false block that its cases may spend, those compared in rounds aside."""
-    subjects, verdicts = _subjects(scope, thresholds)
+    subjects, verdicts = _subjects(scope, thresholds, context, chance)
     named = Scope.of(scope.runs)
     columns = [CaseColumn.of(subject.attempts[0], subject.rule.renamed_from) for subject in subjects]
     past = baseline_table(history, named, columns, stats.WINDOW)
 
-    comparisons = {
-        subject.column: comparison
-        for subject in subjects
-        if subject.better and (comparison := context.comparisons.get(CaseId(scope.suite, *subject.attempts[0].key)))
-    }
-    found = findings([s for s in subjects if s.column not in comparisons], past, budget)
-    found |= compared_findings([s for s in subjects if s.column in comparisons], comparisons, past, budget)
-    for subject in subjects:
-        verdicts[subject.attempts[0].key] = conclude(subject, found.get(subject.column), past, scope, context)
+    directed = [subject for subject in subjects if subject.better]
+    found = _findings(directed, past, thresholds, context)
+    drifted = drifts(directed, [_plain_value(subject, found[subject.column]) for subject in directed], past)
+    for s in subjects:
+        verdicts[s.attempts[0].key] = conclude(s, found.get(s.column), drifted.get(s.column), past, scope, context)
 
     summary = ScopeSummary(
         scope.suite,
@@ -93,10 +83,32 @@ def judge_scope(
     return JudgedScope(summary, cases, warnings)
 
 
-def _subjects(scope: ScopeRuns, thresholds: Thresholds) -> tuple[list[Subject], dict[Key, CaseVerdict]]:
+def _findings(
+    subjects: Sequence[Subject], past: RunTable, thresholds: Thresholds, context: Context
+) -> dict[int, Finding | int]:
+    """A case is held against its base if it has one, and else against its history."""
+    stored = {s.column: replayed(s, given) for s in subjects if (given := s.attempts[0].comparison) and given.result}
+    new = [subject for subject in subjects if subject.column not in stored]
+    # A user who chose a statistic has said what counts.
+    compared = against_base([s for s in new if s.rounds], past, context.shards, rare_costs=not thresholds.statistic)
+    return {**stored, **compared, **against_history([s for s in new if not s.rounds], past, thresholds.false_alarms)}
+
+
+def _plain_value(subject: Subject, found: Finding | int) -> float:
+    """The value that goes with the stored ones, which come from plain runs."""
+    if isinstance(found, Finding) and found.against == "history":
+        return found.value
+    return median(case.value or 0.0 for case in subject.attempts)
+
+
+def _subjects(
+    scope: ScopeRuns, thresholds: Thresholds, context: Context, chance: float
+) -> tuple[list[Subject], dict[Key, CaseVerdict]]:
     """The cases that have a value, and the verdicts on those that failed."""
     subjects: list[Subject] = []
     failed: dict[Key, CaseVerdict] = {}
+    shards = {case.key: run.shard for run in scope.runs if run.shard for case in run.cases}
+    of_shards = {key: rounds for run in scope.runs for key, rounds in run.rounds.items()}
     for key, attempts in scope.attempts.items():
         rule = thresholds.rule(*key, scope.suite, scope.machine)
         if rule.ignore:
@@ -106,8 +118,21 @@ def _subjects(scope: ScopeRuns, thresholds: Thresholds) -> tuple[list[Subject], 
             continue
         first = attempts[0]
         rule = rule.for_case(first)
-        subjects.append(Subject(attempts, rule, rule.direction(first), len(subjects), rule.amount_in(first.unit)))
+        rounds = context.rounds.get(CaseId(scope.suite, *key)) or of_shards.get(key) or _pairs(attempts, context)
+        own_chance = chance * _weight(first)
+        subjects.append(
+            Subject(attempts, rule, rule.direction(first), len(subjects), own_chance, rounds, shards.get(key))
+        )
     return subjects, failed
+
+
+def _pairs(attempts: Sequence[Case], context: Context) -> list[Round]:
+    """Each attempt that has a `base` is a round. If the gate measured that base itself, it ran after the head."""
+    return [
+        Round(case.base, case.measurement(case.unit), "alternating" if context.base_commit else None)
+        for case in attempts
+        if case.base
+    ]
 
 
 def _baseline(past: RunTable, elsewhere: Sequence[Record], context: Context) -> Baseline:

@@ -1,11 +1,13 @@
 """One benchmark's measurement in one run."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from statistics import median as median
 from typing import Any, Self
 
 from gate.model import fields, units
+from gate.model.comparison import Comparison
 from gate.model.errors import GateError, located, quote
 from gate.model.units import Direction
 
@@ -15,7 +17,6 @@ Key = tuple[str, str | None]
 _KEYS = frozenset(
     ("name", "metric", "unit", "value", "samples", "better", "error", "reference", "base", "params", "printed")
 )
-_LATER_KEYS = frozenset(("version", "full_name", "former_names"))
 
 
 def label(name: str, metric: str | None) -> str:
@@ -24,8 +25,8 @@ def label(name: str, metric: str | None) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Side:
-    """What was measured beside a case, in its unit: another implementation, or the base commit."""
+class Measurement:
+    """A value with its samples, in its case's unit: of the base, of the head, or of another implementation."""
 
     value: float
     samples: tuple[float, ...] = ()
@@ -34,8 +35,11 @@ class Side:
     """As for a case."""
 
     def to_dict(self) -> dict[str, Any]:
-        """The side as results.json holds it."""
+        """The measurement as results.json holds it."""
         return fields.filled(name=self.name, value=self.value, samples=list(self.samples))
+
+
+Side = Measurement
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,22 +62,24 @@ class Case:
     better: Direction | None = None
     """As the results state it; `direction` also asks the unit."""
     error: str | None = None
-    reference: Side | None = None
-    base: Side | None = None
+    reference: Measurement | None = None
+    base: Measurement | None = None
     params: tuple[tuple[str, str], ...] = ()
     printed: Printed | None = None
     handle: str | None = field(default=None, compare=False)
     """What its harness calls it when asked to run it alone, where that is not its name."""
     version: str | None = None
-    """The harness's hash of its code, or its place among twins. Values of different versions are not comparable."""
+    """What work was measured, such as a hash of the code or a batch size. Different versions are not comparable."""
     full_name: str | None = None
-    """Its name with all that could tell it from a twin, where that says more. It does not depend on the other cases."""
+    """A longer name that tells it from cases with the same short name. It does not depend on the other cases."""
     former_names: tuple[str, ...] = ()
     """Other names that stored runs may know it by, likeliest first. One counts only if no other case claims it."""
     mean: float | None = field(default=None, compare=False)
     """The mean that the harness states, where `value` is another statistic. It shows a rare, large cost."""
     base_obstacle: str | None = field(default=None, compare=False)
     """Why it has no `base`, though the base commit has the benchmark."""
+    comparison: Comparison | None = field(default=None, compare=False)
+    """How it compared with its base, in a run that is stored or about to be. No results file can set it."""
 
     @property
     def key(self) -> Key:
@@ -85,10 +91,21 @@ class Case:
         """Which way is better, if the results or the unit can say."""
         return self.better or units.parse(self.unit).better
 
+    def measurement(self, unit: str) -> Measurement:
+        """Its value, samples and mean in a unit that its own converts to."""
+        if self.unit == unit:
+            return Measurement(self.value or 0.0, self.samples, mean=self.mean)
+        samples = (units.convert(sample, self.unit, unit) for sample in self.samples)
+        return Measurement(
+            units.tidy(units.convert(self.value or 0.0, self.unit, unit) or 0.0),
+            tuple(sample for sample in samples if sample is not None),
+            mean=self.mean and units.convert(self.mean, self.unit, unit),
+        )
+
     @classmethod
     def from_dict(cls, data: Mapping[str, Any], *, handle: str | None = None) -> Self:
         """Check one entry of `cases` in results.json, and spell its unit our way."""
-        data = fields.mapping(data, "a case", _KEYS, _LATER_KEYS)
+        data = fields.mapping(data, "a case", _KEYS)
         if data.get("name") is None or not (name := fields.text(data["name"], "'name'")).strip():
             raise GateError("the case has no 'name'; give it one")
         try:
@@ -115,8 +132,8 @@ class Case:
             value,
             samples,
             better,
-            reference=_side(data, "reference", scale),
-            base=_side(data, "base", scale),
+            reference=_nested(data, "reference", scale),
+            base=_nested(data, "base", scale),
             params=params,
             printed=_printed(data["printed"]) if data.get("printed") and scale == 1 else None,
             handle=handle,
@@ -142,13 +159,6 @@ class Case:
         )
 
 
-def median(values: Sequence[float]) -> float:
-    """The middle value. Its module is imported only here, since most small checks need no median."""
-    import statistics
-
-    return statistics.median(values)
-
-
 def _measurement(data: Mapping[str, Any], scale: float) -> tuple[float, tuple[float, ...]]:
     samples = tuple([fields.number(s, "a sample") * scale for s in fields.sequence(data.get("samples"), "'samples'")])
     if data.get("value") is not None:
@@ -158,7 +168,7 @@ def _measurement(data: Mapping[str, Any], scale: float) -> tuple[float, tuple[fl
     return median(samples), samples
 
 
-def _side(data: Mapping[str, Any], key: str, scale: float) -> Side | None:
+def _nested(data: Mapping[str, Any], key: str, scale: float) -> Measurement | None:
     if data.get(key) is None:
         return None
     with located(repr(key)):
@@ -168,7 +178,7 @@ def _side(data: Mapping[str, Any], key: str, scale: float) -> Side | None:
             if to_case is None:
                 raise GateError(f"its unit {quote(side['unit'])} is not of the case's kind; use the case's unit")
             scale *= to_case
-        return Side(*_measurement(side, scale), fields.optional_text(side.get("name"), "'name'"))
+        return Measurement(*_measurement(side, scale), fields.optional_text(side.get("name"), "'name'"))
 
 
 def _former_names(data: object) -> tuple[str, ...]:

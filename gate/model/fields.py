@@ -14,14 +14,11 @@ MAX_VALUE = 1e100
 _MAX_SPELL_CHECKS = 20
 
 
-def mapping(value: object, what: str, keys: Collection[str] = (), later: Collection[str] = ()) -> Mapping[str, Any]:
-    """An object. Foreign keys may stand in it, unless one looks like a misspelling of a key of `keys` that it lacks.
-
-    `later` are keys that the first release did not know. A foreign key may resemble one of those.
-    """
+def mapping(value: object, what: str, keys: Collection[str] = ()) -> Mapping[str, Any]:
+    """An object. Foreign keys may stand in it, unless one looks like a misspelling of a key of `keys` that it lacks."""
     if not isinstance(value, Mapping):
         raise GateError(f"{what} must be an object, not {quote(value)}")
-    foreign = [key for key in value if key not in keys and key not in later] if keys else []
+    foreign = [key for key in value if key not in keys] if keys else []
     for key in foreign[:_MAX_SPELL_CHECKS]:
         if meant := nearest(str(key), (known for known in keys if known not in value), cutoff=0.85):
             raise GateError(f"unknown key {quote(key)}; did you mean {meant!r}?")

@@ -1,11 +1,12 @@
-"""Which of the base's cases stands beside which of the head's."""
+"""Matches the base's cases with the head's."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from gate.model import units
-from gate.model.case import Case, Key, Side
+from gate.model.case import Case, Key
+from gate.model.errors import quote
 from gate.model.names import Names, search_keys
 from gate.model.run import Run
 
@@ -52,28 +53,16 @@ def _paired(case: Case, partner: Case | None, skipped: set[str]) -> Case:
         return replace(case, base_obstacle="the base skipped it") if case.name in skipped else case
     if obstacle := next(_obstacles(case, partner), None):
         return replace(case, base_obstacle=obstacle)
-    return replace(case, base=_side(partner, case.unit))
+    return replace(case, base=partner.measurement(case.unit))
 
 
 def _obstacles(head: Case, base: Case) -> Iterator[str]:
     if base.value is None:
         yield "it failed on the base"
     if head.version and base.version and head.version != base.version:
-        yield "the benchmark's code, or the number of cases with its name, changed"
+        yield f"the benchmark's code or settings changed, from {quote(base.version)} to {quote(head.version)}"
     if units.convert(base.value or 0.0, base.unit, head.unit) is None:
         yield "the unit changed"
     same_kind = units.factor(base.unit, head.unit) is not None
     if same_kind and head.direction and base.direction and head.direction != base.direction:
         yield "which way is better changed"
-
-
-def _side(base: Case, unit: str) -> Side:
-    if base.unit == unit:
-        return Side(base.value or 0.0, base.samples, mean=base.mean)
-    samples = (units.convert(sample, base.unit, unit) for sample in base.samples)
-    value = units.convert(base.value or 0.0, base.unit, unit) or 0.0
-    return Side(
-        units.tidy(value),
-        tuple(sample for sample in samples if sample is not None),
-        mean=base.mean and units.convert(base.mean, base.unit, unit),
-    )

@@ -3,12 +3,13 @@
 import math
 from array import array
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple, Self
 
-from gate.model.case import Case, Key, Side
+from gate.model.case import Case, Key, Measurement
+from gate.model.comparison import Comparison, Comparisons
 from gate.model.units import Direction
 
 
@@ -74,6 +75,8 @@ class Record:
     """Given by the history."""
     verified: bool = False
     """The repository had `commit` when the run was recorded, so ancestry alone may decide its place."""
+    comparisons: Comparisons | None = field(default=None, compare=False)
+    """How the cases compared with their base. Earlier releases stored `bases` alone, and not how they were measured."""
 
     @classmethod
     def of(
@@ -105,6 +108,7 @@ class Record:
             tuple({c.name: c.full_name for c in measured if c.full_name}.items()),
             former_machine,
             repository,
+            comparisons=Comparisons.of([c.comparison or _of_files(c) for c in measured]),
         )
 
     def cases(self) -> list[Case]:
@@ -122,6 +126,7 @@ class Record:
                 version=versions.get(column.name),
                 full_name=full_names.get(column.name),
                 former_names=former_names.get(column.name, ()),
+                comparison=self.comparisons.at(index) if self.comparisons else None,
             )
             for index, column in enumerate(self.columns)
         ]
@@ -133,9 +138,17 @@ def _shared(columns: tuple[Column, ...]) -> tuple[Column, ...]:
     return columns
 
 
-def _row(sides: list[Side | None]) -> Sequence[float] | None:
+def _of_files(case: Case) -> Comparison | None:
+    if case.base is None:
+        return None
+    head, base = case.value, case.base.value
+    log_ratio = math.log(head) - math.log(base) if head and base else 0.0 if head == base else math.nan
+    return Comparison(None, 1, -log_ratio if case.direction == "higher" else log_ratio)
+
+
+def _row(sides: list[Measurement | None]) -> Sequence[float] | None:
     return array("d", [side.value if side else math.nan for side in sides]) if any(sides) else None
 
 
-def _side(row: Sequence[float] | None, index: int) -> Side | None:
-    return None if row is None or math.isnan(row[index]) else Side(row[index])
+def _side(row: Sequence[float] | None, index: int) -> Measurement | None:
+    return None if row is None or math.isnan(row[index]) else Measurement(row[index])

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from gate.model import units
-from gate.model.case import Case, Side
-from gate.model.pairing import _side
+from gate.model.case import Case, Measurement
+from gate.model.comparison import METHODS, Comparison, Method
 
-Method = Literal["lockstep", "together", "alternating"]
-METHODS: tuple[Method, ...] = ("lockstep", "together", "alternating")
+__all__ = ["METHODS", "CaseId", "Comparison", "Doubt", "Method", "Round"]
 
 
 class Doubt(IntEnum):
@@ -34,8 +33,8 @@ class CaseId(NamedTuple):
 class Round:
     """One case's measurements on both sides, from one pair of fresh processes. Both are in the head's unit."""
 
-    base: Side
-    head: Side
+    base: Measurement
+    head: Measurement
     method: Method | None = None
     """None for results that came as files."""
     paused: bool = False
@@ -50,24 +49,4 @@ class Round:
         """The round of two measured cases; None if their units are of different kinds."""
         if base.value is None or head.value is None or units.convert(base.value, base.unit, head.unit) is None:
             return None
-        return cls(_side(base, head.unit), _side(head, head.unit), method, paused)
-
-
-@dataclass(frozen=True, slots=True)
-class Comparison:
-    """A case's rounds, and what the sequential test made of them. Shares are extra cost: 0.1 is 10% slower."""
-
-    method: Method
-    rounds: tuple[Round, ...]
-    finding: Literal["ok", "faster", "suspect", "slower"]
-    change: float
-    """Infinite where the base measured zero and the head did not."""
-    interval: tuple[float, float]
-    """Of `change`, at 95%."""
-    spread: float
-    """The standard deviation of one round's change."""
-    detectable: float
-    """The smallest slowdown that would have blocked, had the case been given all the rounds that it could have."""
-    seconds_needed: float | None = None
-    """For a suspect: about how much more measuring would settle it."""
-    settled: bool = True
+        return cls(base.measurement(head.unit), head.measurement(head.unit), method, paused)

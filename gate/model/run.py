@@ -1,6 +1,6 @@
 """One run of a harness: the native results.json."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -10,10 +10,10 @@ from gate.model import fields
 from gate.model.case import Case, Key, label
 from gate.model.errors import GateError, quote
 from gate.model.record import Record
+from gate.model.rounds import Round
 
 MAX_CASES = 200_000
 _KEYS = ("cases", "suite", "machine", "commit", "time", "skipped", "warnings", "log")
-_LATER_KEYS = ("toolchain", "former_machine", "shard", "repository")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +51,8 @@ class Run:
     """What an earlier release called this machine. Runs that are stored under that name keep serving."""
     repository: str | None = None
     """The web address of the repository, where an imported history names it. It is untrusted."""
+    rounds: Mapping[Key, Sequence[Round]] = field(default_factory=dict, compare=False)
+    """What a shard's job measured beside the base. Two shards may hold one case, each from its own machine."""
 
     @cached_property
     def record(self) -> Record:
@@ -69,7 +71,7 @@ class Run:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
         """Check the contents of a results.json."""
-        data = fields.mapping(data, "the results", _KEYS, _LATER_KEYS)
+        data = fields.mapping(data, "the results", _KEYS)
         if "cases" not in data:
             raise GateError("the key 'cases' is missing; it lists the benchmarks")
         skipped = _texts(data, "skipped")

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from statistics import median
 from typing import Self
 
 from gate.model import units
-from gate.model.case import Case, Key, Side, label, median
+from gate.model.case import Case, Key, Measurement, label
 from gate.model.errors import GateError, quote
 from gate.model.run import Run
 
@@ -58,8 +59,8 @@ def _converted(case: Case, unit: str) -> Case:
             "give the two different names or suites"
         )
 
-    def scaled(side: Side | None) -> Side | None:
-        return side and Side(side.value * factor, tuple(sample * factor for sample in side.samples), side.name)
+    def scaled(side: Measurement | None) -> Measurement | None:
+        return side and Measurement(side.value * factor, tuple(sample * factor for sample in side.samples), side.name)
 
     return replace(
         case,
@@ -68,6 +69,7 @@ def _converted(case: Case, unit: str) -> Case:
         samples=tuple(sample * factor for sample in case.samples),
         reference=scaled(case.reference),
         base=scaled(case.base),
+        mean=case.mean and case.mean * factor,
         printed=case.printed and replace(case.printed, value=None),
     )
 
@@ -125,10 +127,10 @@ def _merge(attempts: list[Case]) -> Case:
     if len(attempts) == 1:
         return attempts[0]
 
-    def pooled(sides: list[Side | None]) -> Side | None:
+    def pooled(sides: list[Measurement | None]) -> Measurement | None:
         found = [side for side in sides if side]
         samples = tuple(sample for side in found for sample in side.samples)
-        return Side(median([side.value for side in found]), samples, found[0].name) if found else None
+        return Measurement(median([side.value for side in found]), samples, found[0].name) if found else None
 
     return replace(
         attempts[0],
@@ -137,4 +139,5 @@ def _merge(attempts: list[Case]) -> Case:
         reference=pooled([case.reference for case in attempts]),
         base=pooled([case.base for case in attempts]),
         printed=None,
+        mean=None,
     )

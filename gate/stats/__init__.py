@@ -3,7 +3,6 @@
 from gate.stats.band import Bands, bands
 from gate.stats.evidence import Evidence
 from gate.stats.history import against_history
-from gate.stats.paired import against_base
 from gate.stats.steps import Shift, shifts
 from gate.stats.trend import drift
 from gate.stats.tuning import MIN_RUNS, WINDOW
@@ -14,7 +13,6 @@ __all__ = [
     "Bands",
     "Evidence",
     "Shift",
-    "against_base",
     "against_history",
     "bands",
     "drift",

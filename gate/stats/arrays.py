@@ -1,5 +1,7 @@
 """Small array tools that skip NaN, and the scale on which everything is compared."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -36,6 +38,12 @@ def extra_cost(value: Floats, baseline: Floats, higher: Bools) -> Floats:
     """Twice the time and half the throughput are both 1.0."""
     with np.errstate(all="ignore"):
         return np.where(value == baseline, 0.0, np.where(higher, baseline / value, value / baseline) - 1)
+
+
+def padded(columns: Sequence[Sequence[float | None]]) -> Floats:
+    """A table with these columns, in which NaN follows the end of each shorter one."""
+    depth = max(map(len, columns))
+    return np.array([[*column, *[None] * (depth - len(column))] for column in columns], dtype=float).T
 
 
 def zero_filled(values: Floats) -> Floats:

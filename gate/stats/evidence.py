@@ -1,4 +1,4 @@
-"""What the tests hand back, and the smallest change that they report."""
+"""What the test against the history hands back, and the smallest change that matters."""
 
 from dataclasses import dataclass
 
@@ -16,15 +16,14 @@ class Evidence:
     value: Floats
     baseline: Floats
     change: Floats
-    low: Floats
-    high: Floats
-    """With `low`, the 95% interval of `change`. NaN unless the base was measured."""
     spread: Floats
     detectable: Floats
     """No smaller change would have blocked this run."""
     slower: Bools
     suspect: Bools
     faster: Bools
+    large: Bools
+    """A suspect that looks so much slower that it must not merge undecided."""
 
 
 def least_change(baseline: Floats, higher: Bools, share: Floats, amount: Floats | float) -> Floats:

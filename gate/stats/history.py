@@ -61,6 +61,8 @@ def against_history(
     could_be_confirmed = (attempts == 1) & (error > limit_for_two)
     own_error = error - views.excused[deciding]
     gross = own_error - noise.landed > np.maximum(np.log1p(GROSS_CHANGE), least)
+    # Runners differ by twice, so one attempt that the history has seen the like of may just be a slow runner.
+    is_worst_ever = costs[deciding] > np.fmax.reduce(history.costs) + least
     only_zeros = judged & (attempts == 0)
 
     mirrored_noise = Noise.of(-history.errors, may_be_exact=noise.deviation == 0)
@@ -75,20 +77,18 @@ def against_history(
     against_newest = two_levels & np.where(in_between, history.newest_error < 0, nearer_newest)
     baseline = np.where(against_newest, history.newest, history.baseline)
     detectable = limit - np.where(against_newest, history.newest_error, 0)
-    unknown = np.full(len(higher), np.nan)
     return Evidence(
         runs=history.runs,
         judged=judged,
         value=value,
         baseline=baseline,
         change=extra_cost(value, baseline, higher),
-        low=unknown,
-        high=unknown,
         spread=np.where(judged, to_share(noise.deviation), np.nan),
         detectable=np.where(judged, to_share(detectable), np.nan),
         slower=slower,
         suspect=suspect,
         faster=faster,
+        large=suspect & gross & ((attempts > 1) | is_worst_ever),
     )
 
 

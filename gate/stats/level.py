@@ -25,10 +25,19 @@ class Level:
     @classmethod
     def of(cls, costs: Floats) -> Self:
         """From runs × cases, oldest first."""
+        if not np.isnan(costs).any():  # The usual case. Closing and reopening gaps would take a third of the time.
+            return cls._without_gaps(costs)
         series, rows = close_gaps(costs)
+        level = cls._without_gaps(series)
+        errors_by_run = np.empty_like(series)
+        np.put_along_axis(errors_by_run, rows, level.errors, 0)
+        return cls(level.cost, errors_by_run)
+
+    @classmethod
+    def _without_gaps(cls, series: Floats) -> Self:
         reach = OUTLIER * step_deviation(series)
         lowest, highest = _plausible_levels(series, reach)
-        level, runs_averaged = np.full(costs.shape[1], np.nan), np.zeros(costs.shape[1])
+        level, runs_averaged = np.full(series.shape[1], np.nan), np.zeros(series.shape[1])
         errors = np.empty_like(series)
         for row, cost in enumerate(series):
             holds = (level >= lowest[row]) & (level <= highest[row])
@@ -36,9 +45,7 @@ class Level:
             runs_averaged = np.minimum(runs_averaged * holds + 1, LEVEL_MEMORY)
             winsorised = np.minimum(np.maximum(errors[row], -reach), reach)
             level = np.where(holds, level + winsorised / runs_averaged, cost)
-        errors_by_run = np.empty_like(errors)
-        np.put_along_axis(errors_by_run, rows, errors, 0)
-        return cls(level, errors_by_run)
+        return cls(level, errors)
 
 
 def step_deviation(series: Floats) -> Floats:

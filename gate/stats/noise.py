@@ -86,7 +86,7 @@ def _weights(present: Bools) -> Floats:
 def _variances(errors: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Each column's weighted mean square; and, for each entry, the same without that entry."""
     slow_weight = 2 / (1 + FAST_WEIGHT)  # so that symmetric noise keeps its variance
-    terms = weights * errors**2 * np.where(errors < 0, slow_weight * FAST_WEIGHT, slow_weight)
+    terms = weights * errors**2 * np.array([slow_weight, slow_weight * FAST_WEIGHT]).take(errors < 0)
     total = terms.sum(axis=0)
     without_each = (total - terms) / np.where(weights < 1, 1 - weights, 1)
     return total + NOISE_FLOOR**2, without_each + NOISE_FLOOR**2

@@ -1,132 +1,163 @@
-"""How far the ratio of head to base strays when nothing has changed."""
+"""What rounds of base and head say about each case's true change, given that its noise is not known.
+
+A round is the true change plus normal noise, and now and then it is an outlier. Every noise level on a grid is weighed
+by how well it explains the case's own rounds, its stored ratios and the other cases. So is every choice of outliers.
+"""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtr
 
-from gate.stats.arrays import NORMAL_MAD, Bools, Floats, count, mean, median, zero_filled
-from gate.stats.critical import student_critical
-from gate.stats.pairs import Pairs
-from gate.stats.tuning import (
-    ASSUMED_NOISE,
-    ASSUMED_NOISE_FREEDOM,
-    BARE_FREEDOM,
-    BARE_TAIL_INDEX,
-    FEWEST_PEERS,
-    GROSS_CHANGE,
-    LEAST_PRIOR_NOISE,
-    MIN_RUNS,
-    MOST_FREEDOM,
-    MOST_PRIOR_FREEDOM,
-    NOISE_FLOOR,
-    NOISIEST_PEER,
-    OUTLIER,
-)
+from gate.stats import tuning
+from gate.stats.arrays import NORMAL_MAD, Floats, Ints, count, median
+from gate.stats.tuning import NoiseModel
 
-# The statistical efficiency of a median deviation: it is worth this share of its observations.
-_MAD_EFFICIENCY = 0.37
-# The chance that the truth lies above a 95% interval.
-_ABOVE_INTERVAL = 0.025
+# The standard deviations of one round that are tried.
+_LEVELS = np.geomspace(0.004, 1.5, 24)
+# How many of a case's lowest rounds, and of its highest, may be outliers. More than that count as noise.
+_MOST_OUTLIERS = 2
+# The distances within which a quantile is searched, and the steps that find it to 0.2%.
+_NEAREST, _FARTHEST, _SEARCH_STEPS = 1e-5, 100.0, 12
+_TINY = 1e-300
 
 
 @dataclass(frozen=True)
-class RatioNoise:
-    """The standard errors of each case's mean ratio. They are zero for a counter."""
+class Estimate:
+    """Each case's true change, as a mixture of normal distributions.
 
-    pooled_error: Floats
-    """From a prior variance, the case's past ratios and the differences between its rounds."""
-    freedom: Floats
-    """Of `pooled_error`."""
-    own_error: Floats
-    """What this run's samples or rounds show by themselves. Quiet peers must not talk it down."""
-    bare: Bools
-    """The cases with one value a side and no past ratios. Nothing shows which are the noisy ones."""
+    The tables have a row for each case and choice of outliers, and a column for each noise level.
+    """
+
+    case_of_row: Ints
+    weights: Floats
+    """Those of one case add up to one."""
+    means: Floats
+    errors: Floats
 
     @classmethod
-    def of(cls, pairs: Pairs, ratios: Floats, past: Floats, exact: Bools) -> Self:
-        """The tables of ratios are rounds × cases and runs × cases."""
-        ratio, rounds, runs = mean(ratios), count(ratios), count(past)
-        noisy = ~exact & (rounds > 0)
-        between_rounds = zero_filled((ratios - ratio) ** 2).sum(axis=0) / np.maximum(rounds, 1)
-        error_of_rounds = np.sqrt(between_rounds / np.maximum(rounds - 1, 1))
-        error_of_samples = np.sqrt(mean(pairs.sampling_variance) / np.maximum(rounds, 1))
-        prior_variance, prior_freedom = _prior(ratio[noisy], error_of_rounds[noisy & (rounds > 1)])
+    def of(cls, ratios: Floats, errors: Floats, past: Floats, model: NoiseModel) -> Self:
+        """From log ratios and their known errors (rounds × cases), and earlier ratios (runs × cases).
 
-        knows_itself = (rounds > 1) | (runs >= MIN_RUNS)
-        prior_weight = np.where(knows_itself, min(prior_freedom, MOST_PRIOR_FREEDOM), prior_freedom)
-        freedom = prior_weight + runs + rounds - 1
-        variance = (prior_weight * prior_variance + _winsorised_squares(past) + between_rounds) / freedom
-        return cls(
-            pooled_error=np.where(exact, 0.0, np.sqrt(variance)),
-            freedom=np.minimum(freedom, MOST_FREEDOM),
-            own_error=np.where(exact, 0.0, np.maximum(error_of_samples, error_of_rounds)),
-            bare=noisy & (pairs.samples_in_all == 1) & (runs < MIN_RUNS),
-        )
-
-    def margin(self, chance: float) -> Floats:
-        """The ratio that noise exceeds with this chance."""
-        return np.maximum(student_critical(self.freedom, chance) * self.pooled_error, -ndtri(chance) * self.own_error)
-
-    def bare_margin(self, ratio: Floats, budget: float, chance: float) -> Floats:
-        """A wider margin for the bare cases, and zero for the others.
-
-        Luck runs both ways, so the largest speed-up shows how large a lucky slowdown can be. In a Pareto tail, the
-        worst case lies k times as far out as the best with a chance of about k ** -index. The fewer the cases, the
-        less the best of them shows, so the lower the index. A real speed-up must not blind the test, hence the cap.
+        NaN stands for no value. Each case has at least one round, and all were measured in one job by one method.
         """
-        index = np.log10(max(int(self.bare.sum()), 1)) + BARE_TAIL_INDEX
-        mirrored = -ratio[self.bare].min(initial=0) * budget ** (-1 / index)
-        cap = np.minimum(student_critical(BARE_FREEDOM, chance) * self.pooled_error, np.log1p(GROSS_CHANGE))
-        alone = student_critical(BARE_FREEDOM, budget) * ASSUMED_NOISE
-        return np.where(self.bare, np.maximum(np.minimum(mirrored, cap), alone), 0.0)
+        case_of_row, likelihood, means, errors = _fits(ratios, errors, _outlier_share(past, model), model.outlier_size)
+        likelihood = likelihood * _from_history(past)[case_of_row]
+        weights = likelihood * _from_other_cases(case_of_row, likelihood, means, errors, model)[case_of_row]
+        return cls(case_of_row, weights / _by_case(case_of_row, weights).sum(axis=1)[case_of_row, None], means, errors)
 
-    def interval_reach(self) -> Floats:
-        """Half the width of the ratio's 95% interval."""
-        if_bare = student_critical(BARE_FREEDOM, _ABOVE_INTERVAL) * self.pooled_error
-        return np.where(self.bare, if_bare, self.margin(_ABOVE_INTERVAL))
+    @property
+    def change(self) -> Floats:
+        """The best estimate."""
+        return self._average(self.means)
 
+    @property
+    def spread(self) -> Floats:
+        """The likely standard deviation of one round."""
+        return np.exp(self._average(np.log(_LEVELS)))
 
-def common_ratio(ratio: Floats, past: Floats, budget: float) -> float:
-    """The change that two cases in three share, if the machine can explain it. Their scatter cannot show this."""
-    if len(ratio) < FEWEST_PEERS:
-        return 0.0
-    past_common = median(past.T)[:, None]
-    squares = ASSUMED_NOISE_FREEDOM * ASSUMED_NOISE**2 + _winsorised_squares(past_common)
-    (deviation,) = np.sqrt(squares / (ASSUMED_NOISE_FREEDOM + count(past_common)))
-    lower_third, upper_third = np.quantile(ratio, [1 / 3, 2 / 3])
-    common = float(np.clip(0, lower_third, upper_third))
-    return common if abs(common) < student_critical(MOST_FREEDOM, budget / 2) * deviation else 0.0
+    def chance_below(self, change: Floats) -> Floats:
+        """That the true change is smaller than this."""
+        return self._average(ndtr((change[self.case_of_row, None] - self.means) / self.errors))
 
+    def margin(self, chance: Floats | float, side: int) -> Floats:
+        """How far the true change may lie above (1) or below (-1) the estimate, except with this chance."""
+        offsets = side * (self.means - self.change[self.case_of_row, None])
+        near, far = (np.full(self.case_of_row[-1] + 1, end) for end in (_NEAREST, _FARTHEST))
+        for _ in range(_SEARCH_STEPS):
+            middle = np.sqrt(near * far)
+            is_near = self._average(ndtr((offsets - middle[self.case_of_row, None]) / self.errors)) > chance
+            near, far = np.where(is_near, middle, near), np.where(is_near, far, middle)
+        return np.sqrt(near * far)
 
-def _prior(ratio: Floats, errors_of_rounds: Floats) -> tuple[float, float]:
-    """The prior variance of a ratio and its degrees of freedom, from the assumed noise and the cases' scatter."""
-    if len(ratio) < FEWEST_PEERS:
-        return ASSUMED_NOISE**2, ASSUMED_NOISE_FREEDOM
-    peer_freedom = _MAD_EFFICIENCY * len(ratio)
-    freedom = ASSUMED_NOISE_FREEDOM + peer_freedom
-    squares = ASSUMED_NOISE_FREEDOM * ASSUMED_NOISE**2 + peer_freedom * _scatter(ratio, errors_of_rounds) ** 2
-    return squares / freedom, min(freedom, MOST_FREEDOM)
-
-
-def _scatter(ratio: Floats, errors_of_rounds: Floats) -> float:
-    """The deviation between the cases' ratios, as far as it can be noise."""
-    # Real changes scatter the cases too. They leave the rounds alone, and slowdowns leave the faster side alone.
-    pure_noise = errors_of_rounds if len(errors_of_rounds) >= FEWEST_PEERS else -ratio[ratio < 0]
-    most = max(np.median(pure_noise) / NORMAL_MAD if len(pure_noise) else 0, ASSUMED_NOISE)
-    centre = np.median(ratio)
-    bulk = np.clip(np.median(np.abs(ratio - centre)) / NORMAL_MAD, LEAST_PRIOR_NOISE, most)
-
-    # A few noisy cases give themselves away when the second fastest lies further out than the fastest should.
-    second_fastest = np.sort(ratio)[1] - min(centre, 0)
-    tail = second_fastest / ndtri(0.5 / len(ratio))
-    return float(np.clip(tail, bulk, NOISIEST_PEER * bulk))
+    def _average(self, values: Floats) -> Floats:
+        return np.asarray(np.bincount(self.case_of_row, (self.weights * values).sum(axis=1)), dtype=float)
 
 
-def _winsorised_squares(past: Floats) -> Floats:
-    """The sum of squares of past ratios. A few were real changes, so none counts for much more than the rest."""
+def _fits(ratios: Floats, errors: Floats, share: float, size: float) -> tuple[Ints, Floats, Floats, Floats]:
+    """For each choice of outliers and noise level: its likelihood, the rounds' weighted mean, and that mean's error."""
+    order, centre = np.argsort(ratios, axis=0), median(ratios)
+    ratios, errors = np.take_along_axis(ratios - centre, order, 0), np.take_along_axis(errors, order, 0)
+    lows, highs = np.indices((_MOST_OUTLIERS + 1,) * 2).reshape(2, -1)
+    rounds = count(ratios)[:, None]
+    # Several pairs of numbers can mean that all rounds are outliers, and only one of them may count.
+    all_rounds = (lows + highs == rounds) & (highs == np.minimum(rounds, _MOST_OUTLIERS))
+    case_of_row, choice = np.nonzero((lows + highs < rounds) | all_rounds)
+    low, high, rounds = lows[choice], highs[choice], rounds[case_of_row, 0]
+
+    precision, total, squares = np.zeros((3, len(choice), len(_LEVELS)))
+    for rank in range(rounds.max()):
+        rows = np.flatnonzero(rounds > rank)
+        is_outlier = (rank < low[rows]) | (rank >= rounds[rows] - high[rows])
+        variance = np.maximum(_LEVELS, errors[rank, case_of_row[rows], None]) ** 2 + is_outlier[:, None] * size**2
+        ratio = ratios[rank, case_of_row[rows], None]
+        precision[rows] += 1 / variance
+        total[rows] += ratio / variance
+        squares[rows] += ratio**2 / variance + np.log(variance)
+    log_likelihood = (total**2 / precision - squares - np.log(precision)) / 2
+    log_likelihood += ((low + high) * np.log(share / (1 - share)))[:, None]
+    log_likelihood -= np.maximum.reduceat(log_likelihood.max(axis=1), _first_rows(case_of_row))[case_of_row, None]
+    return case_of_row, np.exp(log_likelihood), total / precision + centre[case_of_row, None], precision**-0.5
+
+
+def _outlier_share(past: Floats, model: NoiseModel) -> float:
+    """Stored ratios can only lower it, since their outliers may have been real changes."""
     sizes = np.abs(past)
-    deviation = np.where(count(past) >= MIN_RUNS, np.maximum(median(sizes) / NORMAL_MAD, NOISE_FLOOR), ASSUMED_NOISE)
-    squares: Floats = zero_filled(np.minimum(sizes, OUTLIER * deviation) ** 2).sum(axis=0)
-    return squares
+    outliers = np.count_nonzero(sizes > tuning.OUTLIER * np.fmax(median(sizes) / NORMAL_MAD, tuning.NOISE_FLOOR))
+    return float(min(model.outlier_share, (1 + outliers) / (1 / model.outlier_share + count(past).sum())))
+
+
+def _from_history(past: Floats) -> Floats:
+    """For each case, how well each noise level fits its stored ratios."""
+    log_likelihood = np.zeros((past.shape[1], len(_LEVELS)))
+    for run in past:
+        known = np.flatnonzero(~np.isnan(run))
+        sizes = np.abs(run[known, None])
+        log_likelihood[known] += np.log(_normal(sizes, _LEVELS) + tuning.REAL_CHANGES * _real_change(sizes, _LEVELS[0]))
+    likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
+    # Today may be noisier or quieter than the days before.
+    return np.asarray(likelihood @ _around(_LEVELS, tuning.NOISE_BETWEEN_DAYS).T + _TINY**0.25)
+
+
+def _from_other_cases(case_of_row: Ints, fits: Floats, means: Floats, errors: Floats, model: NoiseModel) -> Floats:
+    """For each case, the chance of each noise level, from the method's usual noise and all cases but itself."""
+    # From the suite's level (rows) to a case's own (columns).
+    own_level = (1 - model.noisy_share) * _around(_LEVELS, model.between_cases)
+    own_level += model.noisy_share * _around(_LEVELS * tuning.NOISY_CASE[0], tuning.NOISY_CASE[1])
+    densities = _normal(means, errors), _real_change(means, errors), _real_change(-means, errors)
+    unchanged, slower, faster = (_by_case(case_of_row, fits * density) @ own_level.T for density in densities)
+
+    # Real changes scatter the cases too, so each guess at how many have changed is weighed as well.
+    chance, share_slower, share_faster = np.array(tuning.CHANGED_SHARES).T[:, :, None, None]
+    mixed = (1 - share_slower - share_faster) * unchanged + share_slower * slower + share_faster * faster
+    own = np.log(mixed + _TINY)
+    prior = np.log(chance * _around(np.array([model.usual]), model.between_jobs) + _TINY)
+    others = prior + own.sum(axis=1, keepdims=True) - own
+    suite_level = np.exp(others - others.max(axis=(0, 2), keepdims=True)).sum(axis=0)
+    return np.asarray(suite_level @ own_level + _TINY**0.25)
+
+
+def _around(centres: Floats, width: float) -> Floats:
+    """For each centre, a log-normal distribution over the noise levels."""
+    weights = _normal(np.log(_LEVELS / centres[:, None]), width)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+def _real_change(measured: Floats, error: Floats | float) -> Floats:
+    """About the density of a measured slowdown, if real ones of every order of magnitude are equally common."""
+    least, most = tuning.REAL_CHANGE_SIZES
+    size = np.hypot(np.maximum(measured, least), error)
+    return np.asarray(ndtr((measured - least) / error) / (size * np.log(most / least)))
+
+
+def _normal(values: Floats, deviation: Floats | float) -> Floats:
+    return np.asarray(np.exp(-0.5 * (values / deviation) ** 2) / (deviation * np.sqrt(2 * np.pi)))
+
+
+def _first_rows(case_of_row: Ints) -> Ints:
+    return np.flatnonzero(np.diff(case_of_row, prepend=-1))
+
+
+def _by_case(case_of_row: Ints, table: Floats) -> Floats:
+    return np.add.reduceat(table, _first_rows(case_of_row))

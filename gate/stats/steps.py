@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gate.stats.arrays import ROUNDING_ERROR, Floats, extra_cost, median, median_of_three, to_cost
+from gate.stats.arrays import ROUNDING_ERROR, Floats, extra_cost, median_of_three, to_cost
 from gate.stats.clock import Clock
 from gate.stats.noise import Noise
 from gate.stats.tuning import HINDSIGHT_CRITICAL, LASTING_RUNS, MIN_RUNS, SHORTEST_LEVEL, SMALLEST_SHIFT, WINDOW
@@ -43,11 +43,18 @@ def shifts(series: Floats, *, higher: bool, timed: bool = False) -> list[Shift]:
     if newest_runs := _newest_jump(costs[edges[-2] :], max(SMALLEST_SHIFT, clock.tick_cost[0])):
         edges.insert(-1, len(costs) - newest_runs)
 
-    levels = [median(values[start:end, None]) for start, end in pairwise(edges)]
+    levels = [_median(values[start:end]) for start, end in pairwise(edges)]
     return [
         Shift(int(rows[start]), before.item(), after.item(), extra_cost(after, before, direction).item(), end - start)
         for (start, end), (before, after) in zip(pairwise(edges[1:]), pairwise(levels), strict=True)
     ]
+
+
+def _median(values: Floats) -> Floats:
+    """Of one series without NaN, as an array of one number. On short series it is many times faster than np.median."""
+    ordered = np.sort(values)
+    low, high = ordered[[(len(values) - 1) // 2]], ordered[[len(values) // 2]]
+    return low + (high - low) / 2
 
 
 def _newest_jump(level: Floats, least: float) -> int:
@@ -56,7 +63,7 @@ def _newest_jump(level: Floats, least: float) -> int:
         earlier = level[:-runs][-WINDOW:, None]
         if len(earlier) < SHORTEST_LEVEL:
             continue
-        centre, side = median(earlier), np.sign(level[-1] - earlier.mean())
+        centre, side = _median(earlier[:, 0]), np.sign(level[-1] - earlier.mean())
         nearest = (side * (level[-runs:] - centre)).min()
         if nearest > least and nearest > HINDSIGHT_CRITICAL * Noise.of(side * (earlier - centre)).deviation[0]:
             return runs
@@ -107,7 +114,7 @@ def _settle(costs: Floats, edges: list[int]) -> list[int]:
     """Move each cut to where runs stop being nearer the old level. It was placed before its neighbours were known."""
     for index in range(1, len(edges) - 1):
         start, edge, end = edges[index - 1 : index + 2]
-        old, new = median(costs[start:edge, None]), median(costs[edge:end, None])
+        old, new = _median(costs[start:edge]), _median(costs[edge:end])
         inner = costs[start : end - 1]
         misfit_if_cut_after = np.cumsum(np.abs(inner - old) - np.abs(inner - new))
         edges[index] = start + 1 + int(misfit_if_cut_after.argmin())
@@ -121,6 +128,7 @@ def _welch_score(before: Floats, after: Floats) -> float:
     if size < SMALLEST_SHIFT:
         return 0.0
     # A short level may be quiet by luck, so it is taken to be as noisy as the two together.
-    pooled = (len(old) * old.var() + len(new) * new.var()) / (len(old) + len(new) - 2)
-    variance = sum(max(side.var(), pooled) / len(side) for side in (old, new))
+    sides = [(len(side), side.var()) for side in (old, new)]
+    pooled = sum(runs * own for runs, own in sides) / (len(old) + len(new) - 2)
+    variance = sum(max(own, pooled) / runs for runs, own in sides)
     return float(size / max(np.sqrt(variance), ROUNDING_ERROR))

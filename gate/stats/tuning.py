@@ -1,5 +1,7 @@
 """Every tuned number of the statistics, each with its reason. docs/method.md shows where they enter."""
 
+from typing import NamedTuple
+
 # The baseline
 
 MIN_RUNS = 6
@@ -65,26 +67,79 @@ SHARED_LUCK = 1 / 3
 ATTEMPTS_PER_LUCKY = 4
 """After so many attempts, one lucky one no longer clears a case; after twice as many, two do not."""
 
+# What a case earns
+
+RULED_OUT_BY_A_TICK = 0.2
+"""Anyone would mind a fifth more. A lower bound would put a warning on most harmless changes on a shared runner."""
+LARGE_CHANGE = 0.5
+"""Code layout and a busy neighbour seldom add half. From here on, an undecided case can stop the merge."""
+LARGE_CHANGE_ODDS = 4.0
+"""Below twice the cost, it does so if its evidence is within this factor of a block's. Noise seldom does both."""
+
 # Against the base
 
-ASSUMED_NOISE = 0.035
-"""How far two processes of the same code differ on a shared runner, until the data says otherwise."""
-ASSUMED_NOISE_FREEDOM = 4
-"""That assumption counts for as much as this many measurements."""
-LEAST_PRIOR_NOISE = 0.015
-"""However quiet the other cases are, the one at hand may be the suite's noisy one."""
+
+class NoiseModel(NamedTuple):
+    """What is assumed of a method's noise before its rounds are seen. Widths are deviations of a logarithm."""
+
+    usual: float
+    """The standard deviation of one round, for a typical case in a typical job."""
+    between_jobs: float
+    between_cases: float
+    noisy_share: float
+    """Of the cases, those that are far noisier than their suite."""
+    outlier_share: float
+    """Of the rounds."""
+    outlier_size: float
+    shared_shift: float
+    """The machine can move all cases of a round by about this much."""
+    least_in_one: float = RULED_OUT_BY_A_TICK
+    """One round with no stored ratios blocks no smaller change, since nothing shows how two processes differ."""
+    rounds_to_stop: int = 2
+    """While measuring goes on, a slowdown is repeated before it is believed."""
+
+
+NOISE_MODELS = {
+    "lockstep": NoiseModel(0.014, 0.6, 0.35, 0.12, 0.02, 0.2, 0.01),
+    "together": NoiseModel(0.04, 0.9, 0.5, 0.06, 0.05, 0.3, 0.04),
+    "alternating": NoiseModel(0.1, 1.0, 0.5, 0.06, 0.08, 0.4, 0.04),
+    "values": NoiseModel(0.03, 0.6, 0.5, 0.06, 0.01, 0.2, 0.04),
+    "samples": NoiseModel(0.018, 0.45, 0.25, 0.001, 0.0002, 0.2, 0.04, least_in_one=0.07),
+    "amounts": NoiseModel(0.008, 0.8, 0.6, 0.05, 0.005, 0.2, 0.0, rounds_to_stop=1),
+    "means": NoiseModel(0.06, 0.8, 0.5, 0.1, 0.05, 0.7, 0.04, rounds_to_stop=3),
+}
+"""Three methods of taking rounds; files with bare values, or with samples that reveal a disturbed case; sizes and
+counts; and means, which every stall moves. They are fitted to rounds of unchanged code and to public CI histories."""
+LEAST_RARE_COST = 0.25
+"""A mean blocks only if it rose this much more than the case's own statistic. Warm-up and stalls often add less."""
+FEWEST_SAMPLES = 5
+"""Fewer samples on a side have no quartiles to speak of, and count as a bare value."""
+NOISY_CASE = (4.0, 0.6)
+"""A noisy case has about this many times its suite's noise, with this width."""
+NOISE_BETWEEN_DAYS = 0.15
+"""The width by which today's noise may differ from that of the stored ratios."""
+REAL_CHANGES = 0.15
+"""The share of stored ratios that are real changes, and no noise."""
+REAL_CHANGE_SIZES = (0.03, 1.0)
+"""Most real changes lie between these log ratios."""
+CHANGED_SHARES = ((0.9, 0.02, 0.02), (0.03, 0.35, 0.02), (0.03, 0.02, 0.35), (0.02, 0.97, 0.01), (0.02, 0.01, 0.97))
+"""The chance of each kind of commit, and the shares of its cases that it makes slower and faster."""
 FEWEST_PEERS = 8
-"""Fewer cases say nothing about one another, since half of them may really have changed."""
-NOISIEST_PEER = 2.0
-"""The fastest cases may show up to this many times the usual scatter. More is taken for real speed-ups."""
-BARE_FREEDOM = 2
-"""One bare value a side says nothing about its noise, so its tails are a Student t's with this few."""
-BARE_TAIL_INDEX = 0.5
-"""It grows by one with every tenfold number of bare cases. That holds the budget where their noise is very unequal."""
-MOST_PRIOR_FREEDOM = 7
-"""Cases differ, so beside a case's own rounds and runs the others count for no more than this many."""
-MOST_FREEDOM = 50
-"""However much is known, the tails stay as heavy as a Student t's with this many degrees of freedom."""
+"""Fewer cases show no shared shift, since half of them may really have changed."""
+LIKELY_SLOWER = 0.05
+"""Repeated rounds above `min_change` are suspect if the chance that nothing is slower is below this."""
+NEAR_MIN_CHANGE = 0.2
+"""While the change may lie on either side of `min_change` with this chance, the case is not settled."""
+EARLY_STOP_ODDS = 20.0
+"""Measuring stops for a slowdown once its evidence is this many times what a block needs. That pays for the looks."""
+WORTH_FINDING = 5 / 3
+"""Measuring aims to find this multiple of `min_change`: 5% by default."""
+MISSED_BY_STOPPING = 0.06
+"""A case needs no more rounds once the chance of such a slowdown is this small."""
+CLEARLY_SMALL = 0.8
+"""Its estimate must also be below this share of `min_change`, unless it is very precise."""
+MEMORY_WEIGHT = 0.1
+"""A secondary size or count gets this much of a time's share of the budget. Most of them hardly vary."""
 
 # Shifts and drift
 
@@ -96,30 +151,3 @@ SMALLEST_SHIFT = 0.01
 """Nobody acts on less, and a very quiet case would list many."""
 DRIFT_FIT = 0.7
 """A slope must leave at most this share of what the best single step leaves unexplained, or it is a step."""
-
-# Rounds of base and head; docs/lockstep.md shows where these enter
-
-LEAST_ROUNDS = 2
-"""One round says nothing of how fresh processes differ."""
-FIRST_LOOK = 3
-"""With one degree of freedom a t-test proves nothing, so no budget is spent before the third round."""
-SPENDING_ROUNDS = 6
-"""Half of the budget is spent within this many looks, which is when a real slowdown usually shows."""
-FEW_ROUNDS = 4
-"""Below this, a case's own variance is too uncertain for an interval. The default time always allows this many."""
-MOST_ROUNDS = 100
-"""What is left after so many is a steady difference, which more rounds do not change."""
-ROUNDS_PER_TRIM = 8
-"""One round in this many is trimmed from each end: about as often as a wild one comes on a busy runner."""
-CLEARING_DOUBT = 0.08
-"""A case needs no more rounds once the chance is this small that it is slower by `min_change`."""
-EARLY_BLOCK_DOUBT = 0.2
-"""Before its time is up, a case blocks only if the chance is this small that its change is below `min_change`."""
-POOLED_CASES = 3
-"""Fewer cases have no typical noise."""
-POOLED_FREEDOM = 3.0
-"""The suite's typical noise counts as this many rounds of a case's own: cases differ about threefold."""
-ASSUMED_SPREAD = {"lockstep": 0.05, "together": 0.10, "alternating": 0.30}
-"""The spread of a round for a noisy case on a noisy runner, by method."""
-ASSUMED_FREEDOM = 4.0
-"""That guess counts as this many rounds, which leaves it a heavy tail."""

@@ -1,8 +1,10 @@
 """Entries of thresholds.yaml, and the rule that they add up to for one case."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from typing import Any, Literal, NamedTuple, Self
 
 from gate.model import Case, Direction, GateError, label, units
@@ -12,6 +14,15 @@ from gate.thresholds.tree import place
 LimitKey = Literal["max", "min", "min_relative_speed"]
 LIMIT_KEYS: tuple[LimitKey, ...] = ("max", "min", "min_relative_speed")
 DEFAULT_MIN_CHANGE = 0.03
+_MEMORY = re.compile(
+    r"(?i)((peak|max)[-_ ]?)?(mem|memory|rss|heap)([-_ ](bytes|usage|used|peak))?( \(rank \d+\))?"
+    r"|alloc(s|ations|ated)(_per_iter)?|·?gc\.alloc\.rate\.norm|max_bytes_used"
+    r"|dhat\.(total_bytes|total_blocks|at_t_gmax_bytes)"
+)
+# Peak memory moves by a few percent with the allocator and the length of a path.
+_LEAST_MEMORY_CHANGE = 0.1
+# Harnesses report averages, which wobble by less than one small object or one allocation.
+_LEAST_BYTES, _LEAST_ALLOCATIONS = 15, 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,8 +102,12 @@ class Rule:
     limits: tuple[Limit, ...] = ()
     min_change_entry: str | None = None
     asked: bool = True
-    """False for a secondary metric that no entry addresses: it is only shown."""
+    """False for a secondary metric that is only shown: no entry addresses it, and it is not memory."""
     min_amount: Amount | None = None
+    memory: Literal["by default", "as asked"] | None = None
+    """Set for a metric of memory or allocations, which gates even if no entry addresses it."""
+    paths: tuple[str, ...] | None = None
+    """What can affect the case, as GitHub's path filters; None if anything can."""
 
     @property
     def gates(self) -> bool:
@@ -100,7 +115,20 @@ class Rule:
         return self.asked and not self.advisory and not self.ignore
 
     def for_case(self, case: Case) -> Self:
-        """The rule without an amount that the whole file sets and that is not of this case's kind."""
+        """The rule with the `min_change` that fits this case's unit."""
+        rule = self._without_unfit_amount(case)
+        if not self.memory:
+            return rule
+        if self.memory == "by default" and (case.direction != "lower" or units.is_timed(case.unit)):
+            return replace(rule, asked=False)
+        if self.min_change_entry is not None or rule.min_amount:
+            return rule
+        if units.parse(case.unit).kind != "size":
+            return replace(rule, min_amount=Amount(_LEAST_ALLOCATIONS, case.unit, ""))
+        share = max(rule.min_change, _LEAST_MEMORY_CHANGE if self.memory == "by default" else 0)
+        return replace(rule, min_change=share, min_amount=Amount(_LEAST_BYTES, "B", ""))
+
+    def _without_unfit_amount(self, case: Case) -> Self:
         if self.min_amount is None or self.min_amount.within(case.unit) is not None:
             return self
         if self.min_change_entry is not None:
@@ -169,19 +197,14 @@ class Entry:
         return "*" not in self.name + (self.metric or "")
 
 
+def is_memory(metric: str) -> bool:
+    """Whether a secondary metric is memory or allocations, by the names that harnesses give those."""
+    return _MEMORY.fullmatch(metric) is not None
+
+
 def matches(pattern: str, text: str) -> bool:
-    """`*` stands for anything, and every other character for itself. A regex could take exponential time."""
-    first, *rest = pattern.split("*")
-    if not rest:
-        return pattern == text
-    at, end = len(first), len(text) - len(rest[-1])
-    if at > end or not text.startswith(first) or not text.endswith(rest[-1]):
-        return False
-    for piece in rest[:-1]:
-        if (at := text.find(piece, at, end)) < 0:
-            return False
-        at += len(piece)
-    return True
+    """`*` stands for anything, and every other character for itself."""
+    return fnmatchcase(text, pattern.replace("[", "[[]").replace("?", "[?]"))
 
 
 def old_name(pattern: str, old: str, name: str) -> str:

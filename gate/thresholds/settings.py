@@ -11,11 +11,11 @@ from gate.model.reading import LinePattern, Query, Reading, Statistic
 from gate.thresholds import tree
 from gate.thresholds.index import NameIndex
 from gate.thresholds.reading import READING_KEYS
-from gate.thresholds.rules import DEFAULT_MIN_CHANGE, LIMIT_KEYS, Amount, Entry, Rule, old_name
+from gate.thresholds.rules import DEFAULT_MIN_CHANGE, LIMIT_KEYS, Amount, Entry, Rule, is_memory, old_name
 from gate.thresholds.values import TOP_KEYS, read_entries, read_keys
 
 # What an entry says of a benchmark holds for its secondary metrics too; limits and directions do not.
-_INHERITED = ("advisory", "ignore", "renamed_from")
+_INHERITED = ("advisory", "ignore", "renamed_from", "paths")
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class Thresholds:
     patterns: tuple[LinePattern, ...] = ()
     queries: tuple[Query, ...] = ()
     statistic: Statistic | None = None
+    paths: tuple[str, ...] | None = None
+    """What can affect the cases, as GitHub's path filters; None if anything can. An entry's own list replaces it."""
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any] | None) -> Self:
@@ -101,11 +103,13 @@ class Thresholds:
             "min_amount": self.min_amount,
             "max_drift": self.max_drift,
             "soft_limits": self.soft_limits,
-            "asked": metric is None,
+            "asked": metric is None or is_memory(metric),
+            "memory": "by default" if metric and is_memory(metric) else None,
+            "paths": self.paths,
         }
         for entry in entries:
             if entry.addresses(metric):
-                values |= {**entry.settings, "asked": True}
+                values |= {**entry.settings, "asked": True, "memory": values["memory"] and "as asked"}
                 if "min_change" in entry.settings:
                     values["min_change_entry"] = entry.name
             elif entry.metric is None:

@@ -69,6 +69,22 @@ def _names(key: str, node: Node) -> tuple[str, ...]:
     return tuple(read_text(key, item) for item in (node.value if isinstance(node.value, list) else [node]))
 
 
+def _paths(key: str, node: Node) -> tuple[str, ...]:
+    items = node.value if isinstance(node.value, list) else [node]
+    for item in items:
+        path = read_text(key, item).removeprefix("!")
+        # Such a filter would match no file, and so skip the benchmarks for every change.
+        if not path or path.startswith(("/", "./", "../")) or path.endswith("/"):
+            raise item.error(
+                f"'{key}' has {quote(item.value)}, which matches no file; start at the repository's root, and end a "
+                "folder with /**, like 'src/**'"
+            )
+    paths = _names(key, node)
+    if all(path.startswith("!") for path in paths):
+        raise node.error(f"'{key}' needs a filter without '!'; to name only what is left out, write '**' first")
+    return paths
+
+
 def _quantity(key: str, node: Node) -> tuple[float, str]:
     text = read_text(key, node).strip()
     if not (found := re.fullmatch(_QUANTITY, text)):
@@ -94,7 +110,7 @@ _EVERYWHERE: dict[str, Reader] = {
     "soft_limits": _flag,
     "advisory": _flag,
 }
-TOP_KEYS = _EVERYWHERE | {"false_alarms": _budget, "strict": _flag, "cases": _mapping}
+TOP_KEYS = _EVERYWHERE | {"false_alarms": _budget, "strict": _flag, "paths": _paths, "cases": _mapping}
 METRIC_KEYS = _EVERYWHERE | {
     "max": _quantity,
     "min": _quantity,
@@ -102,7 +118,13 @@ METRIC_KEYS = _EVERYWHERE | {
     "ignore": _flag,
     "better": read_direction,
 }
-ENTRY_KEYS = METRIC_KEYS | {"renamed_from": _names, "suite": read_text, "machine": read_text, "metrics": _mapping}
+ENTRY_KEYS = METRIC_KEYS | {
+    "renamed_from": _names,
+    "paths": _paths,
+    "suite": read_text,
+    "machine": read_text,
+    "metrics": _mapping,
+}
 
 
 def read_keys(what: str, node: Node, readers: Mapping[str, Reader]) -> dict[str, Any]:

@@ -1,18 +1,25 @@
-"""Finished sequential tests, as `run --against` hands them to the judge."""
+"""Rounds of base and head, as `run --against` hands them to the judge."""
 
 from gate.judge import Context
-from gate.model import Side
-from gate.model.rounds import CaseId, Comparison, Round
+from gate.model import Measurement
+from gate.model.rounds import CaseId, Round
 
 
-def comparison(finding, change, seconds_needed=None):
-    rounds = (Round(Side(200.0), Side(200 * (1 + change))),) * 12
-    return Comparison(
-        "lockstep", rounds, finding, change, (change - 0.009, change + 0.009), 0.01, 0.035, seconds_needed
-    )
+def rounds(*heads, base=100.0, method="lockstep", **more):
+    return [Round(Measurement(base), Measurement(head), method, **more) for head in heads]
+
+
+def measured(final=True, **cases):
+    """A context in which each named case has the given rounds."""
+    by_id = {CaseId(None, name, None): own for name, own in cases.items()}
+    return Context(commit="abcdef0123", base_commit="1234567890", rounds=by_id, final=final)
 
 
 def compared(**findings):
-    """A context in which each named case has the given finding and change."""
-    comparisons = {CaseId(None, name, None): comparison(*finding) for name, finding in findings.items()}
-    return Context(commit="abcdef0123", base_commit="1234567890", comparisons=comparisons)
+    """A context in which each named case has 12 rounds around the given change; a suspect's scatter widely."""
+
+    def around(finding, change, *_):
+        scatter = 1.4 if finding == "suspect" else 1.014
+        return rounds(*[100 * (1 + change) * scatter**sign for sign in (1, -1) * 6])
+
+    return measured(**{name: around(*finding) for name, finding in findings.items()})

@@ -1,60 +1,70 @@
-"""A made-up machine: rounds are drawn from a seeded generator, and time passes only on paper."""
+"""A made-up machine: rounds come from a seeded generator, and their cost is counted in plain runs."""
 
-import math
-from unittest.mock import patch
+from typing import NamedTuple
 
 import numpy as np
 
-from gate import Thresholds
-from gate.measure.schedule import compare_sides
-from gate.measure.sides import Side, measured
-from gate.model.rounds import Round
-from tests.support import run
+from gate.stats.comparison import assess
+from gate.stats.tuning import LARGE_CHANGE, NOISE_MODELS
 
-START_SECONDS, CASE_SECONDS = 1.0, 0.5
+LEAST = np.log1p(0.03)
 
 
-def heavy_tailed(rng, spread):
-    """Student's t with three degrees of freedom, and now and then a core at its other speed."""
-    return spread * rng.standard_t(3) / math.sqrt(3) + (rng.choice([-0.6, 0.6]) if rng.random() < 0.02 else 0.0)
+class Machine(NamedTuple):
+    noise: tuple[float, float]
+    """The range of a job's typical deviation of one round."""
+    first_round: float = 2.0
+    noisy_share: float = 0.0
+    """Of the cases, those with a deviation of 15%."""
+    narrows: bool = True
+    method: str = "lockstep"
+    between_cases: float = 3**0.5
+    """A case's deviation is up to this factor above or below the job's."""
 
 
-class PaperMeter:
-    def __init__(self, draw, method="lockstep", starts=math.inf):
-        self.draw, self.method, self.starts_left = draw, method, starts
-        self.now, self.asked = 0.0, []
-
-    def method_of(self, _):
-        return self.method
-
-    def round(self, base, head, ids, seconds):
-        self.starts_left -= 1
-        self.asked.append([id_.name for id_ in ids])
-        self.now += START_SECONDS + len(ids) * (seconds if self.method == "lockstep" else 2 * CASE_SECONDS)
-        return {id_: self.draw(id_.name) for id_ in ids}
+QUIET, BUSY = Machine((0.005, 0.015)), Machine((0.02, 0.03))
+GO = Machine((0.025, 0.04), first_round=3.0, noisy_share=1 / 8, between_cases=1.2)
+WHOLE = Machine((0.005, 0.015), first_round=2.2, narrows=False)
+ALTERNATING = Machine((0.1, 0.3), method="alternating")
 
 
-def side(values, unit="ms"):
-    runs = [run(values, unit)]
-    return Side(None, runs, START_SECONDS + CASE_SECONDS * len(values), measured(runs))
+class Outcome(NamedTuple):
+    stopped: bool
+    caught: bool
+    suspect: bool
+    cost: float
+    rounds: int
+    """Of the first case, which is the one that is made slower."""
 
 
-def compare(meter, base, head, max_time=None, **settings):
-    """Each case's comparison, by name."""
-    with patch("gate.measure.schedule.time") as clock:
-        clock.monotonic = lambda: meter.now
-        found = compare_sides(meter, base, head, Thresholds.from_dict(settings), max_time)
-    return {id_.name: comparison for id_, comparison in found.items()}
-
-
-def simulate(seed, cases, spread, slower=0.0, starts=math.inf, **settings):
-    """One commit, which makes the case `c0` slower. The cases' noises differ threefold either way."""
+def commit(seed, machine, cases, slower=0.0, *, most_rounds=40, plain_runs=(2.9, 7.0), budget=0.02):
+    """Measure one commit. `plain_runs` is the time allowed for cases that look unchanged, and for the others."""
     rng = np.random.default_rng(seed)
-    spreads = {f"c{n}": spread * 3 ** rng.uniform(-1, 1) for n in range(cases)}
+    deviations = rng.uniform(*machine.noise) * machine.between_cases ** rng.uniform(-1, 1, cases)
+    deviations[rng.permutation(cases)[: round(cases * machine.noisy_share)]] = 0.15
+    drawn = rng.normal(0, deviations, (most_rounds, cases))
+    drawn += (rng.random(drawn.shape) < 0.02) * rng.normal(0, 0.2, drawn.shape)
+    drawn[:, 0] += np.log1p(slower)
 
-    def draw(name):
-        return Round(100.0, 100 * (1 + slower * (name == "c0")) * math.exp(heavy_tailed(rng, spreads[name])))
+    taken, cost = np.ones(cases, int), machine.first_round
+    rules = {"least": np.full(cases, LEAST), "chance": np.full(cases, budget / cases)}
+    while True:
+        ratios = np.where(np.arange(most_rounds)[:, None] < taken, drawn, np.nan)[: taken.max()]
+        found = assess(ratios, np.zeros_like(ratios), np.empty((0, cases)), NOISE_MODELS[machine.method], **rules)
+        open_ = ~found.settled & (taken < most_rounds)
+        grave = open_ & (found.suspect | (found.change > LEAST))
+        for chosen, allowed, least_rounds in (open_, plain_runs[0], 1), (grave, plain_runs[1], 4):
+            price = 0.1 + 2 * chosen.sum() / cases if machine.narrows else machine.first_round
+            owed = np.where(found.change > np.log1p(LARGE_CHANGE), 12, least_rounds) if chosen is grave else 1
+            if chosen.any() and (cost + price <= allowed or (taken < owed)[chosen].any()):
+                taken += chosen if machine.narrows else taken < most_rounds
+                cost += price
+                break
+        else:
+            stops = found.slower | found.large
+            return Outcome(stops.any(), stops[0], found.suspect.any(), cost, taken[0])
 
-    meter, plain = PaperMeter(draw, starts=starts), side(dict.fromkeys(spreads, 100))
-    found = compare(meter, plain, side(dict.fromkeys(spreads, 100)), **settings)
-    return found, 2 + meter.now / plain.seconds
+
+def average(trials, *arguments, **options):
+    """The mean of each figure over many commits."""
+    return Outcome(*np.mean([commit(seed, *arguments, **options) for seed in range(trials)], axis=0))

@@ -1,0 +1,64 @@
+"""What the statistics are asked about a case, and what they answer."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from gate.model import Case, Direction, units
+from gate.model.comparison import Method
+from gate.model.rounds import Round
+from gate.thresholds import Rule
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """A measured case, with its rule and its column in the table of earlier runs."""
+
+    attempts: list[Case]
+    rule: Rule
+    better: Direction | None
+    column: int
+    chance: float
+    """Its share of `false_alarms`."""
+    rounds: Sequence[Round] = ()
+    shard: str | None = None
+
+    @property
+    def unit(self) -> str:
+        """Of all its values."""
+        return self.attempts[0].unit
+
+    @property
+    def min_amount(self) -> float:
+        """`min_change` where it is an amount, in the case's unit."""
+        return self.rule.amount_in(self.unit)
+
+    @property
+    def about_zero(self) -> float:
+        """Up to this value it counts as zero. An average of half a byte is no allocation, and no basis for a ratio."""
+        unit = units.parse(self.unit)
+        return 0.5 / unit.scale if unit.kind == "size" and self.attempts[0].metric else 0.0
+
+
+class Finding(NamedTuple):
+    """What one test found for one case. Shares are extra cost: 0.1 is 10% slower. NaN stands for unknown."""
+
+    against: Literal["history", "base"]
+    value: float
+    baseline: float
+    change: float
+    spread: float
+    detectable: float
+    slower: bool
+    suspect: bool
+    faster: bool
+    large: bool
+    """A suspect that looks so much slower that it must not merge undecided."""
+    settled: bool = True
+    interval: tuple[float, float] = math.nan, math.nan
+    """Of `change`, at 95%, where the base was measured."""
+    rounds: int | None = None
+    method: Method | None = None
+    of_means: bool = False
+    """The values are means, which show a rare cost that the case's own statistic hides."""
