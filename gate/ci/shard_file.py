@@ -9,7 +9,29 @@ from gate.model import GateError, Key, Run, codec, fields
 from gate.model.profile import Profile
 from gate.model.rounds import CaseId, Round
 
-_NOT_A_SHARD = "it is not a shard's file; upload the action's output 'shard-file'"
+# What measuring adds to a Context, besides the mappings by case, which JSON cannot hold.
+_FINDINGS = (
+    "warnings",
+    "base_commit",
+    "base_failure",
+    "shared_dependencies",
+    "base_only",
+    "needs_person",
+    "adds_benchmarks",
+    "outside_paths",
+)
+
+
+@dataclass(frozen=True)
+class _File:
+    """All of the file but its runs, which have a format of their own."""
+
+    shard: str
+    commit: str | None
+    problems: tuple[str, ...]
+    measured: Context
+    rounds: tuple[tuple[CaseId, tuple[Round, ...]], ...]
+    profiles: tuple[tuple[CaseId, Profile], ...]
 
 
 @dataclass(frozen=True)
@@ -49,46 +71,18 @@ class Shard:
     def to_dict(self) -> dict[str, Any]:
         """The file's content."""
         measured = self.measured
-        return {
-            "shard": self.name,
-            "commit": self.commit,
-            "problems": list(self.problems),
-            "runs": [run.to_dict() for run in self.runs],
-            "warnings": measured.warnings,
-            "base_commit": measured.base_commit,
-            "base_failure": measured.base_failure,
-            "shared_dependencies": measured.shared_dependencies,
-            "base_only": measured.base_only,
-            "rounds": [(case, list(map(codec.dump, rounds))) for case, rounds in measured.rounds.items()],
-            "profiles": [(case, codec.dump(profile)) for case, profile in measured.profiles.items()],
-        }
+        findings = Context(**{name: getattr(measured, name) for name in _FINDINGS})
+        findings = replace(findings, base_failure=findings.base_failure and findings.base_failure[: codec.MAX_TEXT])
+        rounds = tuple((case, tuple(own)) for case, own in measured.rounds.items())
+        file = _File(self.name, self.commit, tuple(self.problems), findings, rounds, tuple(measured.profiles.items()))
+        return {**codec.dump(file), "runs": [run.to_dict() for run in self.runs]}
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:
-        """Read a file's content. One of the first release has only the first four keys."""
-        if not isinstance(name := saved.get("shard"), str):
-            raise GateError(_NOT_A_SHARD)
-        runs = [replace(Run.from_dict(run), shard=name) for run in fields.sequence(saved.get("runs"), "'runs'")]
-        try:
-            measured = Context(
-                warnings=_texts(saved, "warnings"),
-                base_commit=fields.optional_text(saved.get("base_commit"), "'base_commit'"),
-                base_failure=saved.get("base_failure") and str(saved["base_failure"]),
-                shared_dependencies=_texts(saved, "shared_dependencies"),
-                base_only=tuple(CaseId(*case) for case in saved.get("base_only", ())),
-                rounds={
-                    CaseId(*case): [codec.load(Round, each, "round") for each in rounds]
-                    for case, rounds in saved.get("rounds", ())
-                },
-                profiles={
-                    CaseId(*case): codec.load(Profile, profile, "profile")
-                    for case, profile in saved.get("profiles", ())
-                },
-            )
-        except (TypeError, ValueError):
-            raise GateError(_NOT_A_SHARD) from None
-        return cls(name, saved.get("commit"), runs, _texts(saved, "problems"), measured)
-
-
-def _texts(saved: Mapping[str, Any], key: str) -> tuple[str, ...]:
-    return tuple(map(str, fields.sequence(saved.get(key), repr(key))))
+        """Read a file's content, which is untrusted."""
+        if not isinstance(saved.get("shard"), str):
+            raise GateError("it is not a shard's file; upload the action's output 'shard-file'")
+        file = codec.load(_File, {**saved, "runs": None}, "the shard")
+        runs = [replace(Run.from_dict(run), shard=file.shard) for run in fields.sequence(saved.get("runs"), "'runs'")]
+        measured = replace(file.measured, rounds=dict(file.rounds), profiles=dict(file.profiles))
+        return cls(file.shard, file.commit, runs, file.problems, measured)

@@ -16,7 +16,7 @@ from gate.model import GateError, Run
 from gate.model.errors import located, quote
 from gate.thresholds import Thresholds
 
-# A job does not know how large the matrix is. It measures until its findings would hold in one this many times its size.
+# A job does not know how large the matrix is. It measures until its findings would hold among this many like it.
 _ASSUMED_SHARDS = 32
 
 
@@ -29,7 +29,7 @@ def save(step: Step) -> int:
         if not step.inputs.skip:
             with step.project(partial=True, needs_history=False) as project:
                 advisory = advisory or project.thresholds.advisory
-                if step.inputs.run:
+                if step.inputs.measures:
                     recording.admit_merged(step, project)
                 runs, measured = judging.measure(step, project, Context(shards=_ASSUMED_SHARDS))
             shard = replace(shard, runs=runs, problems=measured.problems, measured=measured)
@@ -82,6 +82,9 @@ class Gathered:
             base_failure=next((each.base_failure for each in measured if each.base_failure), None),
             shared_dependencies=tuple(dict.fromkeys(name for each in measured for name in each.shared_dependencies)),
             base_only=tuple(dict.fromkeys(case for each in measured for case in each.base_only)),
+            needs_person=tuple(dict.fromkeys(text for each in measured for text in each.needs_person)),
+            adds_benchmarks=context.adds_benchmarks or any(each.adds_benchmarks for each in measured),
+            outside_paths=bool(measured) and not self.missing and all(each.outside_paths for each in measured),
             profiles={case: profile for each in measured for case, profile in each.profiles.items()},
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from gate.model import GateError, Run
+from gate.model import GateError, Key, Run
 from gate.model.errors import quote
 from gate.model.pairing import pair, with_base
 from gate.model.rounds import CaseId
@@ -45,14 +45,13 @@ def _scopes_with_bases(runs: Sequence[Run], base_runs: Sequence[Run]) -> Iterato
 
 def _scope_beside(scope: ScopeRuns, base: ScopeRuns, thresholds: Thresholds) -> list[Run]:
     """Files pair one to one, as alternating attempts do, unless that leaves a case without its base."""
-    pooled = base.merged()
-    paired = [with_base(run, pooled, thresholds.renames(run)) for run in scope.runs]
-    if len(scope.runs) == len(base.runs) > 1:
-        in_order = [
-            with_base(run, own, thresholds.renames(run)) for run, own in zip(scope.runs, base.runs, strict=True)
-        ]
-        if _what_was_found(in_order) == _what_was_found(paired):
-            paired = in_order
+    renames, merged = thresholds.renames, base.merged()
+    paired = [with_base(run, merged, renames(run)) for run in scope.runs]
+    in_order = [with_base(run, own, renames(run)) for run, own in zip(scope.runs, base.runs, strict=False)]
+    if len(in_order) > 1 and _what_was_found(in_order) == _what_was_found(paired):
+        paired = [*in_order, *scope.runs[len(in_order) :]]
+    else:
+        paired = _one_round_each(paired, thresholds)
     if base.machine == scope.machine:
         return paired
     warning = (
@@ -62,5 +61,23 @@ def _scope_beside(scope: ScopeRuns, base: ScopeRuns, thresholds: Thresholds) -> 
     return [replace(run, warnings=(*run.warnings, warning)) for run in paired]
 
 
-def _what_was_found(runs: Sequence[Run]) -> list[tuple[bool, str | None]]:
-    return [(case.base is not None, case.base_obstacle) for run in runs for case in run.cases]
+def _what_was_found(runs: Sequence[Run]) -> set[tuple[Key, bool, str | None]]:
+    return {(case.key, case.base is not None, case.base_obstacle) for run in runs for case in run.cases}
+
+
+def _one_round_each(runs: list[Run], thresholds: Thresholds) -> list[Run]:
+    """Attempts that share one base share its luck, and would pass for rounds that agree. The middle one keeps it."""
+    if len(runs) == 1:
+        return runs
+    costs: dict[Key, list[tuple[float, int]]] = {}
+    for index, run in enumerate(runs):
+        for case in run.cases:
+            if case.base and case.value is not None:
+                better = thresholds.rule(*case.key, run.suite, run.machine).better or case.direction
+                ratio = case.value / (case.base.value or 1)
+                costs.setdefault(case.key, []).append((-ratio if better == "higher" else ratio, index))
+    keeps = {key: sorted(own)[(len(own) - 1) // 2][1] for key, own in costs.items()}
+    return [
+        replace(run, cases=tuple(c if keeps.get(c.key) == index else replace(c, base=None) for c in run.cases))
+        for index, run in enumerate(runs)
+    ]

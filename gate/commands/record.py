@@ -9,6 +9,7 @@ from gate.model import GateError, Run
 from gate.model.comparison import ERRORS_IN_INTERVAL, Comparison, Result
 from gate.model.scope import ScopeRuns
 from gate.model.verdict import CaseVerdict, Verdict
+from gate.redaction import Redactor
 
 
 def record(
@@ -24,6 +25,8 @@ def record(
 
     With the `verdict` on these runs, each case's comparison with its base is stored too.
     """
+    redactor = Redactor.from_environment()
+    runs, verdict = redactor.hide(runs), redactor.hide(verdict)
     records, verified = [], set()
     for given in ScopeRuns.all(runs):
         record = _with_comparisons(given.merged(), verdict).record

@@ -46,7 +46,7 @@ def drifts(subjects: Sequence[Subject], values: Sequence[float], past: RunTable)
 
 def _test(batch: list[Subject], past: RunTable, budget: float) -> Iterator[Finding | int]:
     columns, zero = [subject.column for subject in batch], np.array([subject.about_zero for subject in batch])
-    references = [[case.reference and case.reference.value for case in subject.attempts] for subject in batch]
+    references = [[c.reference.value if c.reference else None for c in subject.attempts] for subject in batch]
     found = stats.against_history(
         np.maximum(padded([[case.value for case in subject.attempts] for subject in batch]), zero),
         np.maximum(past.values[:, columns], zero),

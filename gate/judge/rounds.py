@@ -99,9 +99,9 @@ def _findings(pool: Sequence[Subject], earlier: Floats, model: str, shards: int)
         np.array([subject.min_amount for subject in pool]),
     )
     is_exact = np.array([not timed and _is_exact(s.rounds, past) for s, past in zip(pool, earlier.T, strict=True)])
-    noisy = np.flatnonzero(~is_exact & (count(ratios) > 0))
+    noisy = np.flatnonzero(~is_exact & (count(ratios) > 0)).tolist()
     assessed = exactly(ratios, least)
-    if noisy.size:
+    if noisy:
         tested = assess(
             ratios[:, noisy],
             _known_errors([pool[index] for index in noisy], len(ratios)),
@@ -113,7 +113,7 @@ def _findings(pool: Sequence[Subject], earlier: Floats, model: str, shards: int)
             shards=shards,
         )
         for whole, part in zip(assessed, tested, strict=True):
-            whole[noisy] = part  # type: ignore[index]
+            whole[noisy] = part
     return dict(_as_findings(pool, quoted, assessed))
 
 

@@ -69,7 +69,7 @@ class Estimate:
             middle = np.sqrt(near * far)
             is_near = self._average(ndtr((offsets - middle[self.case_of_row, None]) / self.errors)) > chance
             near, far = np.where(is_near, middle, near), np.where(is_near, far, middle)
-        return np.sqrt(near * far)
+        return np.asarray(np.sqrt(near * far))
 
     def _average(self, values: Floats) -> Floats:
         return np.asarray(np.bincount(self.case_of_row, (self.weights * values).sum(axis=1)), dtype=float)

@@ -37,4 +37,4 @@ def _errors(base: Floats, head: Floats) -> Floats:
     # A disturbance in half of the samples moves the median and leaves the better quartile alone.
     ratio, quartile_ratio = median(head) - median(base), quantile(head, 0.25) - quantile(base, 0.25)
     unconfirmed = ratio - median_of_three(np.zeros_like(ratio), ratio, quartile_ratio)
-    return np.maximum(error_of_median, np.abs(unconfirmed))
+    return np.asarray(np.maximum(error_of_median, np.abs(unconfirmed)))

@@ -116,9 +116,9 @@ FEWEST_SAMPLES = 5
 """Fewer samples on a side have no quartiles to speak of, and count as a bare value."""
 NOISY_CASE = (4.0, 0.6)
 """A noisy case has about this many times its suite's noise, with this width."""
-NOISE_BETWEEN_DAYS = 0.15
+NOISE_BETWEEN_DAYS = 0.25
 """The width by which today's noise may differ from that of the stored ratios."""
-REAL_CHANGES = 0.15
+REAL_CHANGES = 0.1
 """The share of stored ratios that are real changes, and no noise."""
 REAL_CHANGE_SIZES = (0.03, 1.0)
 """Most real changes lie between these log ratios."""
