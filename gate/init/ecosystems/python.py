@@ -131,6 +131,7 @@ def _asv(files: Files, given: Given, manager: packages.Manager) -> _Found | None
     folder = PurePosixPath(posixpath.normpath(file.parent / str(theirs.get("benchmark_dir", "benchmarks"))))
     repository = posixpath.normpath(f"../../{files.from_folder(files.root)}")
     ours = {"version": 1, "repo": repository, "branches": ["HEAD"], "benchmark_dir": f"../../{folder}"}
+    ours |= {"environment_type": "existing", "pythons": ["same"]}
     ours_file = f"{_ASV_FOLDER}/asv.conf.json"
     machine = packages.in_environment(manager, f"asv machine --yes --config {ours_file}")
     setup = (
