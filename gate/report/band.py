@@ -1,8 +1,7 @@
 """The band in which the gate expected each run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,31 +17,27 @@ _EXACT_ROWS = 100
 _VISIBLE_MOVE = 0.1
 
 
-class Step(NamedTuple):
-    """A band that holds from `row` until the next step."""
+def bands(timeline: Timeline) -> list[Table]:
+    """For each column of the timeline, a table of steps: (row, low, high). A step holds until the next one.
 
-    row: int
-    low: float
-    high: float
-
-
-def bands(timeline: Timeline) -> list[list[Step]]:
-    """The steps for each column of the timeline. A case has none while it has too few runs to be judged."""
-    steps: list[list[Step]] = [[] for _ in timeline.columns]
-    written_low = written_high = np.full(len(steps), np.nan)
-    higher, timed = np.zeros(len(steps), dtype=bool), np.zeros(len(steps), dtype=bool)
+    A case has no steps while it has too few runs to be judged.
+    """
+    columns, rows = len(timeline.columns), _rows(len(timeline.runs)) if timeline.cases else []
+    higher, timed = np.zeros((2, columns), dtype=bool)
     for case in timeline.cases:
         higher[case.column], timed[case.column] = case.better == "higher", is_timed(case.unit)
-    for row, earlier in _baselines(timeline) if timeline.cases else ():
-        with_run = np.vstack([earlier, timeline.table.values[row]])
+    lows, highs = np.empty((2, len(rows), columns))
+    starts_step = np.empty((len(rows), columns), dtype=bool)
+    step_low = step_high = np.full(columns, np.nan)
+    for index, earlier in enumerate(_baselines(timeline, rows)):
+        with_run = np.vstack([earlier, timeline.table.values[rows[index]]])
         band = stats.bands(with_run, [len(earlier)], higher=higher, timed=timed)
         low, high = band.low[0], band.high[0]
-        move = np.maximum(np.abs(low - written_low), np.abs(high - written_high))
+        move = np.maximum(np.abs(low - step_low), np.abs(high - step_high))
         moved = np.isfinite(high) & (np.isnan(move) | (move > _VISIBLE_MOVE * (high - low)))
-        for column in np.flatnonzero(moved).tolist():
-            steps[column].append(Step(row, float(low[column]), float(high[column])))
-        written_low, written_high = np.where(moved, low, written_low), np.where(moved, high, written_high)
-    return steps
+        lows[index], highs[index], starts_step[index] = low, high, moved
+        step_low, step_high = np.where(moved, low, step_low), np.where(moved, high, step_high)
+    return [np.column_stack([rows, lows[:, c], highs[:, c]])[starts_step[:, c]] for c in range(columns)]
 
 
 def _rows(runs: int) -> list[int]:
@@ -50,8 +45,8 @@ def _rows(runs: int) -> list[int]:
     return [*range(0, older, older // _EXACT_ROWS + 1), *range(older, runs)]
 
 
-def _baselines(timeline: Timeline) -> Iterator[tuple[int, Table]]:
-    """Each row that gets a band, with the values that `check` compared it with.
+def _baselines(timeline: Timeline, rows: Sequence[int]) -> Iterator[Table]:
+    """For each row, the earlier values that `check` compared it with.
 
     They are cut from the timeline's table, because building a table for each row would take most of the report's time.
     """
@@ -65,7 +60,9 @@ def _baselines(timeline: Timeline) -> Iterator[tuple[int, Table]]:
     for case in timeline.cases:
         for row in case.restarts:
             last_restart[row:, case.column] = row
-    for row in _rows(len(timeline.runs)):
+    for row in rows:
         picked = np.array([row_of[id(run)] for run in pick(runs[: timeline.left_out + row], stats.WINDOW)], dtype=int)
         picked = picked[picked >= 0]
-        yield row, np.where(picked[:, None] >= last_restart[row], timeline.table.values[picked], np.nan)
+        values = timeline.table.values[picked]
+        values[picked[:, None] < last_restart[row]] = np.nan
+        yield values

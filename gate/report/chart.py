@@ -1,30 +1,30 @@
 """What a case's charts draw. Values are in one unit that suits the case."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
+from gate.baseline.table import Table
 from gate.changes.find import least_change
 from gate.judge.limits import past_speeds
 from gate.model import GateError, units
 from gate.model.fields import filled
 from gate.model.verdict import CaseVerdict
 from gate.output import changes
-from gate.report.band import Step
 from gate.report.change_list import case_change
 from gate.report.status import ReportedCase
 from gate.report.values import Json, listed, short
 
 
-def drawing(case: ReportedCase, band: Sequence[Step], repository_url: str | None) -> Json:
+def drawing(case: ReportedCase, band: Table, repository_url: str | None) -> Json:
     """The runs and everything that is drawn over them."""
     history, verdict = case.history, case.verdict
     level = history.last_value if verdict.value is None else verdict.value
     unit, factor = units.readable(level, history.unit)
-    return {"unit": unit, "values": listed((history.values * factor).tolist())} | filled(
+    return {"unit": unit, "values": listed(history.values * factor)} | filled(
         value=None if verdict.value is None else units.tidy(verdict.value * factor),
-        band=listed(number for row, low, high in band for number in (row, low * factor, high * factor)),
+        band=listed(band * [1, factor, factor]),
         shifts=list(_shifts(case, factor, repository_url)),
         restarts=history.restarts,
         driftSpan=_drift_span(case),
@@ -35,11 +35,10 @@ def drawing(case: ReportedCase, band: Sequence[Step], repository_url: str | None
     )
 
 
-def _noise_ratio(band: Sequence[Step]) -> float:
-    """How far apart two runs can lie by chance: √2 times as far as one lies from the middle of the newest band."""
-    if not band or band[-1].low <= 0:
-        return 1.0
-    return math.pow(band[-1].high / band[-1].low, math.sqrt(2) / 2)
+def _noise_ratio(band: Table) -> float:
+    """The ratio that two runs can have by chance. Both are noisy, so it is √2 times half of the newest band."""
+    _, low, high = band[-1].tolist() if len(band) else (0, 0, 0)
+    return math.pow(high / low, math.sqrt(2) / 2) if low > 0 else 1.0
 
 
 def _shifts(case: ReportedCase, factor: float, repository_url: str | None) -> Iterator[Json]:
@@ -104,4 +103,4 @@ def _relative(case: ReportedCase) -> Json | None:
         held = (check.attempts for check in verdict.limits if check.key == "min_relative_speed")
         attempts = list(next(held, ()) or [verdict.relative_speed])
     limits = list(_limits(case, 1.0, relative=True))
-    return {"values": listed(speeds.tolist())} | filled(reference=verdict.reference, attempts=attempts, limits=limits)
+    return {"values": listed(speeds)} | filled(reference=verdict.reference, attempts=attempts, limits=limits)

@@ -2,9 +2,10 @@
 
 import math
 import sys
-from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
+
+from gate.baseline.table import Table
 
 Json = dict[str, Any]
 
@@ -14,9 +15,9 @@ def short(value: float) -> float:
     return float(f"{value:.6g}") if math.isfinite(value) else math.copysign(sys.float_info.max, value)
 
 
-def listed(values: Iterable[float]) -> str:
+def listed(values: Table) -> str:
     """Comma-separated text, empty where a value is missing. The page parses it only for the cases that it draws."""
-    numbers = tuple(values)
+    numbers = tuple(values.ravel().tolist())
     # One format call for all the numbers is twice as fast as one for each.
     text = ("%.6g," * len(numbers) % numbers).removesuffix(",")
     return text.replace("nan", "").replace("-inf", "").replace("inf", "")
