@@ -14,9 +14,7 @@ from gate.status import note
 def add(commands: Commands) -> None:
     """Declare the command."""
     parser = add_command(commands, "report", _main, "write the history as a static page")
-    parser.add_argument(
-        "results", nargs="*", metavar="RESULTS", help="a candidate to draw on top: results, or a verdict from --json"
-    )
+    parser.add_argument("results", nargs="*", metavar="RESULTS", help="results, or a verdict from --json, to show too")
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for index.html")
     add_project_flags(parser)
 

@@ -13,6 +13,7 @@ from gate.model.errors import located
 from gate.model.verdict import Verdict
 from gate.reading.parsing import documents, text
 from gate.report import page
+from gate.report.file import save
 
 
 def report(
@@ -23,7 +24,7 @@ def report(
     candidate: Verdict | None = None,
     repository_url: str | None = None,
 ) -> Path:
-    """Write the page, and return its path. `candidate`, or else the verdict on `runs`, is drawn on top."""
+    """Write the page, and return its path. The candidate is `candidate`, or else the verdict on `runs`."""
     if candidate is None and runs:
         candidate = check(project, runs)
     records, repository = stored.everything(project), project.repository
@@ -36,16 +37,12 @@ def report(
         tags=_tags(repository, {record.commit for record in records}) if repository else None,
     )
     path = Path(out, "index.html")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(html, encoding="utf-8")
-    except OSError as error:
-        raise GateError(f"{path}: cannot write the report ({error.strerror}); choose another folder") from None
+    save(html, path)
     return path
 
 
 def saved_verdict(names: Sequence[str]) -> Verdict | None:
-    """The verdict, if these files are one that `--json` printed. None leaves them to be read as results."""
+    """The verdict that `--json` printed, if that is what was given. None means that the files are results."""
     for name in filter(os.path.isfile, names):
         content = text.decode(text.load(Path(name), name), name)
         found = documents.find(content).documents if '"outcome"' in content else []
@@ -59,7 +56,7 @@ def saved_verdict(names: Sequence[str]) -> Verdict | None:
 
 
 def _tags(repository: Repository, measured: Collection[str | None]) -> dict[str, str]:
-    """Each tag, oldest first, with its nearest first parent that was measured: a release often has no run."""
+    """The measured commit for each tag, oldest tag first. A tag without a run gets its nearest first parent's."""
     git = repository.git
     nearest: dict[str, str | None] = {}
     for line in (git.maybe("rev-list", "--tags", "--parents", "--topo-order", "--reverse") or "").splitlines():

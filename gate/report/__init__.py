@@ -1,4 +1,4 @@
-"""The history as one static page. Python works out and words what is true of each case; the page's scripts draw it."""
+"""The history as one static page. Python computes the figures and the text, and the page's scripts draw them."""
 
 from collections.abc import Mapping, Sequence
 
@@ -22,7 +22,8 @@ def page(
 ) -> str:
     """A self-contained index.html for `records`, which are oldest first and of any suites and machines.
 
-    `candidate` is drawn on top of the history; its `candidate_records` find its cases there under former names too.
-    With `repository_url`, commits become links. `tags`, oldest first, give a measured commit for each name.
+    `candidate` is the verdict on a change that is not in the history. `candidate_records` are its results, which know
+    the former names of its cases. With `repository_url`, commits become links. `tags` maps each tag, oldest first, to
+    a measured commit.
     """
     return document(content(records, thresholds, candidate, candidate_records, repository_url, tags or {}))

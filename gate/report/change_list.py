@@ -1,5 +1,6 @@
 """The list of what changed, and the slowdown that heads the page."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -9,11 +10,11 @@ from gate.output import changes
 from gate.report.values import Json, seconds
 
 Positions = Mapping[tuple[str | None, str | None, str, str | None], int]
-"""Where each case stands in the page's list of cases, by suite, machine, name and metric."""
+"""Each case's index in the page's list of cases, by suite, machine, name and metric."""
 
 
 def last_slowdown(entries: Sequence[Change]) -> Change | None:
-    """The newest slowdown that lasts, with only the cases in which it does. One of a single run is a last resort."""
+    """The newest lasting slowdown, with only the cases that are still slower. Those seen in several runs come first."""
     lasting = [
         replace(entry, cases=cases)
         for entry in entries
@@ -26,6 +27,7 @@ def entry(change: Change, positions: Positions, repository_url: str | None) -> J
     """One entry of the list."""
     leading = change.leading_cases
     return filled(
+        id=_identifier(change),
         words=changes.summary(change),
         tone=next((tone for tone in map(_tone, leading) if tone != "quiet"), "quiet"),
         time=seconds(change.time),
@@ -45,10 +47,16 @@ def case_change(change: CaseChange) -> Json:
         words=changes.size(change.change, change.unit, change.better),
         tone=_tone(change),
         levels=changes.levels(change),
-        remark=changes.outcome(change) or None,
+        remark=changes.outcome(change) or (None if change.gates or not change.worse else "never blocks"),
         fromRow=change.from_row,
         toRow=change.to_row,
     )
+
+
+def _identifier(change: Change) -> str:
+    """A short name for the entry in the page's address. It stays the same when the page is written again."""
+    place = change.time or change.cases[0].to_row
+    return f"{zlib.crc32(ascii((change.kind, change.from_commit, change.to_commit, str(place))).encode()):x}"
 
 
 def _tone(change: CaseChange) -> str:

@@ -68,7 +68,7 @@ def _limits(case: ReportedCase, factor: float, *, relative: bool) -> Iterator[Js
             try:
                 bound = limit.within(case.history.unit, case.history.name)
             except GateError:
-                # It has no place on this scale. The case's explanation says so.
+                # The limit's unit does not fit the case. The case's explanation says so.
                 continue
             yield {"key": limit.key, "limit": units.tidy(bound * factor), "missed": limit.key in missed}
 
@@ -92,7 +92,7 @@ def _candidate(verdict: CaseVerdict, factor: float) -> Json:
 
 
 def _relative(case: ReportedCase) -> Json | None:
-    """The case's speed beside its reference, if it ever had one."""
+    """The case's speed relative to its reference, if it ever had one."""
     history, verdict, table = case.history, case.verdict, case.timeline.table
     references = None if table.references is None else table.references[:, history.column]
     speeds = past_speeds(history.values, references, history.better == "higher")

@@ -46,7 +46,7 @@ def content(
         "repository": changes.web_address(newest_repository or repository_url),
         "headline": headline(candidate, pull_request=False).text if candidate else _headline(cases, slowdown),
         "featured": featured,
-        "opened": featured["cases"][0]["case"] if featured else _first_if_it_matters(cases),
+        "opened": featured["cases"][0]["case"] if featured else _case_to_open(cases),
         "candidate": candidate and _candidate(candidate, repository_url),
         "scopes": [_scope(scope, repository_url) for scope in scopes],
         "tags": [{"name": name, "commit": commit} for name, commit in tags.items()],
@@ -91,14 +91,20 @@ def _headline(cases: Sequence[ReportedCase], slowdown: Change | None) -> str:
     return "Too few runs to judge yet" if all(case.status == "new" for case in live) else "No lasting slowdown"
 
 
-def _first_if_it_matters(cases: Sequence[ReportedCase]) -> int | None:
+def _case_to_open(cases: Sequence[ReportedCase]) -> int | None:
     return 0 if len(cases) == 1 or (cases and cases[0].worrying) else None
 
 
 def _candidate(verdict: Verdict, repository_url: str | None) -> Json:
+    def linked(commit: str | None) -> Json:
+        return {"commit": commit, "link": changes.commit_link(repository_url, commit)}
+
+    against_history = {(case.suite, case.machine) for case in verdict.cases if case.against == "history"}
+    baselines = [part.baseline for part in verdict.parts if (part.suite, part.machine) in against_history]
     return {
-        "commit": verdict.commit,
-        "link": changes.commit_link(repository_url, verdict.commit),
+        **linked(verdict.commit),
+        "base": linked(verdict.base_commit) if verdict.base_commit else None,
+        "lastRecorded": [linked(commit) for commit in dict.fromkeys(each.last_commit for each in baselines) if commit],
         "problems": verdict.problems,
         "warnings": [*remedies(verdict), *verdict.warnings],
     }

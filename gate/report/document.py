@@ -17,7 +17,7 @@ _EXPORT = re.compile("^export ", re.MULTILINE)
 
 
 def document(content: Mapping[str, Any]) -> str:
-    """The page. Its policy lets only these very styles and scripts run, and lets nothing load."""
+    """The page. Its content security policy allows only its own styles and scripts, and no network requests."""
     style, script = "\n".join(map(_asset, _STYLES)), _script()
     policy = (
         f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; img-src data:; "
@@ -29,7 +29,7 @@ def document(content: Mapping[str, Any]) -> str:
 
 
 def _script() -> str:
-    """The modules as one, each after those that it imports. They share one scope, so their top-level names differ."""
+    """The modules joined in import order. They then share one scope, so their top-level names must differ."""
     imports: dict[str, list[str]] = {}
     waiting = [_MAIN_SCRIPT]
     while waiting:

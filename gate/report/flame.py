@@ -4,15 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gate.model.fields import filled
-from gate.model.profile import Frame
+from gate.model.profile import Frame, Function
 from gate.model.verdict import CaseVerdict
 from gate.output.changes import web_address
 from gate.output.numbers import share, signed
 from gate.output.profile import address, place
 from gate.report.values import Json, short
-
-# A box narrower than this share of the graph cannot be seen or hit.
-_NARROWEST = 0.002
 
 
 @dataclass
@@ -23,8 +20,8 @@ class _Box:
     depth: int
     left: float
     width: float
-    own_change: float
-    """The time that it gained, less what its callees gained."""
+    self_change: float
+    """The time that it gained, minus what its callees gained."""
     used: float = 0.0
     """How much of its width its callees have taken so far."""
 
@@ -33,25 +30,29 @@ def profile(verdict: CaseVerdict, repository_url: str | None, commit: str | None
     """None for a case that was not profiled."""
     if not (verdict.profile or verdict.frames or verdict.profile_note):
         return None
-    functions = [
-        filled(
+
+    def described(function: Function) -> Json:
+        return filled(
             name=function.function,
             words=signed(function.change),
+            kind=_kind(function),
             place=place(function),
             link=address(function, web_address(repository_url), commit),
             touched=function.touched,
+            caller=function.caller and described(function.caller),
         )
-        for function in verdict.profile
-    ]
-    # Where no function is named, the difference is within the profile's noise, and colour would blame one anyway.
-    frames = list(_drawn(_boxes(verdict.frames), coloured=bool(verdict.profile)))
-    return {"note": verdict.profile_note, "functions": functions, "frames": frames}
+
+    return {
+        "note": verdict.profile_note,
+        "functions": [described(function) for function in verdict.profile],
+        "frames": list(_drawn(_boxes(verdict.frames), verdict.profile)),
+    }
 
 
 def _boxes(frames: Sequence[Frame]) -> list[_Box]:
     """A saved verdict is untrusted, so each box is kept directly under a caller and within its width."""
     whole = sum(max(frame.head, 0) for frame in frames if frame.depth <= 0)
-    callers = [_Box(Frame("", -1, 0, 0), depth=-1, left=0, width=whole, own_change=0)]
+    callers = [_Box(Frame("", -1, 0, 0), depth=-1, left=0, width=whole, self_change=0)]
     boxes = []
     for frame in frames:
         del callers[max(frame.depth, 0) + 1 :]
@@ -59,25 +60,40 @@ def _boxes(frames: Sequence[Frame]) -> list[_Box]:
         width = max(min(frame.head, caller.width - caller.used), 0)
         box = _Box(frame, caller.depth + 1, caller.left + caller.used, width, change)
         caller.used += width
-        caller.own_change -= change
+        caller.self_change -= change
         callers.append(box)
         boxes.append(box)
     return boxes
 
 
-def _drawn(boxes: Sequence[_Box], *, coloured: bool) -> Iterator[Json]:
+def _drawn(boxes: Sequence[_Box], functions: Sequence[Function]) -> Iterator[Json]:
     whole = sum(box.width for box in boxes if box.depth == 0)
-    visible = [box for box in boxes if box.width > _NARROWEST * whole]
-    largest_change = max((abs(box.own_change) for box in visible), default=0)
-    for box in visible:
-        frame = box.frame
-        with_callees = f"{share(frame.base)} → {share(frame.head)}"
+    # If no function is named, the differences are only noise, and a colour would blame a function anyway.
+    largest_change = max((abs(box.self_change) for box in boxes), default=0) if functions else 0
+    for box in boxes if whole else ():
         yield {
-            "name": frame.function,
+            "name": box.frame.function,
             "depth": box.depth,
             "left": short(box.left / whole),
             "width": short(box.width / whole),
-            "tone": "gained" if box.own_change > 0 else "lost",
-            "heat": round(abs(box.own_change) / largest_change, 2) if coloured and largest_change else 0,
-            "words": f"{with_callees} of the base's time with its callees; its own time {signed(box.own_change)}",
+            "tone": "gained" if box.self_change > 0 else "lost",
+            "heat": round(abs(box.self_change) / largest_change, 2) if largest_change else 0,
+            "words": _figures(box, functions),
         }
+
+
+def _kind(function: Function) -> str:
+    """What a function's figure counts. For a call into a library, that is all the time inside the call."""
+    return "total time" if function.caller else "self time"
+
+
+def _figures(box: _Box, functions: Sequence[Function]) -> str:
+    """The table counts every call of a function, and a box only those from one caller. If they differ, give both."""
+    frame = box.frame
+    own = {"self time": signed(box.self_change), "total time": signed(frame.head - frame.base)}
+    text = f"self time {own['self time']}, total time {own['total time']} ({share(frame.base)} → {share(frame.head)})."
+    listed = [(_kind(each), signed(each.change)) for each in functions if each.function == frame.function]
+    if listed and not any(own[kind] == figure for kind, figure in listed):
+        figures = " and ".join(f"{kind} {figure}" for kind, figure in listed)
+        text += f" This box holds only the calls from one caller. The table counts all calls: {figures}."
+    return text

@@ -27,17 +27,17 @@ def _judged(series: Series, row: int) -> list[CaseVerdict]:
     try:
         return list(series.judge(row).cases)
     except GateError:
-        # A stored run cannot be measured again, so a setting that does not fit one case must not cost the whole page.
+        # A setting does not fit some case. Judge the other cases, so that the page can still be written.
         run = series.results(row)
-        misfits = {case.key: misfit for case in run.cases if (misfit := _misfit(series, run, case))}
-        others = tuple(case for case in run.cases if case.key not in misfits)
+        refused = {case.key: found for case in run.cases if (found := _refusal(series, run, case))}
+        others = tuple(case for case in run.cases if case.key not in refused)
         if not others:
-            return list(misfits.values())
+            return list(refused.values())
         verdict = check(replace(run, cases=others), series.baseline(row), series.thresholds, partial=True)
-        return [*verdict.cases, *misfits.values()]
+        return [*verdict.cases, *refused.values()]
 
 
-def _misfit(series: Series, run: Run, case: Case) -> CaseVerdict | None:
+def _refusal(series: Series, run: Run, case: Case) -> CaseVerdict | None:
     """A verdict that only says why the case cannot be judged; None if it can."""
     try:
         check(replace(run, cases=(case,)), [], series.thresholds, partial=True)

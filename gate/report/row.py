@@ -16,6 +16,7 @@ _BADGES = {
     "failed": ("Failed", "bad"),
     "over-limit": ("Over limit", "bad"),
     "slower": ("Slower", "bad"),
+    "undecided": ("Undecided", "bad"),
     "suspect": ("Suspect", "warn"),
     "missing": ("Missing", "warn"),
     "drifting": ("Drifting", "warn"),
@@ -23,13 +24,14 @@ _BADGES = {
     "faster": ("Faster", "good"),
     "new": ("New", "quiet"),
     "ok": ("Steady", "quiet"),
+    "unaffected": ("Not affected", "quiet"),
     "shown": ("Not judged", "quiet"),
     "retired": ("Retired", "quiet"),
 }
-# Memory does not get slower.
+# For sizes and counts, "slower" and "faster" would be wrong.
 _UNTIMED_WORDS = {"slower": "Worse", "slowed": "Worse lately", "faster": "Better"}
 # From this size on, "Steady" beside a change looks like a mistake unless it is explained.
-_STRIKING_CHANGE = 0.1
+_LARGE_CHANGE = 0.1
 
 
 def cells(case: ReportedCase, thresholds_file: str | None, interval_scale: float) -> Json:
@@ -47,7 +49,7 @@ def cells(case: ReportedCase, thresholds_file: str | None, interval_scale: float
 
 
 def log_change(extra_cost: float) -> float:
-    """A change on the scale where a halving mirrors a doubling."""
+    """A change as a logarithm, so that a halving is as large as a doubling."""
     return math.log(max(1 + extra_cost, 1e-9))
 
 
@@ -73,27 +75,44 @@ def _change(case: ReportedCase, interval_scale: float) -> Json | None:
     """A recent shift if that gave the case its status, and otherwise the verdict's change."""
     verdict = case.verdict
     if shift := case.shown_shift:
-        since = count(len(case.timeline.runs) - shift.to_row, "run")
+        remark = f"in {count(len(case.timeline.runs) - shift.to_row, 'run')}"
+        if len(case.recent_shifts) > 1:
+            remark = f"{len(case.recent_shifts)} changes together, {remark}"
         words = changes.size(shift.change, shift.unit, shift.better)
-        return {"words": words, "tone": _tone(shift.change), "size": short(shift.change), "remark": f"in {since}"}
-    if verdict.baseline is None:
+        return {"words": words, "tone": _tone(shift.change), "size": short(shift.change), "remark": remark}
+    if verdict.baseline is None and verdict.change is None:
         return None
     change = math.inf if verdict.change is None else verdict.change
     stands_out = verdict.status == "faster" or verdict.regressed or (verdict.status == "suspect" and change > 0)
     cell = {"words": changes.size(change, verdict.unit, verdict.better), "size": short(change)}
     cell["tone"] = _tone(change) if stands_out else "quiet"
+    remarks = ["latest run only"] if case.changes and not case.is_candidate else []
     if verdict.interval:
         low, high = (max(min(log_change(end) / interval_scale, 1), -1) for end in verdict.interval)
         middle = min(max(log_change(change) / interval_scale, low), high)
         cell["interval"] = {"low": short(low), "middle": short(middle), "high": short(high)}
-        cell["remark"] = " to ".join(map(signed, verdict.interval))
-    elif not stands_out and abs(change) > max(verdict.min_change or 0, _STRIKING_CHANGE):
-        cell["remark"] = "may be noise"
-    return cell
+        remarks.append(" to ".join(map(signed, verdict.interval)))
+    elif not stands_out and abs(change) > max(verdict.min_change or 0, _LARGE_CHANGE):
+        remarks.append("may be noise")
+    return cell | filled(remark="; ".join(remarks) or None)
 
 
 def _tone(change: float) -> str:
     return "bad" if change > 0 else "good"
+
+
+def _listed_change(case: ReportedCase) -> str:
+    """Explains why the heading and the list of changes can give another figure for this case than its row does."""
+    slowdowns = [change for change in case.changes if change.worse and not change.undone and not change.machine_changed]
+    if case.is_candidate or not slowdowns or (case.shown_shift and case.recent_shifts == slowdowns[-1:]):
+        return ""
+    last = slowdowns[-1]
+    where = f" at {commits}" if (commits := changes.commit_range(last)) else ""
+    this_row = "combines the recent changes" if case.shown_shift else "compares only the latest run"
+    return (
+        f"The figure under “What changed”, {changes.size(last.change, last.unit, last.better)}, compares the levels "
+        f"before and after the {last.kind}{where} ({changes.levels(last)}). This row {this_row}."
+    )
 
 
 def _sentences(case: ReportedCase) -> Iterator[str]:
@@ -109,8 +128,11 @@ def _sentences(case: ReportedCase) -> Iterator[str]:
         since = count(len(case.timeline.runs) - shift.to_row, "run")
         yield f"Within the last {since} its level moved {changes.levels(shift)}, which is {words}."
     yield reasons.reason(verdict)
+    yield _listed_change(case)
     if verdict.drift and not verdict.drift.exceeded:
         yield reasons.drift(verdict)
+    if verdict.unaffected:
+        return
     if verdict.runs_lacking:
         yield f"The statistical test needs {count(verdict.runs_lacking, 'more run')}."
     if verdict.accepted:

@@ -1,4 +1,4 @@
-"""A case's status, which takes a longer view than the verdict on one run, and the order that puts the worst first."""
+"""A case's status in the report, from its verdict and its recent history, and the order of the cases."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -12,9 +12,9 @@ from gate.model import Key
 from gate.model.verdict import CaseVerdict, Verdict
 from gate.report.latest import latest_verdicts
 
-WORRYING = ("failed", "over-limit", "slower", "missing", "drifting", "slowed", "suspect")
-_ORDER = (*WORRYING, "faster", "new", "ok", "shown", "retired")
-# A speed-up is news for this many runs. A slowdown is news for as long as the gate remembers the runs before it.
+WORRYING = ("failed", "over-limit", "slower", "undecided", "missing", "drifting", "slowed", "suspect")
+_ORDER = (*WORRYING, "faster", "new", "ok", "unaffected", "shown", "retired")
+# A speed-up sets the status for this many runs. A slowdown sets it for stats.WINDOW runs.
 _SPEED_UP_RUNS = 20
 # The gate's baseline follows a shift within this many runs. Until then it may find each of them slower.
 _CATCHING_UP_RUNS = 3
@@ -44,10 +44,14 @@ class ReportedCase:
 
     @cached_property
     def status(self) -> str:
-        """The verdict's status, unless that is quiet and the recent history has more to say."""
+        """The verdict's status, unless the case passed and its recent history has a drift or a shift."""
         verdict = self.verdict
         if self.history.retired and not self.is_candidate:
             return "retired"
+        if verdict.unaffected:
+            return "unaffected"
+        if verdict.undecided:
+            return "undecided"
         if not verdict.passed:
             return verdict.status
         if verdict.better is None:
@@ -60,18 +64,23 @@ class ReportedCase:
 
     @cached_property
     def recent_shift(self) -> CaseChange | None:
-        """The recent shifts as one: what is left of a slowdown among them, or else what they gained together.
-
-        A candidate's row is about the candidate, and has none.
-        """
-        if self.is_candidate:
-            return None
-        shifts = list(dropwhile(lambda shift: shift.undone or not shift.worse, self._shifts_within(stats.WINDOW)))
-        shifts = shifts or self._shifts_within(_SPEED_UP_RUNS)
+        """The recent shifts combined into one, if that is larger than the case's `min_change`."""
+        shifts = self.recent_shifts
         total = combined(shifts)
         if not shifts or not matters(total, self.history, shifts[0].before):
             return None
         return replace(shifts[0], after=shifts[-1].after, change=total)
+
+    @cached_property
+    def recent_shifts(self) -> list[CaseChange]:
+        """The shifts since the first recent slowdown that still lasts, or else those of the last few runs.
+
+        A candidate's row describes only the candidate, so it has none.
+        """
+        if self.is_candidate:
+            return []
+        shifts = list(dropwhile(lambda shift: shift.undone or not shift.worse, self._shifts_within(stats.WINDOW)))
+        return shifts or self._shifts_within(_SPEED_UP_RUNS)
 
     def _shifts_within(self, runs: int) -> list[CaseChange]:
         first_row = len(self.timeline.runs) - runs
@@ -84,25 +93,28 @@ class ReportedCase:
 
     @property
     def unconfirmed_slowdown(self) -> CaseChange | None:
-        """The last stored run as a change, if the gate finds it slower and no shift stands for it yet."""
+        """The last stored run as a change, if the gate finds it slower and it is not yet listed as a shift."""
         verdict, rows = self.verdict, self.history.measured_rows.tolist()
         if self.is_candidate or not verdict.regressed or len(rows) < 2:
             return None
         if any(change.worse and change.to_row in rows[-_CATCHING_UP_RUNS:] for change in self.changes):
             return None
-        levels = verdict.baseline or 0.0, verdict.value or 0.0
-        return between(self.timeline, self.history, "shift", (rows[-2], rows[-1]), levels, runs=1)
+        before = float(self.history.values[rows[-2]]) if verdict.baseline is None else verdict.baseline
+        found = between(self.timeline, self.history, "shift", (rows[-2], rows[-1]), (before, verdict.value or 0.0), 1)
+        # The heading must give the figure that the row gives, and that is the verdict's.
+        return found if verdict.change is None else replace(found, change=verdict.change, remaining=verdict.change)
 
     @property
-    def rank(self) -> tuple[bool, bool, int, float, str, str]:
-        """Sorts what blocks the candidate first, then trouble in cases that can block, then by status and size."""
+    def rank(self) -> tuple[bool, bool, bool, int, float, str, str]:
+        """The sort key: the candidate's cases first, then what blocks, what needs a look, the status and the size."""
         size = self.verdict.change or 0.0
         if self.status == "drifting" and self.verdict.drift:
             size = self.verdict.drift.total
         elif self.shown_shift:
             size = self.shown_shift.change
         name, metric = self.history.key
-        return not self.blocks, not self.worrying, _ORDER.index(self.status), -size, name, metric or ""
+        group = not self.is_candidate, not self.blocks, not self.worrying
+        return *group, _ORDER.index(self.status), -size, name, metric or ""
 
 
 def reported_cases(timeline: Timeline, candidate: Verdict | None) -> Iterator[ReportedCase]:

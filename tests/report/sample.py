@@ -6,15 +6,12 @@ import random
 import re
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from pathlib import Path
 
 import gate
 from gate.report import page
 
 URL = "https://example.com/org/engine"
 START = datetime(2026, 1, 5, 9, 30, tzinfo=UTC)
-PUBLIC = sorted((Path(__file__).parents[3] / "shared/data/histories").glob("*.json"))
-"""Real projects' histories, where a copy lies beside the checkout."""
 
 
 def commit(index):
@@ -78,6 +75,7 @@ def clear_cut(*attempts):
     return report(records, {"cases": limits}, [run(60, usual | {"steady": value}, **place) for value in attempts])
 
 
+@cache
 def showcase(*, candidate=True):
     """A project with one case of every kind."""
     resnet = noisy(128, 110, 0.006)
@@ -135,14 +133,3 @@ def oddities():
     }
     limits = {"far limit": {"max": "1s"}, "added": {"max": "20ms", "min_relative_speed": 1.1}}
     return report(history(columns), {"cases": limits}, [run(30, now)])
-
-
-def public_history(path):
-    """Records from a file of `cases` and of `runs`, each with a time and a value for every case."""
-    content = json.loads(path.read_text(encoding="utf-8"))
-    records = []
-    for index, each_run in enumerate(content["runs"]):
-        pairs = zip(content["cases"], each_run["values"], strict=True)
-        cases = {case["name"]: {**case, "value": value} for case, value in pairs if value is not None}
-        records.append(run(index, cases, time=datetime.fromtimestamp(each_run["time"], UTC).isoformat()).record)
-    return records

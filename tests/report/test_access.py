@@ -100,7 +100,7 @@ MISFITS = """() => {
 
 @pytest.mark.parametrize("address", ["", "#view=compare"])
 def test_large_text_on_a_phone_fits(visit, address):
-    tab = visit(showcase(candidate=False), address, **PHONE)
+    tab = visit(showcase(candidate=False), address, own_tab=True, **PHONE)
     tab.context.new_cdp_session(tab).send("Page.setFontSizes", {"fontSizes": {"standard": 32}})
     tab.reload()
     assert tab.evaluate("getComputedStyle(document.documentElement).fontSize") == "32px"
@@ -116,7 +116,7 @@ def test_a_tap_gives_the_commit(visit):
 
 
 def test_the_chart_follows_the_width_of_the_window(visit):
-    tab = visit(clear_cut(), "#case=stepped")
+    tab = visit(clear_cut(), "#case=stepped", own_tab=True)
     wide = tab.get_attribute(".plot .line", "d")
     tab.set_viewport_size({"width": 500, "height": 700})
     tab.wait_for_selector(f'.plot .line:not([d="{wide}"])')

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.report.sample import clear_cut, commit, history, noisy, report
-from tests.report.tab import entries, names, opened, row
+from tests.report.sample import clear_cut, commit, history, noisy, report, run
+from tests.report.tab import PHONE, entries, middle, names, opened, row
 
 pytestmark = pytest.mark.browser
 
@@ -104,3 +104,86 @@ def test_a_second_click_on_a_heading_reverses_the_order(visit):
 def test_nonsense_in_the_address_is_passed_over(visit):
     tab = visit(clear_cut(), "#sort=__proto__&show=constructor&runs=-1&view=x&case=stepped")
     assert (len(names(tab)), opened(tab)) == (8, ["stepped"])
+
+
+@pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])
+def test_after_back_only_the_open_row_looks_chosen(visit, device):
+    tab = visit(clear_cut(), **device)
+    looks = "rows => rows.map((row) => getComputedStyle(row).backgroundColor + getComputedStyle(row).boxShadow)"
+    before = opened(tab), tab.locator(".case").evaluate_all(looks)
+    link = row(tab, "young").get_by_role("link")
+    link.tap() if device else link.click()
+    tab.go_back()
+    row(tab, "young").hover()
+    assert (opened(tab), tab.locator(".case").evaluate_all(looks)) == before
+    assert [tab.inner_text(":focus")] == tab.locator("[aria-expanded=true]").all_inner_texts() == opened(tab)
+
+
+def test_back_removes_the_row_of_a_case_that_the_search_leaves_out(visit):
+    tab = visit(clear_cut(), "#search=young")
+    tab.locator("#featured .what a").first.click()
+    assert len(names(tab)) == 2
+    tab.go_back()
+    assert (names(tab), opened(tab)) == (["young"], [])
+
+
+def test_the_run_that_was_picked_in_a_chart_is_in_the_address(visit):
+    tab = visit(report(history({"a": [10, 11, 12.5, 11, 10]})))
+    tab.mouse.click(*middle(tab.locator(".plot .dot").nth(2)))
+    tab.reload()
+    assert tab.text_content(".cursor") == commit(2)[:7]
+    tab.get_by_role("slider").press("Home")
+    tab.reload()
+    assert tab.text_content(".cursor") == commit(0)[:7]
+
+
+def test_the_search_finds_a_commit_or_a_range_as_the_page_prints_it(visit):
+    columns = {"a": [10] * 20 + [20] * 20, "b": [10] * 21 + [5] * 19, "c": [10] * 40}
+    tab = visit(report(history(columns)))
+    old, new = commit(19)[:7], commit(20)[:7]
+    printed = tab.locator("#featured .commit")
+    searches = {
+        printed.inner_text(): ["a"],
+        printed.get_attribute("href"): ["a"],
+        f" {old} → {new} ": ["a"],
+        f"{new}..{old}": ["a"],
+        f"{old.upper()}.": ["a"],
+        f"{commit(3)}...{commit(30)}": ["a", "b"],
+        f"b {commit(3)}...{commit(30)}": ["b"],
+        f"{old}..0000000": [],
+    }
+    for text, found in searches.items():
+        tab.fill("#search", text)
+        assert names(tab) == sorted(tab.locator(".entry .what a").all_text_contents()) == found, text
+
+
+def test_the_search_finds_a_commit_with_a_short_name(visit):
+    records = [run(index, {"a": 10 if index < 20 else 20, "b": 1}, commit=f"r{index}").record for index in range(30)]
+    assert names(visit(report(records), "#search=r19..r20")) == ["a"]
+
+
+def test_the_focus_stays_on_a_range_button_of_the_case_that_opened_by_itself(visit):
+    tab = visit(clear_cut())
+    tab.get_by_role("button", name="Last 30").press("Enter")
+    assert tab.inner_text(":focus") == "Last 30"
+    tab.go_back()
+    assert tab.inner_text(":focus") == "Last 30"
+
+
+def test_the_focus_follows_a_case_between_the_views(visit):
+    tab = visit(clear_cut(), "#view=compare")
+    tab.locator(".pair").get_by_role("link", name="stepped").press("Enter")
+    assert tab.inner_text(".case :focus") == "stepped"
+    tab.get_by_role("slider").focus()
+    tab.go_back()
+    assert tab.inner_text(".pair :focus") == "stepped"
+    tab.go_forward()
+    assert tab.inner_text(".case :focus") == "stepped"
+
+
+def test_the_focus_goes_to_the_row_when_back_closes_its_chart(visit):
+    tab = visit(clear_cut(), "#case=")
+    row(tab, "stepped").click()
+    tab.get_by_role("slider").focus()
+    tab.go_back()
+    assert (opened(tab), tab.inner_text(":focus")) == ([], "stepped")

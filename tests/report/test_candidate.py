@@ -1,5 +1,6 @@
 """A candidate that was measured against its base: its intervals and its flame graph, in a browser."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -8,8 +9,8 @@ from gate import Thresholds
 from gate.model.profile import Frame, Function
 from gate.model.verdict import CaseVerdict, Verdict
 from gate.report import page
-from tests.report.sample import URL, commit
-from tests.report.tab import PHONE, height_of, middle, overflow, row
+from tests.report.sample import URL, commit, history, noisy, report, run
+from tests.report.tab import PHONE, cell, height_of, middle, names, opened, overflow, row
 
 pytestmark = pytest.mark.browser
 
@@ -95,10 +96,10 @@ def test_only_the_function_that_gained_time_of_its_own_is_red(visit):
 
 def test_a_box_describes_itself_and_zooms_and_its_name_stays_text(visit):
     tab = visit(showing(PROFILED), **PHONE)
-    assert tab.text_content(".functions li") == f"+30%{HOSTILE}src/lexer.py:12 (edited)"
+    assert tab.text_content(".functions tbody") == f"+30%self time{HOSTILE} src/lexer.py:12 (edited)"
     assert tab.get_attribute(".functions a", "href") == f"{URL}/blob/{commit(1)}/src/lexer.py#L12"
     box(tab, HOSTILE).press("Enter")
-    assert f"{HOSTILE}: 10% → 40% of the base's time with its callees; its own time +30%" in tab.inner_text(".detail")
+    assert tab.inner_text(".flame-readout") == f"{HOSTILE}: self time +30%, total time +30% (10% → 40%)."
     assert box(tab, HOSTILE).bounding_box()["width"] == box(tab, "main").bounding_box()["width"]
     assert not box(tab, "build").is_visible()
     tab.keyboard.press("Enter")
@@ -109,10 +110,91 @@ def test_a_box_describes_itself_and_zooms_and_its_name_stays_text(visit):
 def test_frames_that_make_no_sense_stay_inside_the_graph(visit):
     frames = Frame("a", -3, 1, 1), Frame("b", 10**9, 0, 50), Frame("c", 1, -1, -1), Frame("d", 1, 0, 1e200)
     tab = visit(showing(replace(PROFILED, frames=frames)))
-    assert tab.locator(".flame button").all_text_contents() == ["a", "b"]
+    assert tab.locator(".flame button:visible").all_text_contents() == ["a", "b"]
     assert box(tab, "b").bounding_box()["width"] == box(tab, "a").bounding_box()["width"]
 
 
 def test_a_profile_that_names_nothing_gives_its_reason(visit):
     tab = visit(showing(replace(SLOWER, profile_note="perf is not installed.")))
     assert ("perf is not installed." in tab.inner_text(".detail"), tab.locator(".flame").count()) == (True, 0)
+
+
+def chosen_box(tab):
+    return tab.locator(".flame [aria-pressed=true]").all_text_contents()
+
+
+@pytest.mark.parametrize("name", ["scan", HOSTILE, "build"])
+def test_the_first_tap_chooses_that_box_at_the_end_of_the_page(visit, name):
+    tab = visit(showing(PROFILED), **PHONE)
+    tab.evaluate("scrollTo(0, document.body.scrollHeight)")
+    before = middle(box(tab, name))
+    tab.touchscreen.tap(*before)
+    assert (chosen_box(tab), middle(box(tab, name))[1]) == ([name], before[1])
+
+
+def test_every_box_can_be_reached_by_buttons_of_full_size_and_the_zoom_is_in_the_address(visit):
+    frames = [("main", 0, 1, 1.2), ("wide", 1, 0.9, 1.199), ("thin", 2, 0.1, 0.1), ("thin", 1, 0.1, 0.001)]
+    frames.append(("removed", 2, 0.09, 0))
+    tab = visit(showing(replace(PROFILED, frames=tuple(Frame(*frame) for frame in frames))), **PHONE)
+    for name in "main", "thin", "removed":
+        button = tab.locator(".callees").get_by_role("button", name=name)
+        assert min(button.bounding_box()["width"], button.bounding_box()["height"]) >= 32
+        button.tap()
+        assert chosen_box(tab) == [name] == [tab.inner_text(":focus")]
+    tab.go_back()
+    tab.reload()
+    assert tab.locator(".flame button:visible").all_text_contents() == ["main", "thin"]
+    assert tab.inner_text(".flame-readout") == "thin: self time -0.9%, total time -9.9% (10% → 0.1%)."
+
+
+def test_a_function_with_two_boxes_gives_the_figure_of_the_table_too(visit):
+    frames = Frame("main", 0, 1, 1.3), Frame("a", 1, 0.5, 0.7), Frame("hot", 2, 0.1, 0.3), Frame("hot", 1, 0.1, 0.2)
+    tab = visit(showing(replace(SLOWER, frames=frames, profile=(Function("hot", None, None, 0.3),))))
+    box(tab, "hot").first.hover()
+    assert tab.inner_text(".flame-readout").startswith("hot: self time +20%, total time +20% (10% → 30%).")
+    assert tab.inner_text(".flame-readout").endswith("The table counts all calls: self time +30%.")
+
+
+def test_a_library_call_has_its_total_time_and_the_line_that_calls_it(visit):
+    call = Function("copy.deepcopy", None, None, 0.2, caller=Function("load", "src/io.py", 7, 0.2, touched=True))
+    frames = Frame("load", 0, 1, 1.2), Frame("copy.deepcopy", 1, 0.2, 0.4), Frame("_reconstruct", 2, 0.1, 0.25)
+    tab = visit(showing(replace(SLOWER, profile=(call,), frames=frames)))
+    assert tab.text_content(".functions tbody") == "+20%total timecopy.deepcopycalled from load src/io.py:7 (edited)"
+    assert tab.get_attribute(".functions a", "href") == f"{URL}/blob/{commit(1)}/src/io.py#L7"
+    box(tab, "copy.deepcopy").hover()
+    assert tab.inner_text(".flame-readout") == "copy.deepcopy: self time +5%, total time +20% (20% → 40%)."
+
+
+def test_the_candidate_stands_apart_from_the_history_with_both_commits(visit):
+    records = history({"parse": noisy(10, 20), "draw": noisy(10, 20), "aside": [*noisy(10, 19), 30]})
+    verdict = Verdict((SLOWER, STEADY), commit=commit(50), base_commit=commit(49))
+    tab = visit(page(records, Thresholds(), candidate=verdict, repository_url=URL))
+    title = f"Candidate {commit(50)[:7]}, compared with base commit {commit(49)[:7]}"
+    assert tab.inner_text("#candidate") == title
+    assert tab.locator("#candidate a").last.get_attribute("href") == f"{URL}/commit/{commit(49)}"
+    for order in ["parse", "draw"], ["draw", "parse"]:
+        first, *own, second, other = tab.locator(".part, .case .name a").all_inner_texts()
+        assert (first, own, second.startswith("History only"), other) == (title, order, True, "aside")
+        tab.get_by_role("button", name="Case", exact=True).click()
+    for text in commit(50)[:7], commit(49), f"{commit(49)[:7]}..{commit(50)[:7]}":
+        tab.fill("#search", text)
+        assert sorted(names(tab)) == ["draw", "parse"]
+
+
+def test_a_candidate_that_was_compared_with_the_history_names_its_last_commit(visit):
+    tab = visit(report(history({"a": noisy(10, 20)}), candidate=[run(20, {"a": 10})]))
+    assert tab.inner_text("#candidate").endswith(f"compared with the recorded runs up to {commit(19)[:7]}")
+
+
+def test_a_case_may_lack_a_baseline_or_a_value(visit):
+    unaffected = CaseVerdict("docs", None, "ok", False, unaffected="paths")
+    undecided = replace(SLOWER, name="flaky", status="suspect", regressed=False, undecided=True)
+    tab = visit(showing(replace(SLOWER, baseline=None), unaffected, undecided))
+    assert cell(tab, "parse", "change") == "20% slower+15% to +25%"
+    assert [cell(tab, "docs", column) for column in ("status", "value", "change")] == ["Not affected", "–", "–"]
+    assert cell(tab, "flaky", "status").startswith("Undecided")
+    for name in "docs", "flaky", "parse":
+        row(tab, name).click()
+        assert opened(tab) == [name]
+        assert tab.inner_text(".lead")
+        assert not re.search("NaN|None|null|undefined", tab.inner_html("#rows"))

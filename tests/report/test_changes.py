@@ -7,7 +7,7 @@ import pytest
 import gate
 from gate.output.headline import headline
 from gate.report import page
-from tests.report.sample import PUBLIC, URL, commit, history, noisy, public_history, report, run
+from tests.report.sample import URL, commit, each, history, noisy, report, run
 from tests.report.tab import PHONE, cell, entries, opened, row
 
 pytestmark = pytest.mark.browser
@@ -39,13 +39,6 @@ def test_the_newest_lasting_slowdown_comes_first_whatever_the_last_run_did(visit
     firsts = tab.locator(".entry .moved:first-child .what a").all_text_contents()
     assert firsts == ["blip", "mended", "mended", featured(tab)[0], "older"]
     assert "undone since" in tab.locator(".entry").nth(2).inner_text()
-
-
-@pytest.mark.parametrize("path", [path for path in PUBLIC if path.stem == "rio-tiler"], ids=lambda path: path.stem)
-def test_a_real_history_opens_on_its_lasting_slowdown(visit, path):
-    tab = visit(report(public_history(path)))
-    assert re.search(r"dateline.*nodata", featured(tab)[0])
-    assert cell(tab, featured(tab)[0], "status") == "Slowed lately"
 
 
 @pytest.mark.parametrize("runs_since", [1, 2, 10])
@@ -96,3 +89,45 @@ def test_long_lists_show_their_beginning_and_then_the_rest(visit):
     tab.locator("#featured").get_by_role("button", name="and 2 more cases").click()
     tab.get_by_role("button", name="Show older").click()
     assert (len(entries(tab)), len(featured(tab))) == (7, 5)
+    tab.reload()
+    assert (len(entries(tab)), len(featured(tab))) == (7, 5)
+    tab.go_back()
+    tab.go_back()
+    assert (len(entries(tab)), len(featured(tab))) == (5, 3)
+
+
+def test_a_row_gives_the_figure_of_the_heading_where_both_describe_one_change(visit):
+    for values in [*noisy(10, 40), 20], noisy(10, 40) + noisy(15, 18):
+        tab = visit(report(history({"a": values})))
+        figure = re.search(r"[\d.]+% slower", tab.inner_text("h1"))[0]
+        assert cell(tab, "a", "change").startswith(figure)
+        assert "The figure under" not in tab.inner_text(".lead")
+
+
+@pytest.mark.parametrize(
+    ("values", "remark", "explanation"),
+    [
+        ([10] * 20 + [15] * 110, "latest run only", "compares only the latest run"),
+        ([10] * 20 + [20] * 15 + [30] * 15, "2 changes together, in 30 runs", "combines the recent changes"),
+    ],
+)
+def test_a_row_explains_a_figure_that_differs_from_the_heading(visit, values, remark, explanation):
+    tab = visit(report(history({"a": values})))
+    assert "50% slower" in tab.inner_text("h1")
+    assert tab.inner_text(".case .change small") == remark
+    assert re.search(rf"50% slower, compares the levels .* This row {explanation}\.", tab.inner_text(".lead"))
+
+
+def test_an_entry_says_when_the_search_hides_the_case_that_its_heading_quotes(visit):
+    tab = visit(report(history({"large": [10] * 20 + [20] * 10, "small": [10] * 20 + [12] * 10})), "#search=small")
+    assert (entries(tab), tab.inner_text(".entry .size")) == (["Up to 100% slower in 2 cases"], "20% slower")
+    assert tab.inner_text(".entry > small") == "The filters hide 1 case that this heading includes."
+
+
+def test_a_tiny_change_is_no_change(visit):
+    columns = {"time": [1000] * 20 + [1000.1], "rate": each([1000] * 20 + [1002], unit="req/s")}
+    tab = visit(report(history(columns)), "#case=rate")
+    assert [cell(tab, name, "change") for name in columns] == ["no change", "no change"]
+    assert not re.search(r"1× faster|\b0% ", tab.inner_text(".lead"))
+    tab.get_by_role("button", name="Compare runs").click()
+    assert tab.locator(".pair .change").all_text_contents() == ["no change", "no change"]

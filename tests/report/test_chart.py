@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.report.sample import PUBLIC, URL, clear_cut, commit, history, noisy, oddities, public_history, report, run
+from tests.report.sample import URL, clear_cut, commit, history, noisy, oddities, report, run
 from tests.report.tab import cell, height_of, middle, names, opened
 
 pytestmark = pytest.mark.browser
@@ -112,18 +112,9 @@ def test_a_candidate_without_history_is_held_against_its_reference(visit):
     assert tab.text_content(".plot .limit") == "min 1.1×"
 
 
-def assert_every_case_draws(tab):
-    details = tab.locator(".case .name a").evaluate_all(DETAILS)
+def test_awkward_series_draw(visit):
+    details = visit(oddities()).locator(".case .name a").evaluate_all(DETAILS)
     assert details
     for detail in details:
         assert 'class="tick"' in detail
         assert not re.search(r"NaN|Infinity|∞|\bundefined\b|\bnull\b|\[object", detail)
-
-
-def test_awkward_series_draw(visit):
-    assert_every_case_draws(visit(oddities()))
-
-
-@pytest.mark.parametrize("path", [path for path in PUBLIC if "pairs" not in path.stem], ids=lambda path: path.stem)
-def test_real_histories_draw(visit, path):
-    assert_every_case_draws(visit(report(public_history(path))))

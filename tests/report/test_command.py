@@ -1,7 +1,9 @@
-"""`speed-gate report` as a process, on a history that the commands wrote."""
+"""`speed-gate report` on a history that the commands wrote."""
 
 import json
 import subprocess
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,6 @@ import pytest
 from gate.cli import main
 from tests.report.sample import URL, commit, data, noisy, run
 from tests.report.tab import cell, opened
-from tests.support import spawn
 
 
 def save(path, results):
@@ -18,9 +19,9 @@ def save(path, results):
 
 def command(*arguments):
     """The exit code, the output and the errors."""
-    process = spawn("report", "--history", "history", *arguments)
-    output, errors = process.communicate()
-    return process.returncode, output, errors
+    with redirect_stdout(StringIO()) as output, redirect_stderr(StringIO()) as errors:
+        code = main(["report", "--history", "history", *arguments])
+    return code, output.getvalue(), errors.getvalue()
 
 
 @pytest.fixture
@@ -122,3 +123,11 @@ def test_an_imported_history_links_to_its_own_repository(tmp_path, monkeypatch, 
     assert tab.get_attribute("#featured .commit", "href") == f"{URL}/compare/{commit(14)}...{commit(15)}"
     assert tab.get_attribute(".readout a", "href") == f"{URL}/commit/{commit(19)}"
     assert tab.locator("a[href*=another]").count() == 0
+
+
+def test_a_page_of_the_users_is_left_as_it_is(project):
+    (project / "site").mkdir()
+    (project / "site/index.html").write_text("<title>Our manual</title>", encoding="utf-8")
+    code, _, errors = command("--out", "site")
+    assert (code, written(project)) == (2, "<title>Our manual</title>")
+    assert "index.html: this is not a speed-gate report" in errors

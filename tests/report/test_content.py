@@ -6,6 +6,7 @@ import pytest
 
 import gate
 from gate.changes.timeline import MOST_RUNS
+from gate.stats.tuning import MIN_RUNS
 from tests.report.sample import clear_cut, commit, data, each, history, noisy, report, run
 
 
@@ -174,3 +175,10 @@ def test_the_page_refers_to_no_other_file_and_forbids_loading_one():
     html = clear_cut()
     assert "default-src 'none'" in html
     assert not re.search(r'(src|href)="(?!data:)|url\(|@import', html)
+
+
+def test_the_band_starts_again_after_an_edit_to_the_benchmark():
+    case = only(each(noisy(10, 20), version="1") + each(noisy(15, 30), version="2"))
+    assert (band_at(case, 19)[1] < 11, band_at(case, 49)[0] > 14) == (True, True)
+    rows = [float(number) for number in case["band"].split(",")][::3]
+    assert min(row for row in rows if row >= 20) == 20 + MIN_RUNS

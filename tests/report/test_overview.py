@@ -97,6 +97,8 @@ def test_a_long_list_comes_in_pages_and_is_searched_and_linked_as_a_whole(visit)
     tab.get_by_role("button", name="Show more").click()
     assert len(names(tab)) == 150
     assert tab.inner_text(":focus") == "case 100"
+    tab.reload()
+    assert len(names(tab)) == 150
     tab.fill("#search", "148")
     assert names(tab) == ["case 148"]
 

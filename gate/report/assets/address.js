@@ -1,11 +1,14 @@
 // All that the reader has chosen lives in the address, so that Back, Forward, a reload and a link show the same page.
 import { report, scopeOf } from "./data.js";
 
-export const CASE_KEYS = ["case", "metric", "suite", "machine"];
-export const NO_CASE = { case: null, metric: null, suite: null, machine: null, runs: null };
+/** Removes the open case, and all that was chosen inside it. */
+export const NO_CASE = { case: null, metric: null, suite: null, machine: null, runs: null, run: null, zoom: null };
 
 const choices = () => new URLSearchParams(location.hash.slice(1));
 export const chosen = (key) => choices().get(key);
+
+/** A choice of how many items a list shows. It is never fewer than `least`. */
+export const chosenLength = (key, least) => Math.max(Number.parseInt(chosen(key), 10) || 0, least);
 
 function written(parameters, changes) {
   for (const [key, value] of Object.entries(changes)) {
@@ -24,7 +27,7 @@ export function go(changes, { replace = false } = {}) {
   dispatchEvent(new Event("choice"));
 }
 
-/** Wraps `draw` so that it runs only if one of these choices has changed. What is not drawn anew keeps its focus. */
+/** Wraps `draw` so that it runs only if one of these choices has changed. */
 export function whenChanged(keys, draw) {
   let drawn = null;
   return () => {
@@ -40,9 +43,14 @@ export function caseChoices(item) {
   return { ...NO_CASE, case: item.name, metric: item.metric, suite, machine };
 }
 
+/** Makes a choice inside an open case. The case may have opened by itself, so the address must name it as well. */
+export function chooseInCase(item, changes, options) {
+  go(chosenCase() === item ? changes : { ...caseChoices(item), ...changes }, options);
+}
+
 export const addressOf = (item) => written(new URLSearchParams(), caseChoices(item));
 
-/** The case that the address names. One that leaves out the suite or the machine gets the worst that fits. */
+/** The case that the address names. If it names no suite or machine, this is the worst case of that name. */
 export function chosenCase() {
   const [name, metric] = [chosen("case"), chosen("metric")];
   const named = report.cases.filter((item) => item.name === name && (item.metric ?? null) === metric);

@@ -1,8 +1,9 @@
 // The table of cases: which are listed, in what order, and which one is open.
-import { CASE_KEYS, caseChoices, chosen, chosenCase, go, NO_CASE, whenChanged } from "./address.js";
+import { addressOf, caseChoices, chosen, chosenCase, chosenLength, go, NO_CASE, whenChanged } from "./address.js";
+import { candidateCommits } from "./candidate.js";
 import { caseLabel, report } from "./data.js";
 import { detail } from "./detail.js";
-import { build, byId, fill, html, isPlainClick, press, switchButtons } from "./dom.js";
+import { build, byId, caseName, fill, html, isPlainClick, press, switchButtons } from "./dom.js";
 import { FILTER_KEYS, filteredCases } from "./filters.js";
 import { plural } from "./format.js";
 import { caseRow } from "./row.js";
@@ -19,10 +20,11 @@ const GROUPS = new Map([
 const collator = new Intl.Collator("en", { numeric: true });
 const SORTS = ["status", "name", "change", "noise", "drift"];
 
-const table = { items: [], length: PAGE_ROWS, rows: new Map(), open: null };
+const table = { items: [], rows: new Map(), extra: null, open: null };
 const headings = () => document.querySelectorAll("[data-sort]");
 const chosenGroup = () => (GROUPS.has(chosen("show")) ? chosen("show") : "all");
 const chosenSort = () => (SORTS.includes(chosen("sort")) ? chosen("sort") : "status");
+const chosenRows = () => chosenLength("rows", PAGE_ROWS);
 const isReversed = () => chosen("reverse") != null;
 
 /** The cases come worst first. Those with nothing in the sorted column stay last, in either direction. */
@@ -34,6 +36,9 @@ function sorted(items) {
   const largestFirst = items.filter((item) => item[sort]).sort((a, b) => b[sort].size - a[sort].size);
   return [...directed(largestFirst), ...items.filter((item) => !item[sort])];
 }
+
+/** The candidate's cases, and then the others. */
+const candidateFirst = (items) => [items.filter((item) => item.candidate), items.filter((item) => !item.candidate)];
 
 function drawGroups(items) {
   for (const button of byId("groups").children) {
@@ -56,65 +61,102 @@ function wantedCase() {
   return untouched ? report.cases[report.opened] : chosenCase();
 }
 
-function drawRows() {
-  const shown = table.items.slice(0, table.length);
+/** The open case, if it needs a row of its own because the filters or the length of the list leave it out. */
+function extraCase() {
   const wanted = wantedCase();
-  if (wanted && !shown.includes(wanted)) shown.unshift(wanted);
+  return table.items.slice(0, chosenRows()).includes(wanted) ? undefined : wanted;
+}
+
+/** The rows. In a candidate's report, its cases and those of the history each stand under a title. */
+function titledRows(items) {
+  const titles = [
+    candidateCommits(),
+    "History only: the last recorded run of cases that the candidate did not measure",
+  ];
+  return candidateFirst(items).map((part, index) => [
+    Boolean(report.candidate && part.length) &&
+      html("tr", { class: "part" }, html("th", { colspan: 7, scope: "colgroup" }, titles[index])),
+    part.map((item) => table.rows.get(item)),
+  ]);
+}
+
+function drawRows() {
+  table.extra = extraCase();
+  const shown = [table.extra, ...table.items.slice(0, chosenRows())].filter(Boolean);
   table.rows = new Map(shown.map((item) => [item, build(caseRow(item), { click: (event) => toggle(item, event) })]));
-  fill(byId("rows"), [...table.rows.values()]);
+  fill(byId("rows"), titledRows(shown));
   const total = plural(table.items.length, "case");
   const count = shown.length < table.items.length ? `${shown.length} of ${total}` : total;
   fill(byId("count"), shown.length ? count : "No case matches.");
   byId("more").hidden = shown.length >= table.items.length;
 }
 
-const LIST_KEYS = [...FILTER_KEYS, "show", "sort", "reverse"];
+const LIST_KEYS = [...FILTER_KEYS, "show", "sort", "reverse", "rows"];
 
 const drawList = whenChanged(LIST_KEYS, () => {
   const items = filteredCases();
   drawGroups(items);
   drawHeadings();
-  table.items = sorted(items.filter(GROUPS.get(chosenGroup()).has));
-  table.length = PAGE_ROWS;
+  table.items = candidateFirst(sorted(items.filter(GROUPS.get(chosenGroup()).has))).flat();
   drawRows();
 });
 
 function drawOpenCase() {
   const item = wantedCase();
-  if (item && !table.rows.has(item)) drawRows();
-  table.open?.element.remove();
-  table.open = item ? { item, ...detail(item) } : null;
+  if (item !== table.open?.item) {
+    table.open?.element.remove();
+    table.open = item ? { item, ...detail(item) } : null;
+  }
   for (const [each, row] of table.rows) {
     row.classList.toggle("open", each === item);
     row.querySelector("a").ariaExpanded = each === item;
   }
-  table.rows.get(item)?.after(table.open.element);
-}
-
-const drawOpenCaseIfChanged = whenChanged([...LIST_KEYS, ...CASE_KEYS], drawOpenCase);
-
-export function drawCases() {
-  drawList();
-  drawOpenCaseIfChanged();
+  if (item && !table.open.element.isConnected) table.rows.get(item).after(table.open.element);
   table.open?.draw();
 }
 
+export function drawCases() {
+  drawList();
+  if (table.extra !== extraCase()) drawRows();
+  drawOpenCase();
+}
+
 /** Scrolls to the open case and gives it the focus. */
-export function revealOpenCase() {
+function revealOpenCase() {
   const row = table.rows.get(table.open?.item);
   row?.scrollIntoView();
   row?.querySelector("a").focus({ preventScroll: true });
 }
 
-/** An empty name, since with none the case that matters most would open again. */
+/** A link that opens a case from elsewhere on the page, and keeps the reader's other choices. */
+export function linkToCase(item) {
+  const click = (event) => {
+    if (!isPlainClick(event)) return;
+    event.preventDefault();
+    go({ ...caseChoices(item), show: null, view: null });
+    revealOpenCase();
+  };
+  return html("a", { href: addressOf(item), click }, caseName(item));
+}
+
+/** The open case, unless the table is hidden. */
+export const visibleCase = () => (byId("overview").hidden ? undefined : table.open?.item);
+
+/** Moves the focus to a case that the address has opened, so that the row that was open no longer looks chosen. */
+export function followOpenCase() {
+  const row = table.rows.get(table.open.item);
+  if (chosenCase()) revealOpenCase();
+  else if (document.activeElement.closest(".case")) row.querySelector("a").focus({ preventScroll: true });
+}
+
+/** The name is set to empty. If it were removed, the most important case would open again by itself. */
 const close = () => go({ ...NO_CASE, case: "" });
 
 export function closeOpenCase() {
-  const row = table.rows.get(table.open?.item);
-  if (!row) return;
+  if (!table.open) return;
   const hadFocus = table.open.element.contains(document.activeElement);
   close();
-  if (hadFocus) row.querySelector("a").focus();
+  if (hadFocus) document.activeElement.scrollIntoView({ block: "nearest" });
 }
 
 export function openOnlyMatch() {
@@ -126,10 +168,11 @@ export function openOnlyMatch() {
 function toggle(item, event) {
   if (!isPlainClick(event)) return;
   event.preventDefault();
-  const row = table.rows.get(item);
-  const { top } = row.getBoundingClientRect();
+  const { top } = table.rows.get(item).getBoundingClientRect();
   if (table.open?.item === item) close();
   else go(caseChoices(item));
+  const row = table.rows.get(item);
+  if (!row) return;
   // Closing a chart further up must not pull this row from under the pointer.
   scrollBy(0, row.getBoundingClientRect().top - top);
   table.open?.element.scrollIntoView({ block: "nearest" });
@@ -142,18 +185,15 @@ function sortBy(sort) {
 }
 
 function showMore() {
-  const firstNew = table.items[table.length];
-  table.length *= 2;
-  drawRows();
-  drawOpenCase();
-  table.open?.draw();
+  const firstNew = table.items[chosenRows()];
+  go({ rows: 2 * chosenRows() });
   table.rows.get(firstNew)?.querySelector("a").focus();
 }
 
 export function setUpCases() {
   const groups = [...GROUPS].filter(([, { has }]) => report.cases.some(has));
   const labels = groups.map(([name, { label }]) => [name, `${label} `, html("span")]);
-  const show = (name) => go({ ...NO_CASE, show: name === "all" ? null : name });
+  const show = (name) => go({ ...NO_CASE, rows: null, show: name === "all" ? null : name });
   fill(byId("groups"), switchButtons(labels, show));
   byId("groups").hidden = groups.length < 2;
   for (const heading of headings()) heading.addEventListener("click", () => sortBy(heading.dataset.sort));

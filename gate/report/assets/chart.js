@@ -1,5 +1,7 @@
-// A chart that answers to pointer, touch and keys. To a screen reader it is a slider over the runs.
-import { caseLabel, report, rowOfCommit, runAt, scopeOf } from "./data.js";
+// A chart that responds to pointer, touch and keys. To a screen reader it is a slider over the runs.
+import { chooseInCase, chosen } from "./address.js";
+import { rowsAt } from "./commits.js";
+import { caseLabel, report, runAt, scopeOf } from "./data.js";
 import { bold, build, commitLink, fill, html, joined, shortCommit, svg } from "./dom.js";
 import { searchWords } from "./filters.js";
 import { amount, moment } from "./format.js";
@@ -27,6 +29,11 @@ function lastRuns(series, runs) {
   return [{ ...series, points, band, shifts }, first, last];
 }
 
+/** Names a run in the address: by its commit, or by its number if the commit is missing or was measured again. */
+function runKey({ commits }, row) {
+  return commits[row] && commits.lastIndexOf(commits[row]) === row ? shortCommit(commits[row]) : `run ${row + 1}`;
+}
+
 /** The places where the cursor can rest: every run, then every attempt of the candidate. */
 function stopsOf({ points, attempts }, frame, scope) {
   const attemptName = (index) =>
@@ -34,7 +41,7 @@ function stopsOf({ points, attempts }, frame, scope) {
   return [
     ...points.map(({ row, value }) => {
       const run = runAt(scope, row);
-      return { ...run, x: frame.x(row), value, when: moment(run) };
+      return { ...run, x: frame.x(row), value, when: moment(run), key: runKey(scope, row) };
     }),
     ...attempts.map((value, index) => ({
       x: frame.attemptX(index),
@@ -42,6 +49,7 @@ function stopsOf({ points, attempts }, frame, scope) {
       commit: report.candidate.commit,
       link: report.candidate.link,
       when: attemptName(index),
+      key: `attempt ${index + 1}`,
     })),
   ];
 }
@@ -63,7 +71,7 @@ function cursorMarks({ x, value, commit, link }, { y, top, bottom, width }) {
   ];
 }
 
-/** Returns the figure, and `draw(runs)`, which needs the figure to be in the document. */
+/** Returns the figure, `draw(runs)` and `markChosenRun()`. To draw it, the figure must be in the document. */
 export function chart(item, whole) {
   const scope = scopeOf(item);
   const [title, readout, cursor] = [html("span"), html("span", { class: "readout" }), svg("g", { class: "cursor" })];
@@ -83,7 +91,7 @@ export function chart(item, whole) {
       (best, stop, index) => (Math.abs(stop.x - x) < Math.abs(stops[best].x - x) ? index : best),
       0,
     );
-    // Drawing the cursor anew under a pressed button would lose the click on its link.
+    // If the cursor were drawn again while the mouse button is down, a click on its link would be lost.
     if (nearest !== at || !cursor.firstChild) moveTo(nearest);
   }
 
@@ -101,11 +109,19 @@ export function chart(item, whole) {
     stops = stopsOf(series, frame, scope);
     fill(title, whole.title, frame.log && ", logarithmic scale");
     fill(area, build(plot(series, frame, scope.times), {}, cursor));
-    const searchedRows = searchWords().map((word) => rowOfCommit(scope, word));
-    const searched = stops.findIndex(({ row }) => searchedRows.includes(row));
-    if (searched >= 0) moveTo(searched);
+  }
+
+  /** Puts the cursor on the run that the address names, or else on the one that the search names. */
+  function markChosenRun() {
+    const searchedRows = searchWords().map((word) => rowsAt(scope, word)?.last ?? -1);
+    const picked = stops.findIndex(({ key }) => key === chosen("run"));
+    const marked = picked >= 0 ? picked : stops.findIndex(({ row }) => searchedRows.includes(row));
+    if (marked >= 0) moveTo(marked);
     else moveTo(Infinity, { marked: false });
   }
+
+  // Back skips these steps, since a reader may walk through hundreds of runs.
+  const chooseRun = () => chooseInCase(item, { run: stops[at].key }, { replace: true });
 
   const area = html("div", {
     class: "plot",
@@ -115,9 +131,13 @@ export function chart(item, whole) {
     "aria-valuemin": 1,
     pointermove: point,
     pointerdown: point,
+    pointerleave: ({ pointerType }) => pointerType === "mouse" && chosen("run") && markChosenRun(),
+    click: ({ target }) => target.closest("a[href]") || chooseRun(),
     focus: () => moveTo(at),
-    blur: () => fill(cursor),
+    blur: () => chosen("run") || fill(cursor),
     keydown,
+    keyup: ({ key }) => Object.hasOwn(KEY_STEPS, key) && chooseRun(),
   });
-  return { figure: html("figure", {}, html("figcaption", {}, title, readout), area, legend(whole)), draw };
+  const figure = html("figure", {}, html("figcaption", {}, title, readout), area, legend(whole));
+  return { figure, draw, markChosenRun };
 }

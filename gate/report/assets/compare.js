@@ -1,17 +1,19 @@
 // Any two runs side by side, for the whole suite.
-import { addressOf, chosen, go, whenChanged } from "./address.js";
-import { report, rowOfCommit, runAt, scopeName, scopeOf } from "./data.js";
-import { bold, byId, caseName, commitLink, dotted, fill, html, shortCommit } from "./dom.js";
+import { chosen, go, whenChanged } from "./address.js";
+import { linkToCase } from "./cases.js";
+import { endsOf, rowOfCommit } from "./commits.js";
+import { report, runAt, scopeName, scopeOf } from "./data.js";
+import { endOfDate } from "./dates.js";
+import { bold, byId, commitLink, dotted, fill, html, shortCommit } from "./dom.js";
 import { FILTER_KEYS, filteredCases } from "./filters.js";
 import { amount, day, moment, plural } from "./format.js";
-import { changeWords } from "./wording.js";
+import { changeWords, NO_CHANGE } from "./wording.js";
 
 const SIDES = ["from", "to"];
-const SECONDS_IN_A_DAY = 86400;
 // More suggestions than this make the browser's list slow, and nobody scrolls that far.
 const SUGGESTED_RUNS = 200;
 
-/** The last tag that is older than the latest run, against the latest run. */
+/** What the reader chose for a side. By default, the latest run is compared with the last tag before it. */
 function sideName(side) {
   if (chosen(side)) return chosen(side);
   if (side === "to") return "latest";
@@ -19,26 +21,27 @@ function sideName(side) {
   return report.tags.findLast(older)?.name ?? "first";
 }
 
-/** The moment that a name stands for: the end of a day, or the time at which any scope measured that commit. */
-function timeOf(name) {
-  if (/^\d{4}-\d\d-\d\d$/.test(name)) return Date.parse(name) / 1000 + SECONDS_IN_A_DAY - 1;
-  const times = report.scopes.map((scope) => scope.times[rowOfCommit(scope, name)]);
-  return times.find((time) => time != null) ?? NaN;
+/** The time that a name stands for: when any scope measured that commit, or the end of that date. */
+function timeOf(scope, name) {
+  const times = report.scopes.map((each) => each.times[rowOfCommit(each, name)]);
+  return times.find((time) => time != null) ?? endOfDate(name, scope.times.findLast(Boolean)) ?? NaN;
 }
 
-/** The row of the run that a name stands for; -1 if the scope has none. */
-function rowOf(scope, name) {
-  const atCommit = rowOfCommit(scope, name);
-  if (atCommit >= 0) return atCommit;
-  const runs = scope.commits.length;
-  const numbered = new Map([
-    ["first", 1],
-    ["latest", runs],
-  ]);
-  const position = numbered.get(name) ?? Number(/^run (\d+)$/.exec(name)?.[1]);
-  if (position <= runs) return position - 1;
-  const end = timeOf(name);
-  return scope.times.findLastIndex((time) => time != null && time <= end);
+/** The row of "first", "latest" or "run 12"; -1 for any other name, or if the scope has no such run. */
+function numberedRow({ commits }, name) {
+  if (/^(the )?first( run)?$/i.test(name)) return 0;
+  if (/^(the )?(latest|last)( run)?$/i.test(name)) return commits.length - 1;
+  const position = Number(/^run\s*(\d+)$/i.exec(name)?.[1]);
+  return position <= commits.length ? position - 1 : -1;
+}
+
+/** The row of the run that the reader named; -1 if the scope has none. */
+function rowOf(scope, text) {
+  // The page prints a run as "commit · date", and the commit is enough.
+  const name = text.split("·")[0].trim();
+  const end = timeOf(scope, name);
+  const lastBefore = scope.times.findLastIndex((time) => time != null && time <= end);
+  return [rowOfCommit(scope, name), numberedRow(scope, name), lastBefore].find((row) => row >= 0) ?? -1;
 }
 
 /** A case's two values, and the ratio of their costs where it has both. */
@@ -50,24 +53,27 @@ function pairOf(item, rows) {
   return { item, before, after, ratio: old === now ? 1 : now / old };
 }
 
-function pairRow({ item, before, after, ratio }) {
+function pairRow({ item, before, after, ratio }, runs) {
   const value = (each) => html("td", { class: "value" }, each == null ? "–" : amount(each, item.unit));
-  const link = html("a", { href: addressOf(item) }, caseName(item));
+  const lacking = runs[before == null ? 0 : 1];
+  const notMeasured = `not measured in ${shortCommit(lacking.commit) ?? `run ${lacking.row + 1}`}`;
   return html(
     "tr",
     { class: "pair" },
-    html("th", { scope: "row" }, link),
+    html("th", { scope: "row" }, linkToCase(item)),
     value(before),
     value(after),
-    ratio == null ? html("td", { class: "change quiet" }, before == null ? "added" : "gone") : ratioCell(item, ratio),
+    ratio == null ? html("td", { class: "change quiet" }, notMeasured) : ratioCell(item, ratio),
   );
 }
 
 function ratioCell(item, ratio) {
-  const standsOut = item.better && Math.max(ratio, 1 / ratio) > item.noiseRatio;
+  const words = changeWords(ratio - 1, item);
+  const judged = item.better != null && words !== NO_CHANGE;
+  const standsOut = judged && Math.max(ratio, 1 / ratio) > item.noiseRatio;
   const direction = ratio > 1 ? "bad" : "good";
-  const remark = item.better && !standsOut && ratio !== 1 && html("small", {}, "may be noise");
-  return html("td", { class: `change ${standsOut ? direction : "quiet"}` }, changeWords(ratio - 1, item), remark);
+  const remark = judged && !standsOut && html("small", {}, "may be noise");
+  return html("td", { class: `change ${standsOut ? direction : "quiet"}` }, words, remark);
 }
 
 function geometricMean(pairs) {
@@ -80,30 +86,31 @@ function geometricMean(pairs) {
   return html("p", { class: "mean" }, `Geometric mean of ${plural(counted.length, "case")}: `, bold(words));
 }
 
-function pairTable(pairs, names) {
+function pairTable(pairs, names, runs) {
   const headings = ["Case", ...names.map(shortCommit), "Change"].map((text) => html("th", { scope: "col" }, text));
-  return html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, pairs.map(pairRow)));
+  const rows = pairs.map((pair) => pairRow(pair, runs));
+  return html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, rows));
+}
+
+function noRunFits(name) {
+  const advice = Number.isNaN(endOfDate(name, Date.now() / 1000))
+    ? "There is no such date."
+    : "Give a tag, a measured commit, or a date that is not before the first run.";
+  return html("p", { class: "bad" }, `No run fits “${name}”. ${advice}`);
 }
 
 function comparison(scope, items, names) {
   const title = scopeName(scope) && html("h3", {}, scopeName(scope));
   const rows = names.map((name) => rowOf(scope, name));
-  if (rows.includes(-1)) {
-    const advice = "Give a tag, a measured commit, or a date like 2026-01-31 that is not before the first run.";
-    return html(
-      "article",
-      {},
-      title,
-      html("p", { class: "bad" }, `No run fits “${names[rows.indexOf(-1)]}”. ${advice}`),
-    );
-  }
-  const [from, to] = rows.map((row) => runAt(scope, row)).map((run) => dotted(commitLink(run), moment(run)));
+  if (rows.includes(-1)) return html("article", {}, title, noRunFits(names[rows.indexOf(-1)]));
+  const runs = rows.map((row) => runAt(scope, row));
+  const [from, to] = runs.map((run) => dotted(commitLink(run), moment(run)));
   const pairs = items
     .map((item) => pairOf(item, rows))
     .filter(({ before, after }) => before != null || after != null)
     .sort((a, b) => (b.ratio ?? -1) - (a.ratio ?? -1));
-  const runs = html("p", { class: "runs" }, from, " → ", to);
-  return html("article", {}, title, geometricMean(pairs), runs, pairTable(pairs, names));
+  const sides = html("p", { class: "runs" }, from, " → ", to);
+  return html("article", {}, title, geometricMean(pairs), sides, pairTable(pairs, names, runs));
 }
 
 export const drawComparison = whenChanged([...FILTER_KEYS, ...SIDES], () => {
@@ -127,10 +134,16 @@ function suggestions() {
   ];
 }
 
+/** A range in either field sets both sides. */
+function chooseSide(side, text) {
+  const ends = endsOf(text);
+  go(ends.length === 2 ? { from: ends[0], to: ends[1] } : { [side]: ends[0] || null });
+}
+
 export function setUpComparison() {
   fill(byId("suggestions"), suggestions());
   for (const side of SIDES) {
-    byId(side).addEventListener("change", ({ target }) => go({ [side]: target.value.trim() || null }));
+    byId(side).addEventListener("change", ({ target }) => chooseSide(side, target.value));
   }
   byId("swap").addEventListener("click", () => go({ from: sideName("to"), to: sideName("from") }));
 }

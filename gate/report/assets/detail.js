@@ -1,5 +1,5 @@
 // An opened case: why it has its status, its charts, its profile and its shifts.
-import { caseChoices, chosen, go } from "./address.js";
+import { chooseInCase, chosen } from "./address.js";
 import { chart } from "./chart.js";
 import { scopeOf } from "./data.js";
 import { codeLink, html, joined, press, switchButtons } from "./dom.js";
@@ -13,7 +13,7 @@ const WORTH_NARROWING = 1.2;
 // A candidate is judged by the recent runs, so those are shown first.
 const CANDIDATE_RANGE = 100;
 
-function explanation({ sentences }) {
+function explanation({ sentences = [] }) {
   const isolated = sentences.map((sentence) => html("bdi", {}, sentence));
   return html("p", {}, joined(isolated, " "));
 }
@@ -29,10 +29,10 @@ function shiftList(item) {
       html("span", {}, codeLink(link, range), remark && html("span", { class: "quiet" }, ` ${remark}`)),
     );
   if (!item.shifts) return null;
-  return [html("h3", {}, "Shifts"), html("ul", { class: "shifts" }, item.shifts.map(entry).reverse())];
+  return [html("h3", {}, "Shifts in the history"), html("ul", { class: "shifts" }, item.shifts.map(entry).reverse())];
 }
 
-/** The table row that goes under an opened case, and `draw()`, which fits its charts to the width and the range. */
+/** The table row that goes under an opened case, and `draw()`, which updates it for the width and the address. */
 export function detail(item) {
   const series = valueSeries(item);
   const charts = [series, item.relative && relativeSeries(item)]
@@ -41,14 +41,15 @@ export function detail(item) {
   const length = series.points.length && series.points.at(-1).row - series.points[0].row + 1;
   const ranges = RANGES.filter((range) => range * WORTH_NARROWING < length);
   const choices = [...ranges.map((range) => [range, `Last ${range}`]), ["all", "All"]];
-  const buttons = switchButtons(choices, (runs) => go({ ...caseChoices(item), runs }));
+  const buttons = switchButtons(choices, (runs) => chooseInCase(item, { runs }));
   const zoom = html("div", { class: "switch", role: "group", "aria-label": "Runs to show" }, buttons);
+  const profile = item.profile && profileSection(item);
   const cell = html(
     "td",
     { colspan: 7 },
     html("div", { class: "lead" }, explanation(item), ranges.length > 0 && zoom),
     charts.map(({ figure }) => figure),
-    item.profile && profileSection(item.profile),
+    profile?.elements,
     shiftList(item),
   );
 
@@ -56,11 +57,15 @@ export function detail(item) {
   function draw() {
     const wanted = Number(chosen("runs") ?? (item.candidate && CANDIDATE_RANGE));
     const runs = ranges.includes(wanted) ? wanted : "all";
-    const now = `${runs} runs in ${cell.clientWidth} pixels`;
-    if (!cell.clientWidth || now === drawn) return;
-    drawn = now;
+    profile?.draw();
+    const now = JSON.stringify([runs, cell.clientWidth, chosen("search")]);
+    if (!cell.clientWidth) return;
     press(zoom, runs);
-    for (const each of charts) each.draw(runs === "all" ? Infinity : runs);
+    for (const each of charts) {
+      if (now !== drawn) each.draw(runs === "all" ? Infinity : runs);
+      each.markChosenRun();
+    }
+    drawn = now;
   }
   return { element: html("tr", { class: "detail" }, cell), draw };
 }

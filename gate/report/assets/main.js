@@ -1,11 +1,13 @@
 // The page as a whole: its heading, its two views and its keys.
 import { chosen, chosenCase, go } from "./address.js";
-import { closeOpenCase, drawCases, openOnlyMatch, revealOpenCase, setUpCases } from "./cases.js";
-import { circumstances, drawChanges, movedCases } from "./changes.js";
+import { candidateCommits } from "./candidate.js";
+import { closeOpenCase, drawCases, followOpenCase, openOnlyMatch, setUpCases, visibleCase } from "./cases.js";
+import { drawChanges, drawFeatured } from "./changes.js";
 import { drawComparison, setUpComparison } from "./compare.js";
 import { report, varies } from "./data.js";
-import { byId, commitLink, dotted, fill, html, press, switchButtons } from "./dom.js";
+import { byId, dotted, fill, html, press, switchButtons } from "./dom.js";
 import { drawFilters, setUpFilters } from "./filters.js";
+import { keepingFocus } from "./focus.js";
 import { day, plural } from "./format.js";
 import { extent } from "./scale.js";
 
@@ -18,8 +20,8 @@ function historySummary() {
   const days = times.length > 0 && [...new Set(extent(times).map(day))].join(" to ");
   const shared = ["suite", "machine"].filter((key) => !varies(key)).map((key) => scopes[0]?.[key]);
   const cut = scopes.some(({ full }) => full) ? " (older ones are left out)" : "";
-  const counted = storedRuns > 0 && plural(storedRuns, "run") + cut;
-  return dotted(candidate?.commit && ["Candidate ", commitLink(candidate)], ...shared, counted, days);
+  const counted = storedRuns > 0 && plural(storedRuns, candidate ? "recorded run" : "run") + cut;
+  return dotted(...shared, counted, days);
 }
 
 function drawHeader() {
@@ -33,8 +35,7 @@ function drawHeader() {
     byId("warnings"),
     warnings.map((text) => html("li", {}, text)),
   );
-  const { featured } = report;
-  fill(byId("featured"), featured && [html("p", {}, circumstances(featured)), movedCases(featured.cases)]);
+  fill(byId("candidate"), candidateCommits());
 }
 
 function drawProblems() {
@@ -52,6 +53,7 @@ function drawPage() {
   byId("overview").hidden = view !== "overview";
   byId("compare").hidden = view !== "compare";
   drawProblems();
+  drawFeatured();
   drawFilters();
   if (view === "compare") {
     drawComparison();
@@ -62,8 +64,9 @@ function drawPage() {
 }
 
 function followAddress() {
-  drawPage();
-  if (chosenCase() && chosenView() === "overview") revealOpenCase();
+  const before = visibleCase();
+  keepingFocus(drawPage);
+  if (visibleCase() && visibleCase() !== before) followOpenCase();
 }
 
 function handleKey(event) {
@@ -73,7 +76,7 @@ function handleKey(event) {
     event.preventDefault();
     byId("search").focus();
   } else if (chosenView() === "overview" && event.key === "Enter" && searching) {
-    // The focus moves to the case's link, which this very key would otherwise follow.
+    // The focus moves to the case's link. Without this, the same key press would also follow that link.
     event.preventDefault();
     openOnlyMatch();
   } else if (chosenView() === "overview" && event.key === "Escape") {
@@ -91,9 +94,11 @@ function setUpViews() {
   byId("views").hidden = storedRuns < 2;
   byId("changes").hidden = !storedRuns;
   if (report.candidate) {
-    // Whoever opens a candidate's report wants its verdict before the branch's past.
+    // In a candidate's report, its verdict matters more than the history.
     byId("overview").append(byId("changes"));
+    fill(byId("changes-title"), "What changed in the history, before the candidate");
     fill(byId("value"), "Value");
+    byId("change-note").hidden = true;
   }
 }
 
@@ -105,6 +110,6 @@ setUpFilters();
 setUpCases();
 setUpComparison();
 followAddress();
-addEventListener("choice", drawPage);
+addEventListener("choice", () => keepingFocus(drawPage));
 addEventListener("popstate", followAddress);
 addEventListener("keydown", handleKey);

@@ -11,7 +11,7 @@ export const diamond = (x, y, r = 6) =>
   svg("path", { class: "attempt", d: `M${xy(x, y - r)}l${r} ${r}-${r} ${r}-${r}-${r}z` });
 const label = (x, y, anchor, text) => svg("text", { class: "label", x, y, "text-anchor": anchor }, text);
 
-/** Where things stand in a chart of this width that shows the rows from `first` to `last`. */
+/** The positions in a chart of this width that shows the rows from `first` to `last`. */
 export function frameOf(series, first, last, width) {
   const [top, bottom] = [24, series.height - 24];
   const axis = valueAxis(series, top, bottom);
@@ -46,7 +46,7 @@ function axesLayer({ ticks, x, y, left, right, top, bottom, first, last }, times
   ];
 }
 
-/** Each step begins half a run early, so that a run lies in the middle of the band that it was held against. */
+/** Each step begins half a run early, so that a run lies in the middle of the band that it was compared with. */
 function bandLayer({ x, y, left, right, first, last }, band) {
   const edge = (row) => (row > first && row <= last ? x(row - 0.5) : null);
   const steps = band.map(({ row, low, high }, index) => ({
@@ -178,14 +178,14 @@ export function legend(series) {
   const across = (kind) => svg("line", { class: kind, x1: 0, x2: 20, y1: 7, y2: 7 });
   const entries = [
     [series.points.length, "Recorded runs", across("line")],
-    [series.band.length, "What the gate expected", svg("rect", { class: "band", width: 20, height: 14, rx: 3 })],
+    [series.band.length, "Expected range", svg("rect", { class: "band", width: 20, height: 14, rx: 3 })],
     [series.shifts.length, "Shift", svg("line", { class: "shift", x1: 10, x2: 10, y1: 0, y2: 14 })],
     [series.restarts.length, "Restart", svg("line", { class: "restart", x1: 10, x2: 10, y1: 0, y2: 14 })],
     [series.limits.length, "Limit", across("limit bad")],
     [series.attempts.length, series.attempts.length > 1 ? "Candidate’s attempts" : "Candidate", diamond(10, 7)],
     [series.interval, "95% interval", svg("path", { class: "interval", d: "M4 1h12m-6 0v12m-6 0h12" })],
     [series.baseline != null, series.baselineName, across("baseline")],
-    [series.blocking != null, "What the test allows", svg("path", { class: "tolerance", d: "M10 14V1m-4 0h8" })],
+    [series.blocking != null, "Largest change that passes", svg("path", { class: "tolerance", d: "M10 14V1m-4 0h8" })],
   ];
   const entry = ([, name, mark]) => html("li", {}, svg("svg", { "aria-hidden": true }, mark), name);
   return html("ul", { class: "legend", "aria-label": "Legend" }, entries.filter(([drawn]) => drawn).map(entry));

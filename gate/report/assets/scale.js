@@ -12,7 +12,7 @@ export function widened([low, high], share) {
   return high ? [Math.max(low - lacking, 0), high + lacking] : [0, 1];
 }
 
-/** Everything that matters, but no lone spike or distant limit that would flatten the rest. */
+/** The range to draw. It leaves out a lone spike or a distant limit, which would flatten the rest. */
 function valueRange({ points, band, shifts, limits, attempts, baseline, blocking, interval = [] }) {
   const values = valuesOf(points);
   const [least, most] = extent(values);

@@ -26,7 +26,7 @@ export function valueSeries(item) {
   };
 }
 
-/** Its speed beside the reference. */
+/** Its speed relative to the reference. */
 export function relativeSeries({ relative }) {
   return {
     title: `Speed relative to ${relative.reference ?? "the reference"}, higher is better`,

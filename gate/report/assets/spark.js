@@ -1,4 +1,4 @@
-// Charts as small as a word.
+// Sparklines: the small charts in a row.
 import { pointsOf, valuesOf } from "./data.js";
 import { svg } from "./dom.js";
 import { amount, number, plural } from "./format.js";

@@ -1,5 +1,6 @@
-// The one thing that the page words itself, since the reader picks the two runs: a change between them.
-// This mirrors `size` in gate/output/changes.py, and a test holds the two to the same words.
+// A change between two runs, in words. The reader picks the runs, so Python cannot write this text in advance.
+// It mirrors `size` in gate/output/changes.py, and a test checks that both give the same words.
+export const NO_CHANGE = "no change";
 const GAIN_AS_FACTOR = 2;
 const LOSS_AS_FACTOR = 10;
 const LEAST_COST = 1e-9;
@@ -18,7 +19,7 @@ const times = (factor) =>
 
 /** `measures` is "time", "rate" or "amount". */
 export function changeWords(extraCost, { better, measures }) {
-  if (extraCost === 0) return "no change";
+  if (share(extraCost) === "0%") return NO_CHANGE;
   if (extraCost === Infinity) return better === "higher" ? "down to zero" : "up from zero";
   if (extraCost === -1) return better === "higher" ? "up from zero" : "down to zero";
   const higher = better === "higher";
@@ -27,6 +28,7 @@ export function changeWords(extraCost, { better, measures }) {
   const [worse, improved] = isSpeed ? ["slower", "faster"] : otherWords;
   if (extraCost > 0) return `${1 + extraCost >= LOSS_AS_FACTOR ? times(1 + extraCost) : share(extraCost)} ${worse}`;
   const factor = 1 / Math.max(1 + extraCost, LEAST_COST);
+  if (higher && times(factor) === "1×") return NO_CHANGE;
   if (higher || (isSpeed && Number(factor.toFixed(2)) >= GAIN_AS_FACTOR)) return `${times(factor)} ${improved}`;
   return `${share(extraCost)} ${isSpeed ? "less time" : "less"}`;
 }
