@@ -12,6 +12,7 @@ from gate.model import GateError, Run
 from gate.model.errors import located
 from gate.model.verdict import Verdict
 from gate.reading.parsing import documents, text
+from gate.redaction import Redactor
 from gate.report import page
 from gate.report.file import save
 
@@ -27,12 +28,14 @@ def report(
     """Write the page, and return its path. The candidate is `candidate`, or else the verdict on `runs`."""
     if candidate is None and runs:
         candidate = check(project, runs)
+    # A report is often published, so it follows the same rules for secrets as a comment.
+    redactor = Redactor.from_environment()
     records, repository = stored.everything(project), project.repository
     html = page(
         records,
         project.thresholds,
-        candidate=candidate,
-        candidate_records=[run.record for run in runs],
+        candidate=redactor.publishable(candidate),
+        candidate_records=[run.record for run in redactor.hide(list(runs))],
         repository_url=repository_url or (repository.web_url if repository else None),
         tags=_tags(repository, {record.commit for record in records}) if repository else None,
     )

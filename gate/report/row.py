@@ -7,6 +7,8 @@ from gate.model.fields import filled
 from gate.model.units import is_timed
 from gate.model.verdict import CaseVerdict
 from gate.output import changes, reasons
+from gate.output.change import change as exact_change
+from gate.output.change import is_tiny
 from gate.output.numbers import quantity, share, signed
 from gate.output.words import count
 from gate.report.status import ReportedCase
@@ -84,7 +86,9 @@ def _change(case: ReportedCase, interval_scale: float) -> Json | None:
         return None
     change = math.inf if verdict.change is None else verdict.change
     stands_out = verdict.status == "faster" or verdict.regressed or (verdict.status == "suspect" and change > 0)
-    cell = {"words": changes.size(change, verdict.unit, verdict.better), "size": short(change)}
+    # An exact count can block on a change that would otherwise read "no change".
+    wording = exact_change if verdict.regressed and is_tiny(change) else changes.size
+    cell: Json = {"words": wording(change, verdict.unit, verdict.better), "size": short(change)}
     cell["tone"] = _tone(change) if stands_out else "quiet"
     remarks = ["latest run only"] if case.changes and not case.is_candidate else []
     if verdict.interval:
@@ -128,9 +132,9 @@ def _sentences(case: ReportedCase) -> Iterator[str]:
         since = count(len(case.timeline.runs) - shift.to_row, "run")
         yield f"Within the last {since} its level moved {changes.levels(shift)}, which is {words}."
     yield reasons.reason(verdict)
-    yield _listed_change(case)
     if verdict.drift and not verdict.drift.exceeded:
         yield reasons.drift(verdict)
+    yield _listed_change(case)
     if verdict.unaffected:
         return
     if verdict.runs_lacking:

@@ -125,7 +125,7 @@ def test_an_entry_says_when_the_search_hides_the_case_that_its_heading_quotes(vi
 
 
 def test_a_tiny_change_is_no_change(visit):
-    columns = {"time": [1000] * 20 + [1000.1], "rate": each([1000] * 20 + [1002], unit="req/s")}
+    columns = {"time": [1000] * 20 + [1000.1], "rate": each([1000] * 20 + [1000.2], unit="req/s")}
     tab = visit(report(history(columns)), "#case=rate")
     assert [cell(tab, name, "change") for name in columns] == ["no change", "no change"]
     assert not re.search(r"1× faster|\b0% ", tab.inner_text(".lead"))

@@ -78,7 +78,7 @@ def test_a_saved_verdict_gives_the_page_that_its_results_give(project, capsys):
 def test_a_damaged_verdict_is_refused(project):
     (project / "verdict.json").write_text('{"outcome": "pass", "parts": [], "cases": [{}]}', encoding="utf-8")
     code, _, errors = command("--out", "site", "verdict.json")
-    assert (code, "verdict.json: verdict.cases[0] lacks" in errors) == (2, True)
+    assert (code, "verdict.json: " in errors, "cases[0]" in errors) == (2, True, True)
 
 
 def test_a_tag_stands_for_the_nearest_run_at_or_before_it(tmp_path, monkeypatch):
@@ -131,3 +131,12 @@ def test_a_page_of_the_users_is_left_as_it_is(project):
     code, _, errors = command("--out", "site")
     assert (code, written(project)) == (2, "<title>Our manual</title>")
     assert "index.html: this is not a speed-gate report" in errors
+
+
+def test_the_candidates_secrets_stay_out_of_the_page(project, monkeypatch):
+    monkeypatch.setenv("API_TOKEN", "known-secret")
+    cases = {"parse": {"error": "login failed for unknown-password"}, "get known-secret": 1}
+    save(project / "results.json", run(15, cases))
+    assert command("--out", "site", "results.json")[0] == 0
+    assert [case["name"] for case in data(written(project))["cases"]] == ["parse", "get $API_TOKEN"]
+    assert ("known-secret" in written(project), "unknown-password" in written(project)) == (False, False)

@@ -6,6 +6,8 @@ import pytest
 
 import gate
 from gate.changes.timeline import MOST_RUNS
+from gate.model.verdict import CaseVerdict, Verdict
+from gate.report import page
 from gate.stats.tuning import MIN_RUNS
 from tests.report.sample import clear_cut, commit, data, each, history, noisy, report, run
 
@@ -63,6 +65,12 @@ def test_what_blocks_the_candidate_comes_before_trouble_elsewhere():
         ("over-limit", "bad"),
     ]
     assert (found["a"]["candidate"]["attempts"], found["a"]["values"].count(",")) == ([20], 29)
+
+
+def test_a_tiny_change_that_blocks_is_not_called_no_change():
+    case = CaseVerdict("a", None, "slower", True, 100_001, "B", 100_000, 1e-5, better="lower", regressed=True)
+    (shown,) = data(page([], gate.Thresholds(), candidate=Verdict((case,))))["cases"]
+    assert shown["change"]["words"] == "0.001% more"
 
 
 def test_a_shift_has_its_rows_levels_and_size():

@@ -71,7 +71,7 @@ function extraCase() {
 function titledRows(items) {
   const titles = [
     candidateCommits(),
-    "History only: the last recorded run of cases that the candidate did not measure",
+    "History only: the last recorded run of cases that the candidate does not include",
   ];
   return candidateFirst(items).map((part, index) => [
     Boolean(report.candidate && part.length) &&

@@ -28,7 +28,7 @@ export function changeWords(extraCost, { better, measures }) {
   const [worse, improved] = isSpeed ? ["slower", "faster"] : otherWords;
   if (extraCost > 0) return `${1 + extraCost >= LOSS_AS_FACTOR ? times(1 + extraCost) : share(extraCost)} ${worse}`;
   const factor = 1 / Math.max(1 + extraCost, LEAST_COST);
-  if (higher && times(factor) === "1×") return NO_CHANGE;
+  if (higher && factor.toFixed(2) === "1.00") return `${share(extraCost)} ${improved}`;
   if (higher || (isSpeed && Number(factor.toFixed(2)) >= GAIN_AS_FACTOR)) return `${times(factor)} ${improved}`;
   return `${share(extraCost)} ${isSpeed ? "less time" : "less"}`;
 }
