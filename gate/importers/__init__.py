@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from gate import reading as formats
 from gate.importers import action_benchmark, comments, export
 from gate.model import GateError, Run
 from gate.model.reading import Reading
-from gate.reading import NoResultsError
+from gate.reading import NoResultsError, file
 from gate.reading.parsing import text
 
 __all__ = ["load", "parse"]
@@ -23,7 +22,7 @@ def parse(data: bytes, source: str, *, format: str | None = None, reading: Readi
         return action_benchmark.runs(text.clean(content), source)
     if comments.fits(content):
         return comments.runs(text.clean(content), source, reading or Reading())
-    return [formats.parse(data, source, format=format, reading=reading)]
+    return [file.parse(data, source, format=format, reading=reading)]
 
 
 def load(
@@ -38,14 +37,14 @@ def load(
         yield from parse(text.load(path, str(path)), str(path), format=format, reading=reading)
         return
     found = False
-    for file in _files(path):
-        data = text.load(file, str(file))
+    for each in _files(path):
+        data = text.load(each, str(each))
         try:
-            runs = list(parse(data, str(file), format=format, reading=reading))
+            runs = list(parse(data, str(each), format=format, reading=reading))
         except GateError as error:
             if not (_holds_nothing(data, reading) if format else isinstance(error, NoResultsError)):
                 raise
-            note(f"{file} holds no results, and is passed over")
+            note(f"{each} holds no results, and is passed over")
         else:
             found = True
             yield from runs
@@ -54,7 +53,7 @@ def load(
 
 
 def _holds_nothing(data: bytes, reading: Reading | None) -> bool:
-    """A given format would call any other file damaged, so detection has the say on what to pass over."""
+    """With a given format, any other file looks damaged. So detection decides which files hold no results."""
     try:
         list(parse(data, "", reading=reading))
     except GateError as error:
@@ -64,5 +63,5 @@ def _holds_nothing(data: bytes, reading: Reading | None) -> bool:
 
 def _files(folder: Path) -> list[Path]:
     """In the order that a person would number them: run2 before run10."""
-    files = [file for file in folder.rglob("*") if file.is_file() and ".git" not in file.relative_to(folder).parts]
-    return sorted(files, key=lambda file: (re.sub(r"[0-9]+", lambda n: n[0].zfill(20), file.as_posix()), file))
+    files = [path for path in folder.rglob("*") if path.is_file() and ".git" not in path.relative_to(folder).parts]
+    return sorted(files, key=lambda path: (re.sub(r"[0-9]+", lambda n: n[0].zfill(20), path.as_posix()), path))

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 
-from gate import reading as formats
 from gate.model import GateError, Run, fields
 from gate.model.errors import located, quote
+from gate.reading import registry
 from gate.reading.parsing import documents
-from gate.reading.parsing.names import numbered
 from gate.reading.parsing.node import Node
 from gate.reading.parsing.results import Results
 
@@ -62,14 +60,12 @@ def _run(entry: Node) -> Run | None:
 
 def _reader(tool: str, first: Node) -> Callable[[list[Node], Results], None]:
     """Early versions of the action did not store the tool, and then the first result tells."""
-    for form in (form for harness in formats.every() for form in harness.imported):
+    for form in (form for format in registry.every() for form in format.imported):
         if form.tool == tool or (not tool and form.fits(first)):
             return form.read
-    return partial(_as_stored, may_repeat=tool == "cargo")
+    return _as_stored
 
 
-def _as_stored(benches: list[Node], out: Results, *, may_repeat: bool) -> None:
-    names = numbered([bench["name"].text().strip() for bench in benches], may_repeat=may_repeat)
-    for name, bench in zip(names, benches, strict=True):
-        unit = bench["unit"].text().replace("ops/sec", "ops/s")
-        out.add(name, bench["value"].number(), unit)
+def _as_stored(benches: list[Node], out: Results) -> None:
+    for bench in benches:
+        out.add(bench["name"].text().strip(), bench["value"].number(), bench["unit"].text().replace("ops/sec", "ops/s"))

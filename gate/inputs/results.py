@@ -1,20 +1,20 @@
-"""Results files as runs, stamped with what the flags and thresholds.yaml say."""
+"""Results files as runs, completed with what the flags and thresholds.yaml say."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gate import machine
-from gate import reading as formats
 from gate.inputs.paths import results_files
 from gate.model import Case, Direction, Run, fields
 from gate.model.errors import located
+from gate.reading import check_name, parse, read
 from gate.thresholds import Thresholds
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """`suite` and `machine` override what a file says; `better` only stands in where a file does not say."""
+    """`suite` and `machine` override what a file says; `better` applies only where a file does not say."""
 
     thresholds: Thresholds
     format: str | None = None
@@ -25,7 +25,7 @@ class Inputs:
 
     def __post_init__(self) -> None:
         if self.format is not None:
-            formats.check_name(self.format)
+            check_name(self.format)
         fields.check_given_name(self.suite, "--suite")
         fields.check_given_name(self.machine, "--machine")
 
@@ -35,18 +35,18 @@ class Inputs:
 
     def read_one(self, path: Path) -> Run:
         """One file, or standard input for `-`."""
-        run = formats.read(path, format=self.format, reading=self.thresholds.reading)
+        run = read(path, format=self.format, reading=self.thresholds.reading)
         with located(str(path)):
             return self.stamp(run)
 
     def parse(self, data: bytes, source: str) -> Run:
         """What a harness printed."""
-        run = formats.parse(data, source, format=self.format, reading=self.thresholds.reading)
+        run = parse(data, source, format=self.format, reading=self.thresholds.reading)
         with located(source):
             return self.stamp(run)
 
     def stamp(self, run: Run) -> Run:
-        """Settle the run's suite and machine, and each case's direction."""
+        """Set the run's suite and machine, and each case's direction."""
         if self.suite:
             run = replace(run, suite=self.suite)
         if self.machine:

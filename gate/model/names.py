@@ -1,16 +1,29 @@
-"""The names under which a case may be found in another run."""
+"""The names under which a case may be found in another run, and the names of memory metrics."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from gate.model.case import Key
 
+_MEMORY_METRICS = frozenset(
+    (
+        "memory",
+        "allocations",
+        "gc.alloc.rate.norm",  # JMH
+        "allocs_per_iter",  # Google Benchmark
+        "max_bytes_used",
+        "dhat.total_bytes",  # Gungraun
+        "dhat.total_blocks",
+        "dhat.at_t_gmax_bytes",
+    )
+)
+
 _Name = TypeVar("_Name")
 _Claimant = TypeVar("_Claimant")
 
 
 class Names(NamedTuple):
-    """What one case is called, and was."""
+    """One case's name and its earlier names."""
 
     key: Key
     renamed_from: Sequence[str]
@@ -19,8 +32,13 @@ class Names(NamedTuple):
     """As its reader guesses."""
 
 
+def is_memory(metric: str | None) -> bool:
+    """Whether a secondary metric measures memory or counts allocations. OneFlow has one for each rank."""
+    return metric in _MEMORY_METRICS or (metric or "").startswith("memory (rank ")
+
+
 def undisputed(claims: Iterable[tuple[_Name, _Claimant]]) -> dict[_Name, _Claimant]:
-    """The names that only one case lays claim to, each with that case."""
+    """The names that only one case claims, each with that case."""
     claimants: dict[_Name, set[_Claimant]] = {}
     for name, claimant in claims:
         claimants.setdefault(name, set()).add(claimant)
@@ -28,7 +46,7 @@ def undisputed(claims: Iterable[tuple[_Name, _Claimant]]) -> dict[_Name, _Claima
 
 
 def search_keys(cases: Sequence[Names]) -> list[list[Key]]:
-    """For each case, the keys to try, likeliest first. A guessed name serves only if it is undisputed."""
+    """For each case, the keys to try, likeliest first. A guessed name is used only if no other case claims it."""
     safe = undisputed(
         ((name, metric), own) for (own, metric), renamed, former in cases for name in (own, *renamed, *former)
     )

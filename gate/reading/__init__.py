@@ -1,4 +1,4 @@
-"""Harness output in, a Run out. Each harness has one module or folder here; `protocol` says what it holds."""
+"""Turns the bytes that a harness wrote into a Run. Each format has a module in `formats`; `parsing` has their tools."""
 
 from gate.reading.file import NoResultsError, parse, read
 from gate.reading.registry import NAMES as FORMATS

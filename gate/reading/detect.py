@@ -1,4 +1,4 @@
-"""Whose results a file holds, and in which forms."""
+"""Finds which formats a file holds, and in which forms."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence, Set
@@ -13,20 +13,20 @@ from gate.reading.protocol import CsvForm, Format, JsonForm, Table, TextForm
 
 
 class Part(NamedTuple):
-    """One harness's results in a file, ready to be read."""
+    """One format's results in a file, ready to be read."""
 
-    harness: str
+    format_name: str
     read: Callable[[Results], None]
     documents: Collection[int] = ()
     """The positions of its JSON documents."""
 
 
-def json_parts(documents: Iterable[tuple[int, Any]], harnesses: Sequence[Format], *, loose: bool) -> list[Part]:
+def json_parts(documents: Iterable[tuple[int, Any]], formats: Sequence[Format], *, loose: bool) -> list[Part]:
     """The parts among documents and their positions, in the loose forms or in the others."""
     forms = [
-        (harness.name, form)
-        for harness in harnesses
-        for form in harness.forms
+        (format.name, form)
+        for format in formats
+        for form in format.forms
         if isinstance(form, JsonForm) and form.loose == loose
     ]
     fitting: dict[tuple[str, JsonForm], dict[int, Any]] = {}
@@ -36,19 +36,19 @@ def json_parts(documents: Iterable[tuple[int, Any]], harnesses: Sequence[Format]
     return [json_part(name, form, own) for (name, form), own in fitting.items()]
 
 
-def json_part(harness: str, form: JsonForm, documents: dict[int, Any]) -> Part:
+def json_part(format_name: str, form: JsonForm, documents: dict[int, Any]) -> Part:
     """These documents, by position, in this form."""
 
     def read(out: Results) -> None:
         for document in [list(documents.values())] if form.together else documents.values():
             form.read(Node(document), out)
 
-    return Part(harness, read, documents.keys())
+    return Part(format_name, read, documents.keys())
 
 
-def text_parts(log: Log, harnesses: Iterable[Format]) -> list[Part]:
-    """A part for each harness whose lines stand in the log."""
-    forms = {harness.name: form for harness in harnesses if (form := text_form(log.text, harness))}
+def text_parts(log: Log, formats: Iterable[Format]) -> list[Part]:
+    """A part for each format whose lines stand in the log."""
+    forms = {format.name: form for format in formats if (form := text_form(log.text, format))}
     if len(forms) == 1:
         return [text_part(name, form.read, log) for name, form in forms.items()]
     signs = {
@@ -58,7 +58,7 @@ def text_parts(log: Log, harnesses: Iterable[Format]) -> list[Part]:
     for name, form in forms.items():
         whole = text_part(name, form.read, log)
         later = [other[0] for other in signs.values() if other[0] > signs[name][-1]]
-        # A table has no end mark, so its reader may take the next harness's lines for damaged rows.
+        # A table has no end mark, so its reader may take the next format's lines for damaged rows.
         if later and isinstance(trial(whole), GateError):
             parts.append(text_part(name, form.read, log.before_line_at(min(later))))
         else:
@@ -76,19 +76,19 @@ def trial(part: Part) -> tuple[Case, ...] | GateError:
         return error
 
 
-def text_part(harness: str, read: Callable[[Log, Results], None], log: Log) -> Part:
+def text_part(format_name: str, read: Callable[[Log, Results], None], log: Log) -> Part:
     """A log for this reader, whose errors get their line."""
 
     def read_located(out: Results) -> None:
         with log.locating():
             read(log, out)
 
-    return Part(harness, read_located)
+    return Part(format_name, read_located)
 
 
-def text_form(text: str, harness: Format) -> TextForm | None:
-    """The best form in which this harness's results stand in the text."""
-    for form in harness.forms:
+def text_form(text: str, format: Format) -> TextForm | None:
+    """The best form in which this format's results stand in the text."""
+    for form in format.forms:
         if not isinstance(form, TextForm) or not any(word in text for word in form.words):
             continue
         if re.search(form.sign, text, re.MULTILINE):
@@ -96,9 +96,9 @@ def text_form(text: str, harness: Format) -> TextForm | None:
     return None
 
 
-def table_parts(log: Log, harnesses: Iterable[Format]) -> list[Part]:
+def table_parts(log: Log, formats: Iterable[Format]) -> list[Part]:
     """A part for each CSV table with a harness's header or a plain one."""
-    forms = [(harness.name, form) for harness in harnesses for form in harness.forms if isinstance(form, CsvForm)]
+    forms = [(format.name, form) for format in formats for form in format.forms if isinstance(form, CsvForm)]
     # Most logs lack the words of any header, and need not be walked.
     lowered = log.text.lower()
     forms = [(name, form) for name, form in forms if all(column in lowered for column in form.columns)]
@@ -108,7 +108,7 @@ def table_parts(log: Log, harnesses: Iterable[Format]) -> list[Part]:
     from gate.reading.formats import csv
     from gate.reading.parsing import tables
 
-    # The form that asks for the most columns is the surest.
+    # The form that asks for the most columns is the most specific.
     forms.sort(key=lambda entry: -len(entry[1].columns))
 
     def owner_of(columns: Set[str]) -> str | None:

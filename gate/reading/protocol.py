@@ -1,6 +1,6 @@
-"""What a harness's module provides: one `FORMAT`, which holds all that is known of it.
+"""What a format's module provides: one `FORMAT`, which holds all that is known of it.
 
-Detection imports every harness, so a module compiles no regex and imports nothing heavy until it reads.
+Detection imports every format. To keep that quick, regexes stay strings, which `re` compiles on first use.
 """
 
 from collections.abc import Callable, Mapping, Set
@@ -22,7 +22,7 @@ class JsonForm(NamedTuple):
     fits: Callable[[Any], bool]
     read: Callable[[Node, Results], None]
     loose: bool = False
-    """A line of logging could have this shape by chance, so it counts only where nothing else is found."""
+    """A line of logging could have this shape by chance, so beside other results it must have known units."""
     together: bool = False
     """The harness writes a document for each result, and `read` gets the list of them all."""
 
@@ -59,7 +59,7 @@ class Imported(NamedTuple):
 
 
 class Format(NamedTuple):
-    """One harness. Its name is that of its module, with `-` for `_`."""
+    """The results of one harness, in all the forms that it writes. The name is that of its module, with `-` for `_`."""
 
     name: str
     forms: tuple[Form, ...]
@@ -67,3 +67,5 @@ class Format(NamedTuple):
     advice: Mapping[str, str] = {}
     """For a text that shows this harness and cannot be read: what it is, and which file to give instead."""
     imported: tuple[Imported, ...] = ()
+    failure: str | None = None
+    """A regex for a line of the log which shows that a part of the run failed, so that its results are absent."""

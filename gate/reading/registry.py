@@ -1,4 +1,4 @@
-"""The harnesses, found by listing this folder."""
+"""The formats, found by listing the folder that holds them."""
 
 from functools import cache
 from importlib import import_module
@@ -15,7 +15,7 @@ _SHARED = {"cargo"}
 def _names() -> tuple[str, ...]:
     paths = Path(__file__).with_name("formats").iterdir()
     modules = {path.stem for path in paths if path.suffix == ".py" or (path / "__init__.py").exists()}
-    own = (name for name in modules - _SHARED if name[0].isalpha() and not name.endswith("_table"))
+    own = (name for name in modules - _SHARED if name[0].isalpha())
     return tuple(sorted(name.replace("_", "-") for name in own))
 
 
@@ -23,7 +23,7 @@ NAMES = _names()
 
 
 def check_name(name: str) -> None:
-    """Refuse a name that no harness has."""
+    """Refuse a name that no format has."""
     if name not in NAMES:
         meant = nearest(name, NAMES)
         raise GateError(f"unknown format {quote(name)}; did you mean {meant!r}? The formats: {', '.join(NAMES)}")
@@ -31,10 +31,10 @@ def check_name(name: str) -> None:
 
 @cache
 def get(name: str) -> Format:
-    """The harness of this name. Only its own module is imported."""
+    """The format of this name. Only its own module is imported."""
     check_name(name)
-    harness: Format = import_module(f"gate.reading.formats.{name.replace('-', '_')}").FORMAT
-    return harness
+    found: Format = import_module(f"gate.reading.formats.{name.replace('-', '_')}").FORMAT
+    return found
 
 
 def every() -> list[Format]:

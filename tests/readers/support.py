@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from gate import reading as formats
+from gate import reading
+from gate.model.reading import LinePattern, Reading
 
 FOLDER = Path(__file__).parent / "samples"
 SAMPLES = sorted(path.name for path in FOLDER.iterdir() if not path.name.startswith("."))
@@ -13,10 +14,12 @@ def sample(name):
     return (FOLDER / name).read_text(encoding="utf-8")
 
 
-def parse(content, **options):
+def parse(content, pattern=None, own=None, **options):
+    if pattern or own:
+        options["reading"] = Reading(patterns=(LinePattern(pattern),) if pattern else (), own=own)
     if not isinstance(content, str | bytes):
         content = json.dumps(content)
-    return formats.parse(content if isinstance(content, bytes) else content.encode(), "out.txt", **options)
+    return reading.parse(content if isinstance(content, bytes) else content.encode(), "out.txt", **options)
 
 
 def go(*lines, package="shop/db"):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gate import reading as formats
+from gate import reading
 from gate.model import GateError
 from tests.readers.support import FOLDER, find, mains, parse, sample
 
@@ -31,10 +31,10 @@ MAIN = [
 
 @pytest.mark.parametrize(("file", "harness", "count", "name", "value", "unit"), MAIN)
 def test_a_table_is_detected_and_read(file, harness, count, name, value, unit):
-    run = formats.read(FOLDER / file)
+    run = reading.read(FOLDER / file)
     assert (run.harness, len(mains(run))) == (harness, count)
     assert mains(run)[name] == (pytest.approx(value), unit)
-    assert formats.read(FOLDER / file, format=harness) == run
+    assert reading.read(FOLDER / file, format=harness) == run
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,9 @@ def test_a_value_that_is_no_measurement_is_refused(file, value, bad):
 @pytest.mark.parametrize("harness", ["google-benchmark", "pytest-benchmark", "jmh", "benchmarkdotnet", "hyperfine"])
 def test_a_log_with_the_table_and_the_file_gives_the_file(harness):
     saved = sample(f"{harness}.json")
-    assert parse(sample(f"{harness}.txt") + saved).cases == parse(saved).cases
+    both = parse(sample(f"{harness}.txt") + saved)
+    # A failure that only the log shows is kept, under the format's name.
+    assert tuple(case for case in both.cases if case.name != harness) == parse(saved).cases
 
 
 def test_hyperfine_s_summary_and_markdown_count_once():
@@ -135,10 +137,9 @@ def test_google_benchmark_s_repetitions_are_samples_and_its_aggregates_are_not()
     assert list(mains(parse(table))) == ["BM_A"]
 
 
-def test_pytest_s_rows_of_one_name_are_not_pooled():
-    run = parse("Name (time in us)  Median\n-----\ntest_a  1.0000 (1.0)\ntest_a  2,000.0000 (>1000.0)\n-----\n")
-    assert mains(run) == {"test_a": (1, "µs"), "test_a #2": (2000, "µs")}
-    assert "--benchmark-name=long" in run.warnings[0]
+def test_pytest_s_rows_of_one_name_are_refused_since_they_are_sorted_by_speed():
+    with pytest.raises(GateError, match=r"2 rows are named 'test_a'.*--benchmark-name=long"):
+        parse("Name (time in us)   Median\n-----\ntest_a   2.0000\ntest_a   3.0000\n-----\n")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from gate import reading as formats
+from gate import reading
 from gate.model import GateError
 from tests.readers.support import FOLDER, SAMPLES, find, mains, parse, sample
 
@@ -26,6 +26,7 @@ MAIN = [
     ("catch2-no-analysis.txt", "catch2", 7, "vector / push", 5.3098, "ns"),
     ("catch2.txt", "catch2", 7, "vector / push", 6.21069, "ns"),
     ("catch2.xml", "catch2", 7, "deque / front / push", 7.12401, "ns"),
+    ("pytest-codspeed.json", "pytest-codspeed", 2, "tests/test_kiln.py::test_fire", 11291.354166666666, "ns"),
     ("criterion.csv", "csv", 1, "hash/short", 255, "ns"),
     ("criterion.jsonl", "criterion", 2, "hash/long", 2500, "ns"),
     ("criterion.txt", "criterion", 2, "lex", 1.0025, "µs"),
@@ -58,17 +59,17 @@ MAIN = [
 
 @pytest.mark.parametrize(("file", "format", "count", "name", "value", "unit"), MAIN)
 def test_a_file_is_detected_and_read(file, format, count, name, value, unit):
-    run = formats.read(FOLDER / file)
+    run = reading.read(FOLDER / file)
     assert len(mains(run)) == count
     assert mains(run)[name] == (pytest.approx(value), unit)
     assert all(case.direction for case in run.cases if not case.metric and not case.error)
     assert not run.warnings
-    assert formats.read(FOLDER / file, format=format) == run
+    assert reading.read(FOLDER / file, format=format) == run
     assert parse(run.to_dict()).to_dict() == run.to_dict()
 
 
 def test_every_format_has_a_sample():
-    assert {formats.read(FOLDER / file).harness for file in SAMPLES} | {"pattern", "query"} == set(formats.FORMATS)
+    assert {reading.read(FOLDER / file).harness for file in SAMPLES} | {"pattern", "query"} == set(reading.FORMATS)
 
 
 @pytest.mark.parametrize(
@@ -171,7 +172,7 @@ def test_pkgbenchmark_wraps_the_same_results():
 def test_a_command_that_exited_with_an_error_is_measured_with_a_warning():
     run = parse({"results": [{"command": "grep x", "mean": 0.5, "exit_codes": [0, 2]}]})
     assert mains(run) == {"grep x": (0.5, "s")}
-    assert "exited with 2 in 1 of its runs" in run.warnings[0]
+    assert "exit code 0 or 2" in run.warnings[0]
 
 
 def test_commands_of_one_name_are_told_apart_by_their_parameters():
@@ -240,11 +241,11 @@ def test_a_table_meant_for_people_gets_the_flag_to_use():
 
 def test_the_manual_names_every_format():
     page = (FOLDER.parents[2] / "docs/harnesses.md").read_text(encoding="utf-8")
-    assert [format for format in formats.FORMATS if f"`{format}`" not in page] == []
+    assert [format for format in reading.FORMATS if f"`{format}`" not in page] == []
 
 
 def test_reading_results_json_imports_no_other_reader():
-    code = "import json, sys, gate.harnesses as r; r.read('-'); print(json.dumps(list(sys.modules)))"
+    code = "import json, sys, gate.reading as r; r.read('-'); print(json.dumps(list(sys.modules)))"
     done = subprocess.run(
         [sys.executable, "-c", code],
         input=sample("native.json").encode(),

@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gate import importers
-from gate import reading as formats
+from gate import importers, reading
 from gate.model import GateError, Run
 from gate.model.reading import LinePattern, Query, Reading
 from tests.readers.support import SAMPLES, sample
@@ -85,7 +84,7 @@ def test_a_damaged_sample(file, rounds=60):
             check(with_odd_value(TEXTS[file], rng).encode())
 
 
-@pytest.mark.parametrize("format", formats.FORMATS)
+@pytest.mark.parametrize("format", reading.FORMATS)
 def test_every_reader_given_every_other_format(format):
     for text in TEXTS.values():
         check(text.encode(), format=format, reading=LOOSE)
@@ -94,7 +93,7 @@ def test_every_reader_given_every_other_format(format):
 @given(
     st.sampled_from([b"", b"\x1f\x8b", b"\xff\xfe", b'{"', b"<Catch ", b"name,value\n", b"goos: x\n", b"Speed stats:"]),
     st.binary(),
-    st.sampled_from([None, *formats.FORMATS]),
+    st.sampled_from([None, *reading.FORMATS]),
 )
 def test_any_bytes(start, rest, format):
     check(start + rest, format=format)

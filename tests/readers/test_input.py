@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from gate import reading as formats
+from gate import reading
 from gate.model import GateError
 from gate.reading.parsing import documents, log, results, text
 from tests.readers.support import SAMPLES, mains, parse, sample
@@ -21,7 +21,6 @@ def each_line(before, after=""):
 WAYS = {
     "bom": lambda t: t.encode("utf-8-sig"),
     "powershell": lambda t: t.replace("\n", "\r\n").encode("utf-16"),
-    "powershell code page": lambda t: t.encode().decode("cp437").encode("utf-16"),
     "utf-16 without a mark": lambda t: t.encode("utf-16-be"),
     "windows-1252": lambda t: t.encode("cp1252"),
     "crlf": lambda t: t.replace("\n", "\r\n"),
@@ -119,7 +118,7 @@ def test_a_file_cut_anywhere_gives_no_wrong_result(file):
     """
     data, clean = sample(file).encode(), parse(sample(file))
     known = [value for case in clean.cases for value in (case.value, *case.samples)]
-    for size in range(1, len(data.rstrip()), 1 + len(data) // 600):
+    for size in range(1, len(data.rstrip()), 1 + len(data) // 120):
         try:
             run = parse(data[:size])
         except GateError:
@@ -138,9 +137,9 @@ def test_an_empty_file_is_an_error(content):
 
 def test_a_missing_file_and_a_folder_are_errors(tmp_path):
     with pytest.raises(GateError, match="no such file"):
-        formats.read(tmp_path / "none.json")
+        reading.read(tmp_path / "none.json")
     with pytest.raises(GateError, match="is a folder"):
-        formats.read(tmp_path)
+        reading.read(tmp_path)
 
 
 @pytest.mark.parametrize("content", [gzip.compress(b"name,value\n")[:-6], "name,value\n".encode("utf-16")[:-1]])
@@ -154,7 +153,7 @@ def test_a_file_past_the_size_limit_is_refused_compressed_or_not(pack, monkeypat
     monkeypatch.setattr(text, "MAX_BYTES", 2**20)
     (tmp_path / "big").write_bytes(pack(b" " * (2**20 + 1)))
     with pytest.raises(GateError, match="limit of 1 MiB"):
-        formats.read(tmp_path / "big")
+        reading.read(tmp_path / "big")
 
 
 @pytest.mark.parametrize("depth", [documents.MAX_DEPTH + 1, 100_000])

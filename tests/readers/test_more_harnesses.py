@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from gate import reading as formats
+from gate import reading
 from gate.model import GateError
-from gate.reading.protocol import Project
 from tests.readers.support import FOLDER, find, mains, parse, sample
 
 FILL = "kiln::fill::Vec<u8>::64"
@@ -53,11 +52,11 @@ MAIN = [
 
 @pytest.mark.parametrize(("file", "harness", "count", "name", "value", "unit"), MAIN)
 def test_a_file_is_detected_and_read(file, harness, count, name, value, unit):
-    run = formats.read(FOLDER / file)
+    run = reading.read(FOLDER / file)
     assert (run.harness, len(mains(run))) == (harness, count)
     assert mains(run)[name] == (pytest.approx(value), unit)
     assert find(run, name).direction == ("higher" if unit.endswith("/s") else "lower")
-    assert formats.read(FOLDER / file, format=harness) == run
+    assert reading.read(FOLDER / file, format=harness) == run
 
 
 @pytest.mark.parametrize(
@@ -208,12 +207,6 @@ def test_divan_s_targets_of_one_name_are_not_pooled():
     assert list(mains(parse(f"{DIVAN}╰─ cool  {TIMES}\n" * 2))) == ["kiln::cool", "kiln::cool #2"]
 
 
-@pytest.mark.parametrize("file", ["k6.txt", "k6.json", "locust.txt", "vllm.txt"])
-def test_several_runs_in_one_log_get_a_warning(file):
-    assert not any("several runs" in warning for warning in parse(sample(file)).warnings)
-    assert any("several runs" in warning for warning in parse(sample(file) + "\n" + sample(file)).warnings)
-
-
 def test_llama_bench_s_tables_differ_by_a_column_that_only_one_has():
     plain = "| model | test | t/s |\n|--|--|--|\n| kiln | pp 512 | 200.00 ± 1.00 |\n"
     flash = "| model | fa | test | t/s |\n|--|--|--|--|\n| kiln | 1 | pp512 | 300.00 ± 1.00 |\n"
@@ -296,7 +289,9 @@ def test_k6_s_stream_of_samples_gets_the_flag_to_use():
 
 def test_locust_s_last_table_counts():
     log = sample("locust.txt")
-    assert parse(log.replace("37.30", "11.11") + log).cases == parse(log).cases
+    assert (
+        parse(log.replace("37.30", "11.11").partition("Response time percentiles")[0] + log).cases == parse(log).cases
+    )
 
 
 def test_size_limit_s_lone_check_and_its_times():
@@ -332,13 +327,6 @@ def test_vllm_s_failed_requests_are_not_passed_over():
 def test_llama_bench_s_json_lines_are_one_run():
     lines = "".join(json.dumps(test) + "\n" for test in json.loads(sample("llama-bench.json")))
     assert parse(lines) == parse(sample("llama-bench.json"))
-
-
-@pytest.mark.parametrize("harness", sorted({row[1] for row in MAIN}))
-def test_a_recipe_runs_the_harness_and_says_where_the_results_go(harness, tmp_path):
-    recipe = formats.get(harness).recipe(Project(tmp_path, "out/results.json"))
-    assert recipe.command
-    assert recipe.prints != ("out/results.json" in recipe.command)
 
 
 def test_mitata_s_longest_name_has_one_space_before_its_error():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from gate import reading as formats
+from gate import reading
 from gate.model import GateError, Printed
 from tests.readers.support import find, mains, parse, sample
 
@@ -21,7 +21,7 @@ def test_all_real_runs_are_read_and_keep_their_lines():
     paths = sorted(REAL.glob("*-run?.txt"))
     assert len(paths) == 13
     for path in paths:
-        run, text = formats.read(path), path.read_text(encoding="utf-8")
+        run, text = reading.read(path), path.read_text(encoding="utf-8")
         assert printed_again(run) == text
         assert len(run.cases) == text.count("Relative speed")
         assert {case.reference.name for case in run.cases} == {"PyTorch"}
@@ -29,7 +29,7 @@ def test_all_real_runs_are_read_and_keep_their_lines():
 
 
 def test_marks_are_dropped():
-    assert formats.read(REAL / "2022-03-run1.marked.txt") == formats.read(REAL / "2022-03-run1.txt")
+    assert reading.read(REAL / "2022-03-run1.marked.txt") == reading.read(REAL / "2022-03-run1.txt")
 
 
 def test_a_log_copied_from_a_browser_reads_the_same():

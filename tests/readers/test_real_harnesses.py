@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from gate import reading as formats
+from gate import reading
 from tests.readers.support import find, mains, parse
 
 SORT = "const sort = (n) => Array.from({ length: n }, (_, i) => (i * 7919) % 301).sort();\n"
@@ -46,7 +46,7 @@ def test_pytest_benchmark(tmp_path):
     flags = ["-v", "--benchmark-max-time=0.01", "--benchmark-json=results.json"]
     table = parse(printed(tmp_path, sys.executable, "-m", "pytest", *flags))
     names = {f"test_kiln.py::TestPots::test_sort[{n}]" for n in (100, 1000)}
-    assert_agree(table, formats.read(tmp_path / "results.json"), names)
+    assert_agree(table, reading.read(tmp_path / "results.json"), names)
 
 
 @pytest.mark.harness
@@ -54,8 +54,8 @@ def test_hyperfine(tmp_path):
     exports = ["--export-json", "results.json", "--export-markdown", "results.md"]
     # The median of two runs is their mean.
     table = parse(printed(tmp_path, "hyperfine", "--runs", "2", *exports, "sleep 0.05"))
-    for run in (table, formats.read(tmp_path / "results.md")):
-        assert_agree(run, formats.read(tmp_path / "results.json"), {"sleep 0.05"})
+    for run in (table, reading.read(tmp_path / "results.md")):
+        assert_agree(run, reading.read(tmp_path / "results.json"), {"sleep 0.05"})
 
 
 @pytest.mark.harness
@@ -69,7 +69,7 @@ def test_google_benchmark(tmp_path):
     )
     printed(tmp_path, "c++", "bench.cc", "-o", "bench", "-lbenchmark", "-lpthread")
     table = parse(printed(tmp_path, "./bench", "--benchmark_out=results.json"))
-    assert_agree(table, formats.read(tmp_path / "results.json"), {"BM_Fill/iterations:1000/repeats:3"})
+    assert_agree(table, reading.read(tmp_path / "results.json"), {"BM_Fill/iterations:1000/repeats:3"})
 
 
 @pytest.mark.harness
@@ -83,7 +83,7 @@ def test_tinybench(tmp_path):
         "fs.writeFileSync('results.json', JSON.stringify(bench.tasks.map((t) => ({ name: t.name, ...t.result }))));\n"
     )
     table = parse(printed(tmp_path, "node", "bench.js"))
-    assert_agree(table, formats.read(tmp_path / "results.json"), {"sort"})
+    assert_agree(table, reading.read(tmp_path / "results.json"), {"sort"})
 
 
 @pytest.mark.harness
@@ -95,7 +95,7 @@ def test_mitata(tmp_path):
         "fs.writeFileSync('results.json', JSON.stringify(await run()));\n"
     )
     table = parse(printed(tmp_path, "node", "bench.js"))
-    assert_agree(table, formats.read(tmp_path / "results.json"), {"pots > sort"})
+    assert_agree(table, reading.read(tmp_path / "results.json"), {"pots > sort"})
 
 
 @pytest.mark.harness
@@ -139,7 +139,7 @@ def test_locust(tmp_path, shop):
     )
     flags = ["--headless", "--run-time", "4s", "--host", shop, "--csv", "run", "--json-file", "results"]
     table = parse(printed(tmp_path, "venv/bin/locust", *flags))
-    saved, sheet = (formats.read(tmp_path / file) for file in ("results.json", "run_stats.csv"))
+    saved, sheet = (reading.read(tmp_path / file) for file in ("results.json", "run_stats.csv"))
     assert set(mains(table)) == set(mains(saved)) == set(mains(sheet)) == {"GET /pots"}
     # The table has whole milliseconds, and may hold a request more than the file.
     assert find(table, "GET /pots").value == pytest.approx(find(saved, "GET /pots").value, abs=1.5, rel=0.5)

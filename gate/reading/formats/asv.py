@@ -16,7 +16,7 @@ from gate.reading.protocol import Format, JsonForm
 _UNITS = {r"time(raw)?_|Time(raw)?[A-Z_]": "s", r"(peak)?mem_|(Peak)?Mem[A-Z_]": "B"}
 
 
-def read_json(document: Node, out: Results) -> None:
+def _read_json(document: Node, out: Results) -> None:
     """A case for each combination of each benchmark's parameters."""
     machine = document.get("params")
     out.on(machine.get("cpu").words(), machine.get("num_cpu").words())
@@ -68,6 +68,6 @@ def _fits(document: Any) -> bool:
 
 FORMAT = Format(
     "asv",
-    forms=(JsonForm(_fits, read_json),),
+    forms=(JsonForm(_fits, _read_json),),
     advice={"· Discovering benchmarks": "asv's log; find this commit's file in its results folder"},
 )

@@ -21,7 +21,7 @@ _MEASURES = {
 }
 
 
-def read_json(document: Node, out: Results) -> None:
+def _read_json(document: Node, out: Results) -> None:
     """A case for each benchmark or, since version 1, each of its variants. Other measures are secondary metrics."""
     for name, entry in document.items():
         if not isinstance(entry.raw, list):
@@ -64,4 +64,4 @@ def fits(document: Any) -> bool:
     return any(has(measure, "value") for measure in measures) or any(has(first(entry), "measures") for entry in entries)
 
 
-FORMAT = Format("bmf", forms=(JsonForm(fits, read_json, loose=True),))
+FORMAT = Format("bmf", forms=(JsonForm(fits, _read_json, loose=True),))

@@ -7,16 +7,19 @@ from gate.reading.formats import cargo
 from gate.reading.parsing.log import Log, unreadable
 from gate.reading.parsing.node import Node
 from gate.reading.parsing.numerals import NUMBER, number
-from gate.reading.parsing.regexes import Regex
-from gate.reading.parsing.results import Results
+from gate.reading.parsing.results import REPEATS, Results
 from gate.reading.parsing.shapes import has
 from gate.reading.parsing.text import is_logging
 from gate.reading.protocol import CsvForm, Format, JsonForm, Table, TextForm
 
-_LABEL = Regex(r"(time|thrpt): {2,}+(?=\[)|(time|thrpt):\s*+$")
+_LABEL = r"(time|thrpt): {2,}+(?=\[)|(time|thrpt):\s*+$"
 _BOUND = rf"\s*+{NUMBER} ++[^\s\]]++"
-_INTERVAL = Regex(rf"\[{_BOUND}\s++({NUMBER}) ++(\S++){_BOUND}\s*+\]")
-_PROGRESS = Regex(r"Benchmarking (.+?): (?:Warming up|Collecting|Analyzing)")
+_INTERVAL = rf"\[{_BOUND}\s++({NUMBER}) ++(\S++){_BOUND}\s*+\]"
+_PROGRESS = r"Benchmarking (.+?): (?:Warming up|Collecting|Analyzing)"
+_REMARK = (
+    r"\s*+(?:Found [0-9]++ outliers|[0-9]++ \([0-9.]++%\) |change:|(?:time|thrpt):  |Performance has |No change in "
+    r"|Change within noise|Running .*\)$|Gnuplot not found|test result: )"
+)
 _THROUGHPUTS = {"bytes": "B/s", "elements": "elem/s"}
 
 
@@ -24,21 +27,25 @@ def read(log: Log, out: Results) -> None:
     """The middle of each interval, which is Criterion's estimate."""
     results: list[cargo.Result] = []
     begun: dict[str, str] = {}
-    target = previous = current = ""
+    target = cargo.Target()
+    previous = logged = current = ""
     named = False
     for line in log.lines(lambda line: "time:   [" in line):
-        target = cargo.target(line) or target
-        if progress := _PROGRESS.match(line):
+        target = cargo.target(line, log.line) or target
+        if progress := re.match(_PROGRESS, line):
             begun.setdefault(current := progress[1].strip(), "it began and gave no result")
         elif "panicked at" in line and current:
             begun[current] = line
-        elif (label := _LABEL.search(line)) and "%" not in line[label.end() :]:
-            _read_interval(line, label, previous, target, results, log)
-            named = False
-        # A line that is a begun benchmark's name outweighs whatever else is printed before its time.
+        elif (label := re.search(_LABEL, line)) and "%" not in line[label.end() :]:
+            _read_interval(line, label, previous or logged, target, results, log)
+            previous, logged, named = "", "", False
+            continue
+        # A long name stands on a line of its own. One that Criterion announced wins over anything printed after it.
         if line.strip() in begun:
             previous, named = line.strip(), True
-        elif line and not named and not is_logging(line):
+        elif is_logging(line):
+            logged = line.strip()
+        elif line and not named and not re.match(_REMARK, line):
             previous = line.strip()
     cargo.add(results, "mean", out)
     # With `--output-format bencher`, the results are lines that libtest's reader takes.
@@ -51,9 +58,9 @@ def read(log: Log, out: Results) -> None:
 
 
 def _read_interval(
-    line: str, label: re.Match[str], previous: str, target: str, results: list[cargo.Result], log: Log
+    line: str, label: re.Match[str], previous: str, target: cargo.Target, results: list[cargo.Result], log: Log
 ) -> None:
-    if not (interval := _INTERVAL.match(line, label.end())):
+    if not (interval := re.match(_INTERVAL, line[label.end() :])):
         # A bare `time:` is a cut line only where Criterion would have put it.
         if label[1] or label.start() == 24:
             raise unreadable(line, "Criterion")
@@ -66,7 +73,7 @@ def _read_interval(
         results[-1] = results[-1]._replace(throughput=(value, unit))
 
 
-def read_json(document: Node, out: Results) -> None:
+def _read_json(document: Node, out: Results) -> None:
     """One `benchmark-complete` message."""
     name, typical = document["id"].text().strip(), document["typical"]
     value, unit = typical["estimate"].number(), typical["unit"].text()
@@ -85,13 +92,13 @@ def _read_csv(table: Table, out: Results) -> None:
         if not (count := table.number(row, "iteration_count")):
             raise GateError("'iteration_count' is 0; give the file as the harness wrote it")
         name = "/".join(filter(None, (row["group"], row.get("function"), row.get("value"))))
-        out.add(name, table.number(row, "sample_measured_value") / count, row["unit"], better="lower")
+        out.add(name, table.number(row, "sample_measured_value") / count, row["unit"], better="lower", origin=REPEATS)
 
 
 FORMAT = Format(
     "criterion",
     forms=(
-        JsonForm(lambda document: has(document, "reason") and document["reason"] == "benchmark-complete", read_json),
+        JsonForm(lambda document: has(document, "reason") and document["reason"] == "benchmark-complete", _read_json),
         TextForm(("time:  ", ": Warming up"), r"time: {2,}+\[|^Benchmarking .*: Warming up", read),
         CsvForm({"group", "sample_measured_value", "unit", "iteration_count"}, _read_csv),
     ),

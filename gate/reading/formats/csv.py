@@ -7,12 +7,14 @@ from gate.model import GateError
 from gate.model.errors import quote
 from gate.reading.parsing import numerals
 from gate.reading.parsing.log import at_line
-from gate.reading.parsing.results import Results
+from gate.reading.parsing.results import REPEATS, Results, check_one_benchmark
 from gate.reading.parsing.tables import NAME_COLUMNS, Row, Table, split_quantity
 from gate.reading.protocol import Format
 
 _VALUE_COLUMN = r"value(?: ?[(\[].*[)\]])?"
-_OWN_COLUMNS = ("unit", "units", "metric", "better", "error")
+_OWN_COLUMNS = ("unit", "units", "metric", "better", "error", "status")
+_FAILED_STATUS = r"(?i)fail|error|crash|time[d _-]*out|abort|killed"
+_SAMPLE_NUMBER = r"(?:run|rep(?:eat|etition)?|iter(?:ation)?|trial|sample|round|attempt)(?:[ _](?:id|no|number|index))?"
 _VARIES_BETWEEN_SAMPLES = (
     r"(?:run|rep(?:eat|etition)?|iter(?:ation)?|trial|sample|round|attempt|seed|index|idx|id|pid"
     r"|time|timestamp|date|datetime|std|stddev|stdev|sd|range|min|max|note|comment)s?(?:[ _(].*)?"
@@ -33,9 +35,9 @@ def read(table: Table, out: Results) -> None:
         raise GateError("it is an export of a history, not one run; bring it in with `speed-gate import`")
     name_column = next(column for column in NAME_COLUMNS if column in table.columns)
     value_column = next(column for column in table.columns if re.fullmatch(_VALUE_COLUMN, column))
+    _check_rows_are_samples(table, name_column, value_column)
     _add_rows(table, name_column, value_column, out)
     _check_ending(table, out)
-    _warn_of_pooled_rows(table, name_column, value_column, out)
     _warn_of_unclear_point(table, value_column, out)
 
 
@@ -44,8 +46,9 @@ def _add_rows(table: Table, name_column: str, value_column: str, out: Results) -
     # A case is built once for all its rows, since samples come by the million.
     groups: dict[tuple[str, str | None, str, str], tuple[int, list[float]]] = {}
     for row in table:
-        if row.get("error"):
-            out.fail(row[name_column], row["error"])
+        status = row.get("status", "")
+        if error := row.get("error") or (status if re.match(_FAILED_STATUS, status) else ""):
+            out.fail(row[name_column], error, origin=REPEATS)
             continue
         value, unit = table.quantity(row, value_column)
         unit = unit or row.get("unit") or row.get("units") or header_unit
@@ -55,9 +58,12 @@ def _add_rows(table: Table, name_column: str, value_column: str, out: Results) -
             raise GateError(f"the unit {quote(unit)} is a number; put quotes around a value that holds a comma")
         key = row[name_column], row.get("metric"), unit, row.get("better", "").lower()
         groups.setdefault(key, (row.line, []))[1].append(value)
+    is_numbered = _numbers_its_samples(table, name_column)
     for (name, metric, unit, better), (line, values) in groups.items():
         single = len(values) == 1
         with at_line(line):
+            if not metric and not is_numbered:
+                check_one_benchmark(name, values, unit)
             out.add(
                 name,
                 values[0] if single else None,
@@ -65,6 +71,7 @@ def _add_rows(table: Table, name_column: str, value_column: str, out: Results) -
                 () if single else values,
                 metric=metric,
                 better=better or None,
+                origin=REPEATS,
             )
 
 
@@ -83,16 +90,28 @@ def _check_ending(table: Table, out: Results) -> None:
             raise GateError(f"the unit {quote(unit)} looks cut off; if it is whole, end the file with a newline")
 
 
-def _warn_of_pooled_rows(table: Table, name_column: str, value_column: str, out: Results) -> None:
+def _check_rows_are_samples(table: Table, name_column: str, value_column: str) -> None:
+    """A column such as `size` may tell benchmarks apart, or may be one more measurement. Only the user knows."""
+    if _numbers_its_samples(table, name_column):
+        return
     known = (name_column, value_column, *_OWN_COLUMNS)
     for column in table.columns:
         if column in known or re.fullmatch(_VARIES_BETWEEN_SAMPLES, column):
             continue
         if name := _name_with_several(column, table.rows, name_column):
-            out.warn(
-                f"The rows of {quote(name)} differ in the column {quote(table.columns[column])}, and are taken as "
-                "samples of one case; if they are different benchmarks, put that column into the name"
+            raise GateError(
+                f"the rows of {quote(name)} differ in the column {quote(table.columns[column])}; if they are different "
+                "benchmarks, put that column into the name; if they are samples of one, number them in a column 'run'"
             )
+
+
+def _numbers_its_samples(table: Table, name_column: str) -> bool:
+    """Whether a column such as `run` gives each row of a name its own number."""
+    return any(
+        len({(row[name_column], row.get("metric"), row.get(column)) for row in table.rows}) == len(table.rows)
+        for column in table.columns
+        if re.fullmatch(_SAMPLE_NUMBER, column)
+    )
 
 
 def _name_with_several(column: str, rows: list[Row], name_column: str) -> str | None:

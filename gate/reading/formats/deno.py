@@ -1,34 +1,30 @@
 """`deno bench`: its `--json`, and its table in the layouts of Deno 1 and 2."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from gate.reading.parsing.console import Quantity, duration, nested
 from gate.reading.parsing.log import Log, at_line, unreadable
-from gate.reading.parsing.names import numbered, told_apart
+from gate.reading.parsing.names import path_endings
 from gate.reading.parsing.node import Node
 from gate.reading.parsing.numerals import number
-from gate.reading.parsing.regexes import Regex
 from gate.reading.parsing.results import Results
 from gate.reading.parsing.shapes import has
 from gate.reading.protocol import Format, JsonForm, TextForm
 
 _HEADER = r"^[ |]*+benchmark[ |]++time(?:/iter)? \(avg\)[ |]++iter/s"
-_TABLE = Regex(_HEADER)
-_CPU = Regex(r"(?:CPU \||cpu:) (.*)")
-_RANGE = Regex(r"\( *+[0-9][0-9.,]*+ \w++ … *+[0-9][0-9.,]*+ \w++\)")
-_ERROR = Regex(r"(?<=[^\s|])[ |]++error: ")
+_CPU = r"(?:CPU \||cpu:) (.*)"
+_RANGE = r"\( *+[0-9][0-9.,]*+ \w++ … *+[0-9][0-9.,]*+ \w++\)"
+_ERROR = r"(?<=[^\s|])[ |]++error: "
 
 Place = tuple[str, str, str]
 """A benchmark's file, group and own name."""
 
 
 def _names(places: Sequence[Place]) -> list[str]:
-    """The files are absolute URLs, so only their ends are the same on every machine."""
-    origins = list(dict.fromkeys(origin for origin, _, _ in places))
-    ends = [origin.split("/")[-2:] for origin in origins]
-    files = dict(zip(origins, told_apart([(end[-1], "/".join(end)) for end in ends]), strict=True))
-    return numbered([nested(files[origin], group, name) for origin, group, name in places])
+    files = path_endings(origin for origin, _, _ in places)
+    return [nested(files[origin], group, name) for origin, group, name in places]
 
 
 def _read_json(document: Node, out: Results) -> None:
@@ -37,12 +33,13 @@ def _read_json(document: Node, out: Results) -> None:
     benches = list(document["benches"])
     places = [(bench.get("origin").words(), bench.get("group").words(), bench["name"].text()) for bench in benches]
     for name, bench in zip(_names(places), benches, strict=True):
+        origin = object()
         for result in bench["results"]:
             if failure := result.get("failed"):
-                out.fail(name, failure.get("message").words() or failure.get("exceptionMessage").words())
+                out.fail(name, failure.get("message").words() or failure.get("exceptionMessage").words(), origin=origin)
             else:
                 mean = result["ok"]["avg"].number()
-                out.add(name, mean, "ns", mean=mean, best=result["ok"]["min"].number())
+                out.add(name, mean, "ns", mean=mean, best=result["ok"]["min"].number(), origin=origin)
                 out.secondary(name, "p99", result["ok"].get("p99").raw, "ns")
 
 
@@ -51,17 +48,17 @@ def _read_table(log: Log, out: Results) -> None:
     origin = group = ""
     in_table = False
     for line in map(str.strip, log.lines(lambda line: " … " in line)):
-        if cpu := _CPU.match(line):
+        if (cpu := re.match(_CPU, line)) and not re.search(_RANGE, line):
             out.on(cpu[1])
         elif line.startswith("file://"):
             origin, in_table = line, False
-        elif _TABLE.match(line):
+        elif re.match(_HEADER, line):
             group, in_table = "", True
         elif not in_table:
             continue
-        elif mark := _RANGE.search(line):
+        elif mark := re.search(_RANGE, line):
             found.append(((origin, group, _split(line[: mark.start()])[0]), log.line, line))
-        elif error := _ERROR.search(line):
+        elif error := re.search(_ERROR, line):
             found.append(((origin, group, line[: error.start()].removeprefix("| ")), log.line, line))
         elif line.startswith("group "):
             group = line.removeprefix("group ")
@@ -86,7 +83,7 @@ def _split(head: str) -> tuple[str, Quantity, float]:
 
 
 def _add_row(name: str, line: str, out: Results) -> None:
-    if not (mark := _RANGE.search(line)):
+    if not (mark := re.search(_RANGE, line)):
         out.fail(name, line.partition("error: ")[2])
         return
     _, time, rate = _split(line[: mark.start()])
@@ -107,4 +104,5 @@ def _fits(document: Any) -> bool:
 FORMAT = Format(
     "deno",
     forms=(JsonForm(_fits, _read_json), TextForm(("iter/s",), _HEADER, _read_table)),
+    failure=r"^error: (?:Bench failed|Uncaught|Module not found).*",
 )

@@ -1,17 +1,15 @@
 """Divan's tree of benchmarks, as `cargo bench` prints it."""
 
-from collections import Counter
+import re
 
 from gate.reading.formats import cargo
 from gate.reading.parsing.console import MULTIPLES, duration, quantity
 from gate.reading.parsing.log import Log, Waiting, unreadable
-from gate.reading.parsing.regexes import Regex
 from gate.reading.parsing.results import Results
 from gate.reading.protocol import Format, TextForm
 
 _HEADER = r"(?<=\S) ++fastest ++│ slowest ++│ median "
-_ROOT = Regex(_HEADER)
-_BRANCH = Regex(r"([│ ]*+)([├╰])─ (.*)")
+_BRANCH = r"([│ ]*+)([├╰])─ (.*)"
 _ALLOCATION_METRICS = {"alloc": ("allocations", "memory")}
 
 
@@ -28,7 +26,6 @@ class _Tree:
         self.is_group = False
         self.waiting: Waiting | None = None
         self.measured = ""
-        self.seen = Counter[str]()
         self.counters = 0
         self.allocation_metrics: list[str] = []
 
@@ -37,11 +34,11 @@ class _Tree:
         return self.is_group or any(self.more_to_come)
 
     def read(self, line: str) -> None:
-        if root := _ROOT.search(line):
+        if root := re.search(_HEADER, line):
             self._begin(line[: root.start()])
         elif self.waiting and "panicked at" in line:
             self._fail(self.waiting.name, line)
-        elif self.path and (branch := _BRANCH.match(line)):
+        elif self.path and (branch := re.match(_BRANCH, line)):
             self._branch(len(branch[1]), branch[2] == "├", branch[3], line)
         elif self.path and line.count("│") >= 4:
             self._continue(line)
@@ -68,7 +65,7 @@ class _Tree:
         self.path[depth + 1 :] = [label.strip()]
         self.more_to_come[depth:] = [more_to_come]
         self.is_group = len(cells) == 6 and not fastest
-        name = "" if self.is_group else self._name()
+        name = "" if self.is_group else "::".join(self.path)
         self.measured = ""
         if fastest == "(ignored)":
             self.out.skip(name)
@@ -79,12 +76,6 @@ class _Tree:
             self.waiting = Waiting(name, self.log.line, line)
         elif fastest:
             self._add(name, [fastest, *cells[1:]], line)
-
-    def _name(self) -> str:
-        """Two packages of a workspace may each have a bench target of one name."""
-        name = "::".join(self.path)
-        self.seen[name] += 1
-        return name if self.seen[name] == 1 else f"{name} #{self.seen[name]}"
 
     def _continue(self, line: str) -> None:
         if self.waiting:

@@ -1,25 +1,24 @@
 """Gungraun, once iai-callgrind, and iai before it: the console output, and the JSON summaries of versions 1 to 6."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from gate.reading.formats import cargo
 from gate.reading.parsing.log import Log, at_line, unreadable
-from gate.reading.parsing.names import numbered
 from gate.reading.parsing.node import Node
 from gate.reading.parsing.numerals import number
-from gate.reading.parsing.regexes import Regex
 from gate.reading.parsing.results import Results
 from gate.reading.parsing.shapes import first, has
 from gate.reading.parsing.text import is_logging
 from gate.reading.protocol import Format, JsonForm, TextForm
 
 _SIGN = r"^ ++(?:Instructions: ++[0-9]++(?:\|| ?\(|\n ++L1 )|\w[\w +-]{0,30}+: ++[0-9.]++\|(?:N/A|[0-9.]++) ++\()"
-_BENCHMARK = Regex(r"\s*+(\w++(?:::\w++)++)(?: (\w++)(?=:|$)|(?= |$))")
-_BARE_NAME = Regex(r"\s*+\w++")
-_TOOL = Regex(r" ++=++ ([A-Z]++) =")
-_METRIC = Regex(r" ++(\w[\w +-]{0,30}+): ++(N/A(?=\|)|[0-9][0-9.]*+(?=\||$| ?\((?:No change|[-+*]))|(?=[^\s|]*+\|))")
-_WORD_START = Regex(r"(?<=[a-z0-9])(?=[A-Z])|[ +-]")
+_BENCHMARK = r"\s*+(\w++(?:::\w++)++)(?: (\w++)(?=:|$)|(?= |$))"
+_BARE_NAME = r"\s*+\w++"
+_TOOL = r" ++=++ ([A-Z]++) ="
+_METRIC = r" ++(\w[\w +-]{0,30}+): ++(N/A(?=\|)|[0-9][0-9.]*+(?=\||$| ?\((?:No change|[-+*]))|(?=[^\s|]*+\|))"
+_WORD_START = r"(?<=[a-z0-9])(?=[A-Z])|[ +-]"
 
 _ALIASES = {
     "ir": "instructions",
@@ -43,7 +42,7 @@ Metrics = dict[str, float]
 
 def _metric(tool: str, label: str) -> str:
     """Callgrind is the default tool, so only the others' metrics bear their tool's name."""
-    metric = _WORD_START.sub("_", label).lower()
+    metric = re.sub(_WORD_START, "_", label).lower()
     metric = _ALIASES.get(metric, metric)
     return metric if tool.lower() == "callgrind" else f"{tool.lower()}.{metric}"
 
@@ -81,15 +80,15 @@ class _Console:
     def read(self, line: str, line_number: int | None) -> None:
         text = line.strip()
         # The summary of regressions names benchmarks again, with a colon after them.
-        if (benchmark := _BENCHMARK.match(line)) and not line.endswith(":"):
+        if (benchmark := re.match(_BENCHMARK, line)) and not line.endswith(":"):
             self._begin(" ".join(filter(None, benchmark.groups())), line_number)
-        elif heading := _TOOL.match(line):
+        elif heading := re.match(_TOOL, line):
             self.tool, self.section = heading[1], ""
         elif text.startswith(("## pid", "## Total", "Comparison with ", "Gungraun result:", "Iai-Callgrind result:")):
             self.section = text
-        elif (metric := _METRIC.match(line)) and metric[1] not in ("Baselines", "Command", "Details"):
+        elif (metric := re.match(_METRIC, line)) and metric[1] not in ("Baselines", "Command", "Details"):
             # iai names a benchmark without its path.
-            if metric[1] == "Instructions" and _BARE_NAME.fullmatch(self.previous) and not self.awaits_counts:
+            if metric[1] == "Instructions" and re.fullmatch(_BARE_NAME, self.previous) and not self.awaits_counts:
                 self._begin(self.previous, line_number)
             self._note(metric[1], metric[2], line)
         if text and not is_logging(line):
@@ -104,7 +103,7 @@ class _Console:
         self.tool, self.section = "callgrind", ""
 
     def _note(self, label: str, count: str, line: str) -> None:
-        follows_counts = self.found and _METRIC.match(f" {self.previous}")
+        follows_counts = self.found and re.match(_METRIC, f" {self.previous}")
         if "|" not in line and not self.awaits_counts and not follows_counts:
             return
         if not self.found or not count:
@@ -122,10 +121,10 @@ def _read_log(log: Log, out: Results) -> None:
         out.warn("The output ends in one process's counts, with no total after them, so it may be cut off")
     # A path with no counts under it is a line of logging, unless the run broke off there.
     measured = [benchmark for benchmark in console.found if benchmark[2]]
-    for name, (_, line_number, metrics) in zip(numbered([name for name, *_ in measured]), measured, strict=True):
+    for name, line_number, metrics in measured:
         with at_line(line_number):
             _add(name, metrics, out)
-    if console.awaits_counts and (out.failed or _BENCHMARK.match(console.previous)):
+    if console.awaits_counts and (out.failed or re.match(_BENCHMARK, console.previous)):
         out.fail(console.found[-1][0], "it began and gave no result")
 
 

@@ -12,7 +12,7 @@ from gate.reading.parsing.shapes import first, has
 from gate.reading.protocol import Format, Imported, JsonForm
 
 
-def read_json(document: Node, out: Results) -> None:
+def _read_json(document: Node, out: Results) -> None:
     """A case for each trial or estimate, named by the keys of its groups."""
     if isinstance(document.raw, dict):
         wrapped = document["benchmarkgroup"].raw
@@ -65,7 +65,7 @@ def _read_imported(benches: list[Node], out: Results) -> None:
 
 FORMAT = Format(
     "julia",
-    forms=(JsonForm(_fits, read_json),),
+    forms=(JsonForm(_fits, _read_json),),
     advice={"BenchmarkTools.Trial": "BenchmarkTools' display; write the results with BenchmarkTools.save"},
     imported=(Imported("julia", _read_imported, lambda bench: "gctime=" in bench.get("extra").words()),),
 )

@@ -1,23 +1,23 @@
 """k6's summary: from `--summary-export`, from `handleSummary`, or as it is printed."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from gate.model import GateError, units
 from gate.model.errors import quote
-from gate.reading.parsing.console import note_repeat, quantity
+from gate.reading.parsing.console import failure_level, quantity
 from gate.reading.parsing.log import Log, unreadable
 from gate.reading.parsing.node import Node
 from gate.reading.parsing.numerals import number
-from gate.reading.parsing.regexes import Regex
 from gate.reading.parsing.results import Results
 from gate.reading.parsing.shapes import has, lists
 from gate.reading.protocol import Format, JsonForm, TextForm
 
 _SIGN = r"^[ ✓✗]*+(?:http_req_duration|iteration_duration)\.*+: ++[\w().]++="
-_METRIC = Regex(r"[ ✓✗]*+(\{ .* \}|\w++)\.{2,}+: ++(.*)")
-_TIME_PART = Regex(r"([0-9][0-9.]*+)(h|ms|m|s|[µμu]s|ns)")
-_PERCENTILE = Regex(r"p\(?([0-9.]++)\)?")
+_METRIC = r"[ ✓✗]*+(\{ .* \}|\w++)\.{2,}+: ++(.*)"
+_TIME_PART = r"([0-9][0-9.]*+)(h|ms|m|s|[µμu]s|ns)"
+_PERCENTILE = r"p\(?([0-9.]++)\)?"
 
 _REQUEST = "http_req_duration"
 _ITERATION = "iteration_duration"
@@ -38,10 +38,17 @@ Metric = tuple[str, Values, str | None]
 def _add(metrics: list[Metric], out: Results) -> None:
     """A case for each trend. The phases of a request, the rates and the counters are secondary metrics."""
     others: list[Metric] = []
+    shares = {name: _percent(values) for name, values, _ in metrics if name in _SHARES and _has_samples(values)}
+    failed = shares.pop("http_req_failed", 0.0)
+    version = failure_level(max([failed, *(100 - passed for passed in shares.values())]))
+    if 0 < failed < 100:
+        out.warn(f"{failed:.3g}% of k6's requests failed, so the times may be those of failures")
     for name, values, unit in metrics:
         is_phase = name.startswith("http_req_") and not name.startswith(_REQUEST)
-        if _is_trend(values) and not is_phase:
-            _add_trend(name, values, unit, out)
+        if name == _REQUEST and failed >= 100:
+            out.fail(name, "every request failed")
+        elif _is_trend(values) and not is_phase:
+            _add_trend(name, values, unit, version, out)
         elif name not in _NOT_MEASUREMENTS:
             others.append((name, values, unit))
     for name, values, _ in others:
@@ -49,10 +56,10 @@ def _add(metrics: list[Metric], out: Results) -> None:
 
 
 def _is_trend(values: Values) -> bool:
-    return "med" in values or "avg" in values or any(map(_PERCENTILE.fullmatch, values))
+    return "med" in values or "avg" in values or any(map(re.compile(_PERCENTILE).fullmatch, values))
 
 
-def _add_trend(name: str, values: Values, unit: str | None, out: Results) -> None:
+def _add_trend(name: str, values: Values, unit: str | None, version: str, out: Results) -> None:
     if not any(values.values()):
         # k6 prints zeros for a trend without samples, as when no request got through.
         if name == _REQUEST:
@@ -67,11 +74,10 @@ def _add_trend(name: str, values: Values, unit: str | None, out: Results) -> Non
         unit = "ms"
     elif not unit:
         out.warn(f"k6 gives no unit for {quote(name)}, so lower is taken as better; set `better` if it is not")
-    note_repeat(name, "k6", out)
     middle = median or mean or 0.0
-    out.add(name, middle, unit or "", median=median, mean=mean, best=values.get("min"), better="lower")
+    out.add(name, middle, unit or "", median=median, mean=mean, best=values.get("min"), better="lower", version=version)
     for statistic, value in values.items():
-        if percentile := _PERCENTILE.fullmatch(statistic):
+        if percentile := re.fullmatch(_PERCENTILE, statistic):
             out.secondary(name, f"p{percentile[1]}", value, unit or "", better="lower")
 
 
@@ -88,22 +94,20 @@ def _add_secondary(name: str, values: Values, out: Results) -> None:
         value = values["count"]
     elif "passes" in values or "matches" in values or base in _SHARES:
         (case, metric, better), unit = _SHARES.get(base, (_ITERATION, base, "")), "%"
-        value = units.tidy(100 * values.get("rate", values.get("value", 0.0)))
+        value = _percent(values)
     else:
         case, metric, unit, better = _ITERATION, base, "", ""
         value = values.get("value")
-    if name == "http_req_failed" and value:
-        _note_failures(value, out)
-    has_samples = values.get("total", values.get("passes", 1) + values.get("fails", 1)) > 0
-    if out.has(case) and has_samples:
+    if out.has(case) and _has_samples(values):
         out.secondary(case, metric + brace + tags, value, unit, better=better or None)
 
 
-def _note_failures(percent: float, out: Results) -> None:
-    if percent >= 100:
-        out.fail(_REQUEST, "every request failed")
-    else:
-        out.warn(f"{percent:.3g}% of k6's requests failed, so the times may be those of failures")
+def _percent(rate: Values) -> float:
+    return units.tidy(100 * rate.get("rate", rate.get("value", 0.0)))
+
+
+def _has_samples(values: Values) -> bool:
+    return values.get("total", values.get("passes", 1) + values.get("fails", 1)) > 0
 
 
 def _read_json(document: Node, out: Results) -> None:
@@ -130,21 +134,25 @@ def _listed(document: Node) -> Iterator[tuple[str, Node]]:
 
 def _read_log(log: Log, out: Results) -> None:
     """The totals. The full summary repeats them for each group and scenario."""
-    metrics: list[Metric] = []
+    metrics: dict[str, Metric] = {}
     parent = ""
     in_part = False
     for line in log.lines(lambda line: "avg=" in line):
         if line.lstrip().startswith(("█ GROUP:", "█ SCENARIO:", "█ TOTAL RESULTS")):
             in_part = "TOTAL RESULTS" not in line
-        elif not in_part and (metric := _METRIC.match(line)) and metric[2]:
+        elif not in_part and (metric := re.match(_METRIC, line)) and metric[2]:
             is_tagged = metric[1].startswith("{")
             parent = parent if is_tagged else metric[1]
             name = f"{parent}{{{metric[1][2:-2]}}}" if is_tagged else parent
-            metrics.append((name, *_values(metric[2], line)))
+            # Each metric stands once in a summary, so one that comes again begins the summary of another run.
+            if name in metrics:
+                _add(list(metrics.values()), out)
+                metrics = {}
+            metrics[name] = (name, *_values(metric[2], line))
         elif not in_part and " avg=" in line and " med=" in line:
             raise unreadable(line, "k6")
     out.note_open_end(log.text)
-    _add(metrics, out)
+    _add(list(metrics.values()), out)
 
 
 def _values(text: str, line: str) -> tuple[Values, str]:
@@ -152,7 +160,7 @@ def _values(text: str, line: str) -> tuple[Values, str]:
     if "=" in words[0]:
         printed = {statistic: value for statistic, _, value in (word.partition("=") for word in words)}
         printed.pop("count", None)
-        if all(_TIME_PART.match(value) for value in printed.values()):
+        if all(re.match(_TIME_PART, value) for value in printed.values()):
             return {statistic: _milliseconds(value, line) for statistic, value in printed.items()}, "ms"
         return {statistic: number(value) for statistic, value in printed.items()}, ""
     if words[0].endswith("%"):
@@ -167,7 +175,7 @@ def _values(text: str, line: str) -> tuple[Values, str]:
 
 def _milliseconds(text: str, line: str) -> float:
     """A duration as Go prints it, such as `1m4.5s`."""
-    parts = list(_TIME_PART.finditer(text[:40]))
+    parts = list(re.finditer(_TIME_PART, text[:40]))
     if "".join(part[0] for part in parts) != text:
         raise unreadable(line, "k6")
     return sum(quantity(f"{part[1]} {'min' if part[2] == 'm' else part[2]}").to("ms") for part in parts)
@@ -184,5 +192,6 @@ _SAMPLES = "k6's stream of samples; run it with --summary-export FILE"
 FORMAT = Format(
     "k6",
     forms=(JsonForm(_fits, _read_json), TextForm((_REQUEST, _ITERATION), _SIGN, _read_log)),
+    failure=r"^.{0,100}?(?:level=error|ERRO\[).*(?:source=stacktrace|script exception).*",
     advice={'"type":"Point"': _SAMPLES, "metric_name,timestamp,metric_value": _SAMPLES},
 )

@@ -5,22 +5,21 @@ import re
 from gate.reading.formats import cargo
 from gate.reading.parsing.log import Log, Waiting, unreadable
 from gate.reading.parsing.numerals import NUMBER, number
-from gate.reading.parsing.regexes import Regex
 from gate.reading.parsing.results import Results
 from gate.reading.protocol import Format, TextForm
 
 # With --quiet, each ignored test leaves an `i` in front of the next line.
-_TEST = Regex(r"\s*+i*+test (.+?) \.\.\.(?: |$)")
-_BENCH = Regex(rf"bench: *+({NUMBER}) (\S++) \(\+/- *+{NUMBER}\)(?: = ({NUMBER}) (MB/s))?$")
+_TEST = r"\s*+i*+test (.+?) \.\.\.(?: |$)"
+_BENCH = rf"bench: *+({NUMBER}) (\S++) \(\+/- *+{NUMBER}\)(?: = ({NUMBER}) (MB/s))?$"
 
 
 def read(log: Log, out: Results) -> None:
     """A case for each `bench:` line. Unit tests show as ignored, so those are not skipped benchmarks."""
-    results, target, lacking = [], "", 0
+    results, target, lacking = [], cargo.Target(), 0
     waiting: Waiting | None = None
     for line in log.lines(lambda line: " bench: " in line):
-        target, rest = cargo.target(line) or target, line
-        if test := _TEST.match(line):
+        target, rest = cargo.target(line, log.line) or target, line
+        if test := re.match(_TEST, line):
             log.check_not_waiting(waiting, "cargo bench")
             waiting, rest, lacking = Waiting(test[1].strip(), log.line, line), line[test.end() :], lacking - 1
         elif count := re.fullmatch(r"running ([0-9]{1,9}) tests?", line):
@@ -28,7 +27,7 @@ def read(log: Log, out: Results) -> None:
         elif line.startswith("test result: "):
             lacking = 0
         # What a benchmark prints may push its outcome onto a later line.
-        if waiting and (bench := _BENCH.search(rest)):
+        if waiting and (bench := re.search(_BENCH, rest)):
             throughput = (number(bench[3]), bench[4]) if bench[3] else None
             results.append(cargo.Result(target, waiting.name, number(bench[1]), bench[2], log.line, throughput))
         elif re.search(r"^bench: |\.\.\. bench:|/iter \(\+/-", line):

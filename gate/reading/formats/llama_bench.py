@@ -6,7 +6,7 @@ from typing import Any
 from gate.reading.parsing.console import Markdown, in_unit, with_differences
 from gate.reading.parsing.log import Log, at_line
 from gate.reading.parsing.node import Node
-from gate.reading.parsing.results import Results
+from gate.reading.parsing.results import REPEATS, Results
 from gate.reading.parsing.shapes import first, has
 from gate.reading.protocol import CsvForm, Format, JsonForm, Table, TextForm
 
@@ -54,7 +54,7 @@ def _read_json(documents: Node, out: Results) -> None:
     for name, test in zip(_names(texts), tests, strict=True):
         out.on(test.get("gpu_info").words() or test.get("cpu_info").words())
         mean = test["avg_ts"].number()
-        out.add(name, mean, "tok/s", test.get("samples_ts").numbers(), mean=mean)
+        out.add(name, mean, "tok/s", test.get("samples_ts").numbers(), mean=mean, origin=REPEATS)
 
 
 def _text(value: object) -> str:
@@ -67,7 +67,7 @@ def _read_csv(table: Table, out: Results) -> None:
     for row, name in zip(table, _names(table.rows), strict=True):
         out.on(row.get("gpu_info") or row.get("cpu_info", ""))
         mean = table.number(row, "avg_ts")
-        out.add(name, mean, "tok/s", mean=mean)
+        out.add(name, mean, "tok/s", mean=mean, origin=REPEATS)
 
 
 def _read_markdown(log: Log, out: Results) -> None:
@@ -82,7 +82,7 @@ def _read_markdown(log: Log, out: Results) -> None:
     for name, (line_number, cell) in zip(_names(tests), results, strict=True):
         with at_line(line_number):
             mean = in_unit(cell, "tok/s").value
-            out.add(name, mean, "tok/s", mean=mean)
+            out.add(name, mean, "tok/s", mean=mean, origin=REPEATS)
     out.note_open_end(log.text)
 
 

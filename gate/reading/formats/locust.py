@@ -1,21 +1,20 @@
 """Locust: the `_stats.csv` of `--csv`, the list of `--json`, or the tables that it prints."""
 
+import re
 from collections.abc import Mapping
 
 from gate.model.errors import quote
-from gate.reading.parsing.console import in_unit, note_rounding
+from gate.reading.parsing.console import failure_level, in_unit, note_rounding
 from gate.reading.parsing.log import Log, at_line, unreadable
 from gate.reading.parsing.node import Node
 from gate.reading.parsing.numerals import number
-from gate.reading.parsing.regexes import Regex
 from gate.reading.parsing.results import Results
 from gate.reading.parsing.shapes import first, has
 from gate.reading.protocol import CsvForm, Format, JsonForm, Table, TextForm
 
 _HEADER = r"^ *+(?:Type ++)?Name ++# reqs ++# fails[ |]++Avg ++Min ++Max[ |]++Med"
-_STATISTICS = Regex(_HEADER)
-_PERCENTILES = Regex(r" *+(?:Type ++)?Name ++(?:# reqs ++)?50% ")
-_FAILURES = Regex(r"(?<= )([0-9]++) ++([0-9]++)\([0-9.]++%\)")
+_PERCENTILES = r" *+(?:Type ++)?Name ++(?:# reqs ++)?50% "
+_FAILURES = r"(?<= )([0-9]++) ++([0-9]++)\([0-9.]++%\)"
 _TOTALS = ("Aggregated", "Total")
 _SHOWN_PERCENTILES = (95, 99)
 
@@ -37,7 +36,8 @@ def _add(name: str, statistics: Statistics, out: Results) -> None:
         return
     else:
         mean = statistics["mean"]
-        out.add(name, mean, "ms", mean=mean, median=statistics.get("median"), best=statistics.get("min"))
+        median, best = statistics.get("median"), statistics.get("min")
+        out.add(name, mean, "ms", mean=mean, median=median, best=best, version=failure_level(100 * failures / requests))
         if failures:
             out.warn(f"{failures:.0f} of the {requests:.0f} requests of {quote(name)} failed, and count in its time")
     out.secondary(name, "failures", 100 * failures / requests, "%", better="lower")
@@ -90,19 +90,19 @@ def _percentile(histogram: list[tuple[float, float]], percent: int) -> float:
 
 
 def _read_log(log: Log, out: Results) -> None:
-    """The last table, since Locust prints the totals so far every two seconds."""
+    """The last table of each run, since Locust prints the totals so far every two seconds."""
     rows: dict[str, tuple[int | None, dict[str, float]]] = {}
     percentiles: list[str] = []
     in_table = False
     for line in log.lines(lambda line: "%)" in line):
-        if _STATISTICS.match(line):
+        if re.match(_HEADER, line):
             # The percentiles come only when a run ends.
             if percentiles:
-                out.warn("The log holds several runs of Locust, and only the last is read; give each its own file")
+                _add_rows(rows, out)
             rows, percentiles, in_table = {}, [], True
-        elif _PERCENTILES.match(line):
+        elif re.match(_PERCENTILES, line):
             percentiles = line.partition("Name")[2].replace("# reqs", "requests").split()
-        elif in_table and (counts := _FAILURES.search(line)):
+        elif in_table and (counts := re.search(_FAILURES, line)):
             name = " ".join(line[: counts.start()].split())
             rows[name] = log.line, {"requests": number(counts[1]), "failures": number(counts[2])}
             rows[name][1].update(_times(line[counts.end() :], line))
@@ -114,6 +114,10 @@ def _read_log(log: Log, out: Results) -> None:
             rows[name][1].update((column, number(cell)) for column, cell in cells if "%" in column and cell != "N/A")
     if in_table:
         raise log.ends_early("inside Locust's table")
+    _add_rows(rows, out)
+
+
+def _add_rows(rows: Mapping[str, tuple[int | None, Statistics]], out: Results) -> None:
     for name, (line_number, statistics) in rows.items():
         with at_line(line_number):
             _add(name, statistics, out)

@@ -1,32 +1,29 @@
 """Mitata, versions 0.1 and 1: its JSON, its console output and its Markdown."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
-from gate.reading.parsing.console import Quantity, binary_size, cells, duration, nested
+from gate.reading.parsing.console import NODE_CRASH, Quantity, binary_size, cells, duration, nested
 from gate.reading.parsing.log import Log, at_line, unreadable
-from gate.reading.parsing.names import numbered
 from gate.reading.parsing.node import Node
-from gate.reading.parsing.regexes import Regex
 from gate.reading.parsing.results import Results
 from gate.reading.parsing.shapes import has, lists
 from gate.reading.protocol import Format, JsonForm, TextForm
 
 _HEADER = r"^[ |]*+benchmark ++(?:avg \(min … max\)|time \(avg\) ++\(min … max\)|\| ++avg \| ++min \| ++p75 )"
 _SIGN = _HEADER + r"|^\| •[^|\n]++\| ++avg \| ++min \| ++p75 "
-_TABLE = Regex(_SIGN)
-_ROW = Regex(r"s/iter(?:`|$| ++\([^()…]{1,30}+…| ++[0-9N][\w.]*+ [nµμmp]?s\b)")
-_ERROR = Regex(r"(?<=\S)( ++(?:\| )?)error: ")
+_ROW = r"s/iter(?:`|$| ++\([^()…]{1,30}+…| ++[0-9N][\w.]*+ [nµμmp]?s\b)"
+_ERROR = r"(?<=\S)( ++(?:\| )?)error: "
 _TIME_WIDTH = 14
 """How far the first rule under the header reaches past the start of a row's time."""
-_HEAP = Regex(r"\) ++([0-9.]++ ++[kmg]?b)\b")
+_HEAP = r"\) ++([0-9.]++ ++[kmg]?b)\b"
 
 
 def _read_json(document: Node, out: Results) -> None:
     """The mean, which is all that the console shows, so that both forms have one history."""
     out.on(document.get("cpu").words() or document.get("context").get("cpu").get("name").words())
-    runs = list(_runs(document))
-    for name, (_, run) in zip(numbered([name for name, _ in runs]), runs, strict=True):
+    for name, run in _runs(document):
         if error := run.get("error"):
             out.fail(name, error.get("message").words() if isinstance(error.raw, dict) else error.words())
             continue
@@ -56,8 +53,8 @@ def _read_log(log: Log, out: Results) -> None:
     time_column = 0
     for line in log.lines(lambda line: "/iter" in line):
         text = line.strip()
-        in_table = in_table or bool(_TABLE.match(line))
-        if text.startswith("cpu: "):
+        in_table = in_table or bool(re.match(_SIGN, line))
+        if text.startswith("cpu: ") and not re.search(_ROW, text):
             out.on(text.removeprefix("cpu: "))
         elif line.startswith("file://"):
             # Deno's table follows, and has rows like mitata's.
@@ -71,17 +68,16 @@ def _read_log(log: Log, out: Results) -> None:
         elif text.startswith("-----"):
             group, title = title, ""
             time_column = len(text.split()[0]) - _TIME_WIDTH
-        elif _ROW.search(text):
+        elif re.search(_ROW, text):
             name, time = _result(text)
             found.append((nested(group, name), log.line, time))
-        elif (error := _ERROR.search(text)) and (error[1] != " " or error.end(1) == time_column):
+        elif (error := re.search(_ERROR, text)) and (error[1] != " " or error.end(1) == time_column):
             name = text[: error.start()].removeprefix("| ")
             found.append((nested(group, name), log.line, text[error.end() :].removesuffix(" |")))
-        elif text.startswith(("(", "gc(")) and (heap := _HEAP.search(text)):
+        elif text.startswith(("(", "gc(")) and (heap := re.search(_HEAP, text)):
             memory[len(found) - 1] = binary_size(heap[1])
     out.note_open_end(log.text)
-    for index, name in enumerate(numbered([name for name, *_ in found])):
-        _, line_number, result = found[index]
+    for index, (name, line_number, result) in enumerate(found):
         with at_line(line_number):
             if isinstance(result, str):
                 out.fail(name, result)
@@ -111,4 +107,5 @@ def _fits(document: Any) -> bool:
 FORMAT = Format(
     "mitata",
     forms=(JsonForm(_fits, _read_json), TextForm(("/iter", "error: "), _SIGN, _read_log)),
+    failure=NODE_CRASH,
 )

@@ -9,7 +9,7 @@ from gate.model.reading import Statistic
 from gate.reading.formats import bmf
 from gate.reading.parsing.node import Repeated
 from gate.reading.parsing.shapes import has
-from gate.reading.parsing.statistic import Chooser
+from gate.reading.parsing.statistic import Chooser, Stated
 from gate.reading.protocol import Format
 
 
@@ -24,7 +24,7 @@ def read(documents: list[Any], statistic: Statistic | None) -> Run:
             place = f"cases[{index}]: " if index >= 0 else ""
             raise GateError(f"{place}the key {quote(entry.key)} is given twice; remove one")
     run, chooser = Run.from_dict(data), Chooser(statistic)
-    settled = tuple(chooser.settle(case, {}) for case in run.cases)
+    settled = tuple(chooser.settle(case, Stated()) for case in run.cases)
     return replace(run, cases=settled, warnings=(*run.warnings, *chooser.warnings()), harness="native")
 
 

@@ -1,5 +1,6 @@
 """NVBench: its `--json`, or the Markdown that it prints."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,15 +9,14 @@ from gate.reading.parsing.console import MULTIPLES, Markdown, duration, quantity
 from gate.reading.parsing.log import Log
 from gate.reading.parsing.node import Node
 from gate.reading.parsing.numerals import number
-from gate.reading.parsing.regexes import Regex
 from gate.reading.parsing.results import Results
 from gate.reading.parsing.shapes import lists
 from gate.reading.protocol import Format, JsonForm, TextForm
 
 _SIGN = r"\| *+Samples *+\| *+CPU Time *+\| *+Noise *+\||^Run:  \[[0-9]++/[0-9]++\] .*\[Device="
-_RUN = Regex(r"Run:  (?:\[[0-9]++/[0-9]++\] )?(.*)")
-_AXIS = Regex(r"[\[ ]([^\s=\[]++)=")
-_DEVICE = Regex(r"### \[([0-9]++)\] (.*)")
+_RUN = r"Run:  (?:\[[0-9]++/[0-9]++\] )?(.*)"
+_AXIS = r"[\[ ]([^\s=\[]++)="
+_DEVICE = r"### \[([0-9]++)\] (.*)"
 
 _TIMES = ("nv/cold/time/gpu", "nv/cpu_only/time/cpu", "nv/batch/time/gpu")
 """The first of these that a state has is its value."""
@@ -90,16 +90,16 @@ def _read_markdown(log: Log, out: Results) -> None:
             ]
             name = _name(benchmark or "benchmark", " ".join([device, *stated]).strip())
             _add(name, _printed(dict(zip(tables.header, cells, strict=True))), out)
-        elif run := _RUN.match(line):
+        elif run := re.match(_RUN, line):
             running = run[1].removesuffix(" []")
-            axes[running.partition(" [")[0]] = {axis[1] for axis in _AXIS.finditer(running)}
+            axes[running.partition(" [")[0]] = {axis[1] for axis in re.finditer(_AXIS, running)}
         elif running and line.startswith("Fail: "):
             out.fail(running, line.removeprefix("Fail: "))
         elif running and line.startswith("Skip: "):
             out.skip(running)
         elif line.startswith("## "):
             benchmark, device = line.removeprefix("## "), ""
-        elif heading := _DEVICE.match(line):
+        elif heading := re.match(_DEVICE, line):
             device = f"Device={heading[1]}"
             out.on(heading[2])
     if running and not tables.count and not out.failed:

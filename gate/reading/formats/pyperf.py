@@ -10,7 +10,7 @@ from gate.reading.protocol import Format, JsonForm
 _UNITS = {"second": "s", "byte": "B", "integer": ""}
 
 
-def read_json(document: Node, out: Results) -> None:
+def _read_json(document: Node, out: Results) -> None:
     """The median of each benchmark's values. Metadata that all of them share stands once, at the top."""
     shared = {key: value.raw for key, value in document.get("metadata").items()}
     for entry in document["benchmarks"]:
@@ -38,6 +38,6 @@ def _fits(document: Any) -> bool:
 
 FORMAT = Format(
     "pyperf",
-    forms=(JsonForm(_fits, read_json),),
+    forms=(JsonForm(_fits, _read_json),),
     advice={"Mean +- std dev": "pyperf's summary; run it with -o FILE"},
 )

@@ -8,7 +8,7 @@ from gate.model.errors import located, quote
 from gate.model.reading import Query
 from gate.reading.parsing.names import numbered
 from gate.reading.parsing.numerals import number
-from gate.reading.parsing.results import Results
+from gate.reading.parsing.results import REPEATS, Results
 from gate.reading.protocol import Format
 
 _Entry = dict[str, Any]
@@ -22,7 +22,7 @@ class Answers:
     def __init__(self, queries: Sequence[Query], documents: Mapping[int, Any]) -> None:
         self.answered: set[int] = set()
         """The positions of the documents in which a query found something."""
-        self.fruitless: list[str] = []
+        self.unanswered: list[str] = []
         """A sentence for each query that found nothing."""
         self._found: list[tuple[Query, list[_Entry]]] = []
         for query in queries:
@@ -30,7 +30,7 @@ class Answers:
 
     def add_to(self, out: Results) -> None:
         """A case for each name. Where several documents give one name, each is a sample."""
-        for sentence in self.fruitless:
+        for sentence in self.unanswered:
             out.warn(sentence[0].upper() + sentence[1:])
         for query, entries in self._found:
             with located(f"the query {quote(query.query)}"):
@@ -51,7 +51,7 @@ class Answers:
                 self.answered.add(position)
                 self._found.append((query, entries))
         if len(self._found) == found_before:
-            self.fruitless.append(f"the query {quote(query.query)} finds no value{cause}")
+            self.unanswered.append(f"the query {quote(query.query)} finds no value{cause}")
 
 
 def _entries(answer: Any) -> list[_Entry]:
@@ -77,14 +77,14 @@ def _add(query: Query, entries: list[_Entry], out: Results) -> None:
     names = _distinct(identities)
     for entry, name, (_, metric) in zip(entries, names, identities, strict=True):
         if error := entry.get("error"):
-            out.fail(name, error if isinstance(error, str) else "")
+            out.fail(name, error if isinstance(error, str) else "", origin=REPEATS)
         elif not _has_numbers(entry):
             out.warn(f"{quote(name)} is left out: the query finds no value for it")
         else:
             samples = [_number(sample) for sample in fields.sequence(entry.get("samples"), "'samples'")]
             unit = fields.text(entry.get("unit") or query.unit or "", "'unit'")
             better = entry.get("better") or query.better
-            out.add(name, _number(entry.get("value")), unit, samples, metric=metric, better=better)
+            out.add(name, _number(entry.get("value")), unit, samples, metric=metric, better=better, origin=REPEATS)
 
 
 def _distinct(identities: list[tuple[str, Any]]) -> list[str]:

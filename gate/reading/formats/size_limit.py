@@ -1,14 +1,13 @@
 """Size Limit: its `--json`, or what it prints."""
 
+import re
 from typing import Any
 
 from gate.model import GateError
 from gate.model.errors import quote
 from gate.reading.parsing.console import duration, quantity
 from gate.reading.parsing.log import Log, at_line
-from gate.reading.parsing.names import numbered
 from gate.reading.parsing.node import Node
-from gate.reading.parsing.regexes import Regex
 from gate.reading.parsing.results import Results
 from gate.reading.parsing.shapes import first
 from gate.reading.protocol import Format, JsonForm, TextForm
@@ -18,17 +17,16 @@ _SIGN = (
     r"^ *+(?:Size limit: ++[0-9.]++ \w++\n++ *+Size: |Size Limit can.t find files"
     r"|Size: ++[0-9.]++ \w++ ++(?:brotlied|gzipped|with all dependencies|with given webpack))"
 )
-_ROW = Regex(r"(Size limit|Time limit|Size|Loading time|Running time|Total time): ++(.*)")
-_NOTICE = Regex(r"Package size |Total time limit |Size Limit can.t find files")
+_ROW = r"(Size limit|Time limit|Size|Loading time|Running time|Total time): ++(.*)"
+_NOTICE = r"Package size |Total time limit |Size Limit can.t find files"
 _TIMES = {"Loading time": "loading", "Running time": "running"}
 _NO_FILES = "Size Limit found no files for it"
 
 
 def _read_json(document: Node, out: Results) -> None:
     """A case for each check."""
-    checks = list(document)
-    for name, check in zip(numbered([check["name"].text() for check in checks]), checks, strict=True):
-        size = check["size"].number()
+    for check in document:
+        name, size = check["name"].text(), check["size"].number()
         # A path that matches nothing has the size 0, which would pass for the best of results.
         if not size:
             out.fail(name, _NO_FILES)
@@ -46,10 +44,10 @@ def _read_log(log: Log, out: Results) -> None:
     title = ""
     for line in log.lines():
         text = line.strip()
-        row = _ROW.match(text)
+        row = re.match(_ROW, text)
         # A check's size comes after its limits and the user's own message, and only its times follow.
         has_ended = not checks or "Size" in checks[-1][2]
-        if not row and not _NOTICE.match(text):
+        if not row and not re.match(_NOTICE, text):
             if has_ended and text and line.startswith("  "):
                 title = text
             continue
@@ -60,7 +58,7 @@ def _read_log(log: Log, out: Results) -> None:
             checks[-1][2][row[1]] = row[2]
         elif "find files" in text:
             checks[-1][2]["Size"] = "0 B"
-    for name, (_, line_number, rows) in zip(numbered([name for name, *_ in checks]), checks, strict=True):
+    for name, line_number, rows in checks:
         with at_line(line_number):
             _add_rows(name, rows, out)
     out.note_open_end(log.text)

@@ -1,20 +1,19 @@
 """Tinybench: `console.table(bench.table())`, those rows as JSON, or its results as JSON with their names."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from gate.model import GateError
-from gate.reading.parsing.console import in_unit
+from gate.reading.parsing.console import NODE_CRASH, in_unit
 from gate.reading.parsing.log import Log, at_line, unreadable
-from gate.reading.parsing.names import numbered
 from gate.reading.parsing.node import Node
-from gate.reading.parsing.regexes import Regex
 from gate.reading.parsing.results import Results
 from gate.reading.parsing.shapes import first, has
 from gate.reading.protocol import Format, JsonForm, TextForm
 
 _NAME_COLUMNS = ("Task name", "Task Name")
-_TIME_COLUMN = Regex(r"(?i)(?:latency (avg|average|med|median)|average time) \((\w++)\)")
+_TIME_COLUMN = r"(?i)(?:latency (avg|average|med|median)|average time) \((\w++)\)"
 
 
 def _read_table(log: Log, out: Results) -> None:
@@ -34,9 +33,9 @@ def _read_table(log: Log, out: Results) -> None:
         raise log.ends_early("inside tinybench's table")
     # A task that never ran has an empty row.
     rows = [(line_number, row) for line_number, row in rows if _name(row)]
-    for name, (line_number, row) in zip(numbered([_name(row) for _, row in rows]), rows, strict=True):
+    for line_number, row in rows:
         with at_line(line_number):
-            _add_row(name, row, out)
+            _add_row(_name(row), row, out)
 
 
 def _unquoted(cell: str) -> str:
@@ -52,15 +51,15 @@ def _add_row(name: str, row: Mapping[str, str], out: Results) -> None:
     """The median latency, or the mean in versions before 3."""
     times: dict[str, float] = {}
     for column, cell in row.items():
-        if (heading := _TIME_COLUMN.fullmatch(column)) and cell not in ("", "NaN", "N/A"):
+        if (heading := re.fullmatch(_TIME_COLUMN, column)) and cell not in ("", "NaN", "N/A"):
             statistic = "median" if (heading[1] or "").lower().startswith("med") else "mean"
             times[statistic] = in_unit(cell, heading[2]).to("ns")
     if row.get("Error", "N/A") not in ("", "N/A"):
         out.fail(name, row["Error"])
     elif times:
         median, mean = times.get("median"), times.get("mean")
-        out.add(name, median or mean or 0.0, "ns", median=median, mean=mean)
-    elif any(_TIME_COLUMN.fullmatch(column) for column in row):
+        out.add(name, median or mean or 0.0, "ns", median=median, mean=mean, quantiles=[median] if median else ())
+    elif any(re.fullmatch(_TIME_COLUMN, column) for column in row):
         out.fail(name, "it has no time, as when it throws")
     else:
         raise GateError("tinybench's table has no column of times; print `bench.table()` without a converter")
@@ -68,8 +67,8 @@ def _add_row(name: str, row: Mapping[str, str], out: Results) -> None:
 
 def _read_rows(document: Node, out: Results) -> None:
     rows = [{column: str(cell.raw) for column, cell in row.items() if cell} for row in document if row]
-    for name, row in zip(numbered([_name(row) for row in rows]), rows, strict=True):
-        _add_row(name, row, out)
+    for row in rows:
+        _add_row(_name(row), row, out)
 
 
 def _read_results(document: Node, out: Results) -> None:
@@ -78,8 +77,8 @@ def _read_results(document: Node, out: Results) -> None:
         raise GateError(
             "tinybench's results have no names; write `bench.tasks.map(t => ({name: t.name, ...t.result}))`"
         )
-    for name, task in zip(numbered([task["name"].text() for task in tasks]), tasks, strict=True):
-        result = task.get("result") or task
+    for task in tasks:
+        name, result = task["name"].text(), task.get("result") or task
         latency = result.get("latency") or result
         if error := result.get("error"):
             out.fail(name, error.get("message").words() if isinstance(error.raw, dict) else error.words())
@@ -89,7 +88,8 @@ def _read_results(document: Node, out: Results) -> None:
             mean = latency["mean"].number()
             median = latency["p50"].number() if latency.get("p50") else None
             best = latency["min"].number() if latency.get("min") else None
-            out.add(name, median or mean, "ms", latency.get("samples").numbers(), median=median, mean=mean, best=best)
+            samples, quantiles = latency.get("samples").numbers(), latency.quantiles("min", "p50", "max")
+            out.add(name, median or mean, "ms", samples, median=median, mean=mean, best=best, quantiles=quantiles)
             out.secondary(name, "p99", latency.get("p99").raw, "ms")
 
 
@@ -106,4 +106,5 @@ FORMAT = Format(
         JsonForm(lambda document: has(first(document), *_NAME_COLUMNS), _read_rows),
         TextForm(_NAME_COLUMNS, r"^ *+│(?:[^│\n]*+│)? *+Task [Nn]ame *+│", _read_table),
     ),
+    failure=NODE_CRASH,
 )

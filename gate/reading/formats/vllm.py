@@ -1,26 +1,26 @@
 """`vllm bench serve`, `latency` and `throughput`: their JSON, or what they print."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from gate.model.errors import quote
-from gate.reading.parsing.console import nested, note_repeat, with_differences
+from gate.reading.parsing.console import failure_level, nested, with_differences
 from gate.reading.parsing.log import Log, unreadable
 from gate.reading.parsing.names import with_params
 from gate.reading.parsing.node import Node
 from gate.reading.parsing.numerals import number
-from gate.reading.parsing.regexes import Regex
-from gate.reading.parsing.results import Results
+from gate.reading.parsing.results import REPEATS, Results
 from gate.reading.parsing.shapes import first, has
 from gate.reading.protocol import Format, JsonForm, TextForm
 
 _SIGN = (
     r"^ *+(?:=++ Serving Benchmark Result =|Avg latency: \S++ seconds|Throughput: \S++ requests/s, \S++ (?:total )?tok)"
 )
-_LATENCY = Regex(r"(mean|median|p[0-9.]++)_(ttft|tpot|itl|e2el)_ms")
-_PRINTED_LATENCY = Regex(r"(Mean|Median|P[0-9.]++) (TTFT|TPOT|ITL|E2EL|E2E Latency) \(ms\)")
-_PRINTED_THROUGHPUT = Regex(r"Throughput: (\S++) requests/s, (\S++) (?:total )?tokens/s")
-_MODEL = Regex(r"\bmodel='([^']++)'")
+_LATENCY = r"(mean|median|p[0-9.]++)_(ttft|tpot|itl|e2el)_ms"
+_PRINTED_LATENCY = r"(Mean|Median|P[0-9.]++) (TTFT|TPOT|ITL|E2EL|E2E Latency) \(ms\)"
+_PRINTED_THROUGHPUT = r"Throughput: (\S++) requests/s, (\S++) (?:total )?tokens/s"
+_MODEL = r"\bmodel='([^']++)'"
 _PRINTED_KEYS = {
     "successful requests": "completed",
     "failed requests": "failed",
@@ -51,7 +51,7 @@ def _read_json(documents: Node, out: Results) -> None:
             serving.append(result)
     named = [(_name(result.get("model_id").words(), result.raw), _settings(result)) for result in serving]
     for name, result in zip(with_differences(named), serving, strict=True):
-        _add_serving(name, result, out)
+        _add_serving(name, result, REPEATS, out)
 
 
 def _name(model: str, load: Mapping[str, object]) -> str:
@@ -71,45 +71,47 @@ def _settings(result: Node) -> dict[str, str]:
 
 
 def _add_latency(mean: float, samples: list[float], out: Results) -> None:
-    note_repeat("latency", "vLLM", out)
     out.add("latency", mean, "s", samples, mean=mean)
 
 
 def _add_throughput(tokens: float, requests: float, out: Results) -> None:
-    note_repeat("throughput", "vLLM", out)
     out.add("throughput", tokens, "tok/s")
     out.secondary("throughput", "request_throughput", requests, "req/s")
 
 
-def _add_serving(run: str, result: Node, out: Results) -> None:
+def _add_serving(run: str, result: Node, origin: str | None, out: Results) -> None:
     """Each latency is a case beside the throughput: at a fixed rate, a slower server shows only in latency."""
     name = nested(run, "throughput")
     completed = result["completed"].number()
     if not completed:
-        out.fail(name, "no request was completed")
+        out.fail(name, "no request was completed", origin=origin)
         return
-    note_repeat(name, "vLLM", out)
-    if result.get("output_throughput"):
-        out.add(name, result["output_throughput"].number(), "tok/s")
-    else:
-        out.add(name, result["request_throughput"].number(), "req/s")
-    for key, unit in _RATES.items():
-        out.secondary(name, key, result.get(key).raw, unit)
     if result.get("failed"):
         failed = result["failed"].number()
     else:
         failed = result["num_prompts"].number() - completed if result.get("num_prompts") else 0
     if failed > 0:
         out.warn(f"{failed:.0f} of the requests of {quote(run)} failed, and the results leave them out")
+    total = completed + max(failed, 0)
+    identity: dict[str, Any] = {
+        "version": f"{total:.0f} prompts, {failure_level(100 * failed / total)}",
+        "origin": origin,
+    }
+    if result.get("output_throughput"):
+        out.add(name, result["output_throughput"].number(), "tok/s", **identity)
+    else:
+        out.add(name, result["request_throughput"].number(), "req/s", **identity)
+    for key, unit in _RATES.items():
+        out.secondary(name, key, result.get(key).raw, unit)
     latencies: dict[str, dict[str, float]] = {}
     for key, value in result.items():
-        if latency := _LATENCY.fullmatch(key):
+        if latency := re.fullmatch(_LATENCY, key):
             latencies.setdefault(latency[2], {})[latency[1]] = value.number()
     for kind, statistics in latencies.items():
         median, mean = statistics.pop("median", None), statistics.pop("mean", None)
         # All are zero where they do not apply, as the time per token of a one-token answer.
         if middle := median or mean:
-            out.add(nested(run, kind), middle, "ms", median=median, mean=mean)
+            out.add(nested(run, kind), middle, "ms", median=median, mean=mean, **identity)
             for percentile, value_ms in statistics.items():
                 out.secondary(nested(run, kind), percentile, value_ms, "ms")
 
@@ -121,7 +123,7 @@ def _read_log(log: Log, out: Results) -> None:
     result: dict[str, float] | None = None
     for line in map(str.strip, log.lines()):
         label, _, value = (part.strip() for part in line.partition(":"))
-        if line.startswith("Namespace(") and (argument := _MODEL.search(line)):
+        if line.startswith("Namespace(") and (argument := re.search(_MODEL, line)):
             model = argument[1]
         elif line.startswith("=") and " Serving Benchmark Result " in line:
             if result is not None:
@@ -131,16 +133,16 @@ def _read_log(log: Log, out: Results) -> None:
             load[_PRINTED_LOAD[label.lower()]] = value
         elif label == "Avg latency" and value.endswith(" seconds"):
             _add_latency(number(value.removesuffix(" seconds")), [], out)
-        elif rates := _PRINTED_THROUGHPUT.match(line):
+        elif rates := re.match(_PRINTED_THROUGHPUT, line):
             _add_throughput(number(rates[2]), number(rates[1]), out)
         elif result is None:
             continue
         elif label.lower() in _PRINTED_KEYS:
             result[_PRINTED_KEYS[label.lower()]] = number(value)
-        elif latency := _PRINTED_LATENCY.fullmatch(label):
+        elif latency := re.fullmatch(_PRINTED_LATENCY, label):
             result[f"{latency[1]}_{latency[2].replace(' Latency', 'L')}_ms".lower()] = number(value)
         elif line.startswith("=====") and not line.strip("="):
-            _add_serving(_name(model, load), Node(result, "the result"), out)
+            _add_serving(_name(model, load), Node(result, "the result"), REPEATS if model else None, out)
             result, load = None, {}
     if result is not None:
         raise log.ends_early("inside vLLM's result")

@@ -1,5 +1,6 @@
 """Tables that harnesses print for people: their cells, and the numbers in them."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -9,15 +10,16 @@ from gate.model.errors import quote
 from gate.reading.parsing.log import Log, unreadable
 from gate.reading.parsing.names import with_params
 from gate.reading.parsing.numerals import NUMBER, Mark, number
-from gate.reading.parsing.regexes import Regex
 from gate.reading.parsing.results import Results
 
 MULTIPLES = {"": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15}
+NODE_CRASH = r"^Node\.js v[0-9.]++$"
+"""The last line that Node prints after an uncaught error."""
 
-_QUANTITY = Regex(rf"\s*+({NUMBER})\s*+(\S*+)")
-_BAR = Regex(r"(?<!\\)\|")
+_QUANTITY = rf"\s*+({NUMBER})\s*+(\S*+)"
+_BAR = r"(?<!\\)\|"
 _FEWEST_STEPS = 20
-"""A number whose digits read less than this cannot show a change of 5%."""
+"""A number whose digits, read as a whole number, are less than this cannot show a change of 5%."""
 
 
 class Quantity(NamedTuple):
@@ -42,7 +44,7 @@ class Quantity(NamedTuple):
 
 def quantity(text: str, mark: Mark | None = ".") -> Quantity:
     """The number and unit that a cell begins with, as in `41.2 ms ± 0.3`."""
-    if not (match := _QUANTITY.match(text)):
+    if not (match := re.match(_QUANTITY, text)):
         raise GateError(f"{quote(text.strip())} is not a number; check that the output is whole")
     return Quantity(number(match[1], mark), match[2], match[1])
 
@@ -84,7 +86,7 @@ def nested(*parts: str) -> str:
 def cells(line: str) -> list[str]:
     """The cells of a row of a Markdown table, whose outer bars may be missing."""
     inner = line.strip().removeprefix("|").removesuffix("|")
-    return [cell.strip().replace("\\|", "|") for cell in _BAR.compiled.split(inner)]
+    return [cell.strip().replace("\\|", "|") for cell in re.split(_BAR, inner)]
 
 
 class Markdown:
@@ -117,7 +119,7 @@ class Markdown:
             return None
         if len(found) == len(self.header):
             return found
-        if (line.lstrip().startswith("|") and any(_QUANTITY.fullmatch(cell) for cell in found)) or _is_open(line):
+        if (line.lstrip().startswith("|") and any(re.fullmatch(_QUANTITY, cell) for cell in found)) or _is_open(line):
             raise unreadable(line, self.harness)
         return None
 
@@ -144,7 +146,9 @@ def with_differences(results: Sequence[tuple[str, Mapping[str, str]]]) -> list[s
     return names
 
 
-def note_repeat(name: str, harness: str, out: Results) -> None:
-    """Call before adding a case that its harness gives once a run, under a name that any run might have."""
-    if out.has(name):
-        out.warn(f"The file holds several runs of {harness}, which are taken as samples; if they differ, use suites")
+def failure_level(percent: float) -> str:
+    """A `version` for a load test. A failed request is usually quick, so times at other levels are not comparable."""
+    for limit, level in ((5, "under 5%"), (20, "5 to 20%"), (50, "20 to 50%")):
+        if percent < limit:
+            return f"{level} of the requests failed"
+    return "most requests failed"

@@ -6,17 +6,16 @@ from typing import Any
 
 from gate.model import GateError
 from gate.reading.parsing.node import Repeated
-from gate.reading.parsing.regexes import Regex
 
 MAX_DEPTH = 100
 MAX_DOCUMENTS = 1_000_000
 
 _START = re.compile(r'\{\s*+"|\[\s*+\{\s*+"')
-_RESULT_KEYS = Regex(
+_RESULT_KEYS = (
     r'(?i)"(?:cases|benchmarks?|benches|results|context|machine_info|jmhVersion|value|files|Julia|reason|commit_hash'
     r'|Title|entries|metrics|module_path|avg_ts|model_id|num_requests|Task name)"'
 )
-_BROKEN_OFF = Regex(r"[^\s\]}]{0,30}+\s*+\Z")
+_BROKEN_OFF = r"[^\s\]}]{0,30}+\s*+\Z"
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels; check that it is a harness's output"
 
 
@@ -51,9 +50,9 @@ def find(text: str) -> Found:
         try:
             document, position = decoder.raw_decode(uncounted, begin)
         except json.JSONDecodeError as error:
-            cut = error.msg.startswith("Unterminated") or bool(_BROKEN_OFF.match(text, error.pos))
+            cut = error.msg.startswith("Unterminated") or bool(re.compile(_BROKEN_OFF).match(text, error.pos))
             position = len(text) if cut else max(error.pos, begin + 1)
-            results = bool(_RESULT_KEYS.compiled.search(text, begin, position))
+            results = bool(re.compile(_RESULT_KEYS).search(text, begin, position))
             if not found.fault or (results and not found.lost_results):
                 found.fault, found.lost_results = _fault(text, error, cut), results
         except RecursionError:
@@ -75,7 +74,7 @@ def _fault(text: str, error: json.JSONDecodeError, cut: bool) -> str:
     # Python 3.13 names this fault itself, and earlier versions point at the bracket.
     if "trailing comma" in error.msg or (text[error.pos] in "]}" and text[: error.pos].rstrip().endswith(",")):
         return f"{place} (a comma after the last item); remove that comma"
-    return f"{place} ({error.msg.removesuffix(' at').lower()}); mend it, or have the harness write it to a file"
+    return f"{place} ({error.msg.removesuffix(' at').lower()}); correct it, or have the harness write it to a file"
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,8 +1,8 @@
-"""Names for benchmarks that their harness does not name, or names alike."""
+"""Names for benchmarks that their harness does not name, or gives the same name."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 
 def with_params(name: str, params: Mapping[str, object]) -> str:
@@ -10,27 +10,32 @@ def with_params(name: str, params: Mapping[str, object]) -> str:
     return f"{name} ({', '.join(f'{key}={value}' for key, value in params.items())})" if params else name
 
 
-def told_apart(pairs: Sequence[tuple[str, str]], *, may_repeat: bool = False) -> list[str]:
-    """Of each short and long name, the short one unless it stands for several long ones. The rest is `numbered`."""
+def told_apart(pairs: Sequence[tuple[str, str]]) -> list[str]:
+    """Of each short and long name, the short one, unless several long names share it."""
     meanings = defaultdict(set)
     for short, long in pairs:
         meanings[short].add(long)
-    return numbered([long if len(meanings[short]) > 1 else short for short, long in pairs], may_repeat=may_repeat)
+    return [long if len(meanings[short]) > 1 else short for short, long in pairs]
 
 
-def with_full_names(pairs: Sequence[tuple[str, str]], *, may_repeat: bool = False) -> list[tuple[str, str]]:
-    """The names of `told_apart`, each with the long one, by which the history finds a case that gains a twin."""
-    full_names = numbered([long for _, long in pairs], may_repeat=may_repeat)
-    return list(zip(told_apart(pairs, may_repeat=may_repeat), full_names, strict=True))
+def with_full_names(pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The names of `told_apart`, each with its long one. The history finds a case by that when its name changes."""
+    return list(zip(told_apart(pairs), (long for _, long in pairs), strict=True))
 
 
-def numbered(names: Sequence[str], *, may_repeat: bool = False) -> list[str]:
-    """A name that comes again gets a number: as samples of one case, two benchmarks would hide each other's change.
+def path_endings(paths: Iterable[str], at_least: int = 1) -> dict[str, str]:
+    """For each path, its shortest ending that no other path has. The start of a path differs between machines."""
+    waiting, endings = {path: re.split(r"[/\\]", path) for path in paths}, {}
+    for length in range(at_least, max(map(len, waiting.values()), default=0) + at_least):
+        candidates = {path: "/".join(parts[-length:]) for path, parts in waiting.items()}
+        uses = Counter(candidates.values())
+        endings |= candidates
+        waiting = {path: parts for path, parts in waiting.items() if uses[candidates[path]] > 1}
+    return endings
 
-    Where a harness's names are unique, and all come equally often, the run was repeated: `may_repeat` leaves those.
-    """
-    if may_repeat and len(set(Counter(names).values())) == 1:
-        return list(names)
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """The names, with `#2`, `#3` and so on after those that come again."""
     seen, result = Counter[str](), []
     for name in names:
         seen[name] += 1
@@ -39,9 +44,9 @@ def numbered(names: Sequence[str], *, may_repeat: bool = False) -> list[str]:
 
 
 def places(names: Collection[str]) -> dict[str, str]:
-    """For each name that only `numbered` tells from its twins, its place among them, such as `2 of 3`."""
-    twins: dict[str, list[str]] = {}
+    """For each name that only a number such as `#2` tells from others, its place among them, such as `2 of 3`."""
+    groups: dict[str, list[str]] = {}
     for name in names:
         if " #" in name and (match := re.fullmatch(r"(?s)(.*) #[0-9]+", name)) and match[1] in names:
-            twins.setdefault(match[1], [match[1]]).append(name)
-    return {name: f"{place} of {len(group)}" for group in twins.values() for place, name in enumerate(group, 1)}
+            groups.setdefault(match[1], [match[1]]).append(name)
+    return {name: f"{place} of {len(group)}" for group in groups.values() for place, name in enumerate(group, 1)}

@@ -64,24 +64,28 @@ class Node:
         return fields.number(self.raw, self._place)
 
     def middle(self, median: str = "median") -> float:
-        """The median of an object of statistics, or its mean in versions that give no median. Both must be sound."""
+        """The median of an object of statistics, or its mean in versions that give no median. Both must be valid."""
         mean = self["mean"].number()
         return self[median].number() if median in self.raw else mean
 
     def statistics(self, median: str = "median", mean: str = "mean", best: str = "min") -> Statistics:
         """Those of an object of statistics that it has, under these keys."""
-        return Statistics(median=self._if_sound(median), mean=self._if_sound(mean), best=self._if_sound(best))
+        return Statistics(median=self._if_valid(median), mean=self._if_valid(mean), best=self._if_valid(best))
+
+    def quantiles(self, *keys: str) -> list[float]:
+        """Those of these keys of an object of statistics that hold a measurement."""
+        return [value for key in keys if (value := self._if_valid(key)) is not None]
 
     def numbers(self) -> list[float]:
         """A list of measurements; absent counts as empty."""
         items = fields.sequence(self.raw, self._place)
-        # Samples come by the million, so sound ones are checked at once. A NaN among them spoils the sum.
+        # Samples come by the million, so valid ones are checked all at once. A NaN among them makes the sum NaN.
         if set(map(type, items)) == {float} and min(items) >= 0 and sum(items) < fields.MAX_VALUE:
             return items
         what = f"a value in {self._place}"
         return [fields.number(item, what) for item in items]
 
-    def _if_sound(self, key: str) -> float | None:
+    def _if_valid(self, key: str) -> float | None:
         value: Any = self._mapping().get(key)
         return float(value) if type(value) in (int, float) and 0 <= value < fields.MAX_VALUE else None
 

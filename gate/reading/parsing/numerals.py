@@ -6,7 +6,6 @@ from typing import Literal
 
 from gate.model import GateError
 from gate.model.errors import quote
-from gate.reading.parsing.regexes import Regex
 
 Mark = Literal[".", ","]
 
@@ -16,9 +15,9 @@ NUMBER = r"[-+−]?(?:[0-9.][0-9.,_']*+(?:[eE][-+]?[0-9]++)?|(?i:nan|inf(?:inity
 _MAX_DIGITS = 400
 """More than any float has."""
 _GROUPING = " _'’\u00a0\u202f\u2009"
-_UNCLEAR = Regex(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_UNCLEAR = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 _FORMS = {
-    mark: Regex(
+    mark: (
         rf"[-+]?(?:[0-9]*+|[1-9][0-9]{{0,2}}(?:[{other}{_GROUPING}][0-9]{{2,3}})*[{other}{_GROUPING}][0-9]{{3}})"
         rf"(?:[{mark}][0-9]*+)?(?:[eE][-+]?[0-9]++)?"
     )
@@ -31,13 +30,13 @@ def digits(text: str, mark: Mark | None = ".") -> str:
     text = text.strip().replace("−", "-")
     if text.lower().lstrip("+-") in ("nan", "inf", "infinity"):
         raise GateError(f"the value is {quote(text)}; a measurement must be finite and not negative")
-    if mark is None and "," in text and _UNCLEAR.fullmatch(text):
+    if mark is None and "," in text and re.fullmatch(_UNCLEAR, text):
         raise GateError(
             f"the comma in {quote(text)} may mark thousands or decimals; "
             f"write {text.replace(',', '')} or {text.replace(',', '.')}"
         )
     for decimal in ",." if mark == "," else ".,":
-        if len(text) < _MAX_DIGITS and _FORMS[decimal].fullmatch(text) and re.match(r"[-+]?[.,]?[0-9]", text):
+        if len(text) < _MAX_DIGITS and re.fullmatch(_FORMS[decimal], text) and re.match(r"[-+]?[.,]?[0-9]", text):
             return re.sub(r"[^-+0-9eE.]", "", text if decimal == "." else text.replace(".", "").replace(",", "."))
     raise GateError(f"{quote(text)} is not a number; write it like 1234.5")
 
@@ -51,7 +50,7 @@ def number(text: str, mark: Mark | None = ".") -> float:
 
 def is_unclear(text: str) -> bool:
     """Whether the one mark in a number could stand for thousands as well as for decimals."""
-    return bool(_UNCLEAR.fullmatch(text))
+    return bool(re.fullmatch(_UNCLEAR, text))
 
 
 def decimal_mark(texts: Iterable[str]) -> Mark | None:
@@ -60,7 +59,7 @@ def decimal_mark(texts: Iterable[str]) -> Mark | None:
     for text in texts:
         text = text.strip()
         if len(text) < _MAX_DIGITS and not is_unclear(text):
-            point, comma = bool(_FORMS["."].fullmatch(text)), bool(_FORMS[","].fullmatch(text))
+            point, comma = bool(re.fullmatch(_FORMS["."], text)), bool(re.fullmatch(_FORMS[","], text))
             if point != comma:
                 proven.add("." if point else ",")
     return proven.pop() if len(proven) == 1 else None

@@ -1,9 +1,11 @@
 """Where a reader puts what it finds."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import pairwise
 from typing import Any
 
 from gate.model import Case, GateError, Key, LogLine, Run, Side, fields, label, units
@@ -14,17 +16,27 @@ from gate.model.run import MAX_CASES
 from gate.reading.parsing.names import places
 from gate.reading.parsing.statistic import Chooser, Stated
 
+REPEATS = "repeats"
+"""The `origin` for a format in which the same name always means the same benchmark, measured again."""
+
 _MAX_WARNINGS = 20
+_FAR_APART = 50
+"""Noise does not make half of a benchmark's repetitions this many times slower than the others."""
+_FEW_SAMPLES = 10
 _MILLISECONDS_FROM = 1e11
 """As seconds since 1970 this would be the year 5138, so a larger time stamp counts milliseconds."""
 
 
 class Results:
-    """Collects one file's measurements into a Run. A name that comes again is a repetition, and adds samples."""
+    """Collects one file's measurements into a Run.
+
+    A name that comes again is another benchmark, and becomes `name #2`: as samples of one case, two benchmarks would
+    hide each other's change. Only results with the same name and the same `origin` are repetitions, and add samples.
+    """
 
     def __init__(self, statistic: Statistic | None = None) -> None:
-        self.harness = ""
-        """Whose results are being added. One log may hold several harnesses'."""
+        self.format = ""
+        """The format that is being read. One log may hold several."""
         self.machine: str | None = None
         self.former_machine: str | None = None
         self.toolchain: str | None = None
@@ -36,7 +48,11 @@ class Results:
         self._statistic = statistic
         self._cases: dict[Key, list[tuple[Case, Stated]]] = {}
         self._failures: dict[str, Case] = {}
-        self._harness_of: dict[str, str] = {}
+        self._format_of: dict[str, str] = {}
+        self._uses = Counter[str]()
+        self._by_origin: dict[tuple[str, Hashable], str] = {}
+        self._latest: dict[str, str] = {}
+        """For each name as the reader gives it, the name of the last benchmark that had it."""
         self._warnings: dict[str, None] = {}
 
     def add(
@@ -50,39 +66,43 @@ class Results:
         mean: float | None = None,
         best: float | None = None,
         handle: str | None = None,
+        origin: Hashable = None,
+        quantiles: Sequence[float] = (),
         **more: Any,
     ) -> None:
-        """A measurement, with the statistics that the harness states. `more` holds keys of a case in results.json."""
-        data = {"name": self._claim(name), "value": value, "unit": unit, "samples": samples, **more}
-        if data.get("full_name") == name:
-            del data["full_name"]
-        # A secondary metric is found, and run again, as its benchmark is.
-        if more.get("metric") and (data["name"], None) in self._cases:
-            main, _ = self._cases[data["name"], None][0]
+        """A measurement, with the statistics that the harness states. `more` holds keys of a case in results.json.
+
+        `quantiles` are single readings of the clock, such as the shortest and the longest. They show its resolution.
+        """
+        own_name = self._last_named(name) if more.get("metric") else self._claim(name, origin)
+        self._format_of[own_name] = self.format
+        data = {"name": own_name, "value": value, "unit": unit, "samples": samples, **more}
+        if full_name := data.get("full_name"):
+            data["full_name"] = None if full_name == name else full_name + own_name.removeprefix(self._own_name(name))
+        # A secondary metric has the identity of its benchmark.
+        if more.get("metric") and (own_name, None) in self._cases:
+            main, _ = self._cases[own_name, None][0]
             data |= {"version": main.version, "full_name": main.full_name, "former_names": main.former_names}
             handle = main.handle
         case = Case.from_dict(data, handle=handle)
-        if mean is not None and mean != value:
-            case = replace(case, mean=_stated(unit, {"mean": mean})["mean"])
         repeats = self._cases.setdefault(case.key, [])
         if repeats and units.factor(case.unit, repeats[0][0].unit) is None:
             both = f"{quote(repeats[0][0].unit)} and in {quote(case.unit)}"
             raise GateError(f"{quote(label(*case.key))} is given in {both}; give each measurement its own name")
-        keeps_its_value = case.value and not self._statistic
-        stated = {} if keeps_its_value else _stated(unit, {"median": median, "mean": mean, "min": best})
-        repeats.append((case, stated))
+        repeats.append((case, Stated.of(unit, median, mean, best, quantiles)))
         check_count(len(self._cases) + len(self._failures))
 
     def secondary(self, name: str, metric: str, value: object, unit: str, **more: Any) -> None:
-        """A further metric. Counters may be NaN or negative by design, so that is a warning, and the case is absent."""
+        """A further metric of the last benchmark of this name. A counter may be NaN or negative; it is left out."""
         if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < fields.MAX_VALUE:
             self.add(name, value, unit, metric=metric, **more)
         elif value is not None:
             self.warn(f"{quote(label(name, metric))} is left out: {quote(value)} is not a measurement")
 
-    def fail(self, name: str, error: str, params: Mapping[str, Any] | None = None) -> None:
-        """A benchmark that failed. That outweighs any repetition of it that did not."""
-        case = Case.from_dict({"name": self._claim(name), "error": error.strip() or "failed", "params": params})
+    def fail(self, name: str, error: str, params: Mapping[str, Any] | None = None, *, origin: Hashable = None) -> None:
+        """A benchmark that failed. It counts as failed even if other repetitions of it succeeded."""
+        case = Case.from_dict({"name": self._claim(name, origin), "error": error.strip() or "failed", "params": params})
+        self._format_of[case.name] = self.format
         self._failures.setdefault(case.name, case)
         check_count(len(self._cases) + len(self._failures))
 
@@ -112,10 +132,10 @@ class Results:
 
     def has(self, name: str) -> bool:
         """Whether this benchmark has a main measurement already."""
-        return (self._own_name(name), None) in self._cases
+        return (self._last_named(name), None) in self._cases
 
     def on(self, model: str, count: str = "", system: str = "") -> None:
-        """Name the machine by its processor, which outlasts a host name."""
+        """Name the machine by its processor. Host names change from job to job."""
         if not (name := " ".join(model.split())[:200]):
             return
         if count.isdecimal():
@@ -138,12 +158,12 @@ class Results:
                 self.time = datetime.fromtimestamp(time / 1000 if time > _MILLISECONDS_FROM else time, UTC)
 
     def run(self) -> Run:
-        """All of it, checked."""
+        """Everything that was added, as a checked Run."""
         chooser = Chooser(self._statistic)
         measured = [_one_case(repeats, chooser) for key, repeats in self._cases.items() if key[0] not in self._failures]
-        # When a twin comes or goes, a number may stand for another benchmark, so the values are not comparable.
-        twins = places(self._harness_of)
-        measured = [replace(case, version=twins[case.name]) if case.name in twins else case for case in measured]
+        # When a benchmark of the same name comes or goes, `#2` may mean another one, so the values are not comparable.
+        numbered = places(self._format_of)
+        measured = [_with_place(case, numbered[case.name]) if case.name in numbered else case for case in measured]
         skipped = [name for name in self.skipped if not self.has(name) and name not in self._failures]
         run = Run.from_dict(
             {
@@ -157,17 +177,30 @@ class Results:
                 "time": self.time,
             }
         )
-        harness, *others = dict.fromkeys(self._harness_of.values())
-        return replace(run, log=tuple(self.log), program=self.program, harness=None if others else harness or None)
+        first, *others = dict.fromkeys(self._format_of.values())
+        return replace(run, log=tuple(self.log), program=self.program, harness=None if others else first or None)
 
     def _own_name(self, name: str) -> str:
-        """Two harnesses that use one name do not measure one thing."""
-        return name if self._harness_of.get(name, self.harness) == self.harness else f"{name} ({self.harness})"
+        """Two formats that use one name do not measure the same thing."""
+        return name if self._format_of.get(name, self.format) == self.format else f"{name} ({self.format})"
 
-    def _claim(self, name: str) -> str:
+    def _last_named(self, name: str) -> str:
         name = self._own_name(name)
-        self._harness_of[name] = self.harness
-        return name
+        return self._latest.get(name, name)
+
+    def _claim(self, name: str, origin: Hashable) -> str:
+        """The name under which a benchmark's main result is kept."""
+        name = self._own_name(name)
+        claimed = self._by_origin.get((name, origin))
+        while claimed is None:
+            self._uses[name] += 1
+            candidate = name if self._uses[name] == 1 else f"{name} #{self._uses[name]}"
+            if (candidate, None) not in self._cases and candidate not in self._failures:
+                claimed = candidate
+        if origin is not None:
+            self._by_origin[name, origin] = claimed
+        self._latest[name] = claimed
+        return claimed
 
 
 def check_count(cases: int) -> None:
@@ -176,24 +209,46 @@ def check_count(cases: int) -> None:
         raise GateError(f"there are more cases than the limit of {MAX_CASES:,}; split them into suites")
 
 
-def _stated(unit: str, given: Mapping[Statistic, float | None]) -> Stated:
-    _, scale = units.spelling(unit)
-    return {key: fields.number(value, f"the {key}") * scale for key, value in given.items() if value is not None}
+def check_one_benchmark(name: str, values: Sequence[float], unit: str) -> None:
+    """Refuse repetitions that fall into two groups so far apart that they must be two benchmarks."""
+    ordered = sorted(filter(None, values))
+    quarter = -(-len(ordered) // 4)
+    for low, high in pairwise(ordered[max(quarter - 1, 0) : len(ordered) - quarter + 1]):
+        if high < _FAR_APART * low:
+            continue
+        # Many samples may mix quick and slow calls at random. Two benchmarks come one after the other, or in turns.
+        switches = sum((first >= high) != (second >= high) for first, second in pairwise(values))
+        if len(values) <= _FEW_SAMPLES or switches in (1, len(values) - 1):
+            raise GateError(
+                f"{quote(name)} is given as {f'{low:g} {unit}'.strip()} and as {f'{high:g} {unit}'.strip()}, too far "
+                "apart for repetitions of one benchmark; give each benchmark its own name, and leave out any warm-up"
+            )
+
+
+def _with_place(case: Case, place: str) -> Case:
+    return replace(case, version=f"{place}, {case.version}" if case.version else place)
 
 
 def _one_case(repeats: list[tuple[Case, Stated]], chooser: Chooser) -> Case:
     settled = [chooser.settle(case, stated) for case, stated in repeats]
-    return settled[0] if len(settled) == 1 else chooser.settle(_merged(settled), {})
+    return settled[0] if len(settled) == 1 else chooser.settle(_merged(settled), Stated())
 
 
 def _merged(repeats: list[Case]) -> Case:
     first = repeats[0]
     samples: list[float] = []
     references: list[float] = []
+    values: list[float] = []
+    means: list[float] = []
     for case in repeats:
         scale = units.factor(case.unit, first.unit) or 1.0
         samples += [value * scale for value in case.samples or (case.value or 0.0,)]
+        values.append((case.value or 0.0) * scale)
+        means.append((case.mean or case.value or 0.0) * scale)
         if case.reference:
             references.append(case.reference.value * scale)
+    if not first.metric:
+        check_one_benchmark(first.name, values, first.unit)
+    mean = sum(means) / len(means) if any(case.mean for case in repeats) else None
     reference = first.reference and Side(median(references), tuple(references), first.reference.name)
-    return replace(first, value=median(samples), samples=tuple(samples), reference=reference, printed=None, mean=None)
+    return replace(first, value=median(samples), samples=tuple(samples), reference=reference, printed=None, mean=mean)

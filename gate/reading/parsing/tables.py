@@ -8,17 +8,16 @@ from gate.model import GateError, fields
 from gate.model.errors import located, quote
 from gate.reading.parsing import numerals
 from gate.reading.parsing.log import Log
-from gate.reading.parsing.regexes import Regex
 from gate.reading.parsing.results import check_count
 from gate.reading.parsing.text import is_logging
 
 NAME_COLUMNS = ("name", "benchmark", "case", "test")
 SEPARATORS = ",;\t"
 
-_MEASURED = Regex(r"(?i)value|mean|time|score|median|avg|average")
+_MEASURED = r"(?i)value|mean|time|score|median|avg|average"
 """Every known header has one of these words, and a column with one holds measurements."""
-_QUANTITY = Regex(rf"([-+−]?[0-9.,][0-9.,_'’\s]*+(?:[eE][-+]?[0-9]++)?|{numerals.NUMBER})\s*+(\D.*)?")
-_NUMBER = Regex(numerals.NUMBER)
+_QUANTITY = rf"([-+−]?[0-9.,][0-9.,_'’\s]*+(?:[eE][-+]?[0-9]++)?|{numerals.NUMBER})\s*+(\D.*)?"
+_NUMBER = numerals.NUMBER
 _NEVER_CLOSED = "a quotation mark is never closed; check that the file is whole"
 
 OwnerOf = Callable[[Set[str]], str | None]
@@ -100,7 +99,7 @@ def find(log: Log, owner_of: OwnerOf) -> list[Table]:
             readers[-1].read(line)
     tables = [reader.table for reader in readers]
     for table in tables:
-        measured = [key for key in table.columns if _MEASURED.search(key)]
+        measured = [key for key in table.columns if re.search(_MEASURED, key)]
         cells = {row.get(key, "") for row in table.rows for key in measured}
         table.mark = numerals.decimal_mark(split_quantity(cell)[0] for cell in cells)
     return tables
@@ -108,12 +107,12 @@ def find(log: Log, owner_of: OwnerOf) -> list[Table]:
 
 def split_quantity(cell: str) -> tuple[str, str]:
     """The digits of a cell, and the unit after them."""
-    match = _QUANTITY.fullmatch(cell)
+    match = re.fullmatch(_QUANTITY, cell)
     return (match[1].strip(), match[2] or "") if match else (cell, "")
 
 
 def _header(line: str, log: Log, owner_of: OwnerOf) -> Table | None:
-    if not _MEASURED.search(line):
+    if not re.search(_MEASURED, line):
         return None
     for separator in SEPARATORS:
         if separator in line:
@@ -148,7 +147,7 @@ class _RowReader:
         """Add the row that begins on this line, if one does."""
         table, row = self.table, Row()
         row.line = table.log.line or 0
-        if line.startswith("# ") or (is_logging(line) and not self._has_measurement(line)):
+        if self._is_comment(line) or (is_logging(line) and not self._has_measurement(line)):
             return
         cells = _cells(self._from(line), table.separator)
         if not any(cells):
@@ -179,6 +178,14 @@ class _RowReader:
         self.table.log.line = start
         raise GateError(_NEVER_CLOSED)
 
+    def _is_comment(self, line: str) -> bool:
+        """A benchmark may be called `# of retries`. Its row has a cell for each column, and a number."""
+        if not line.startswith("# "):
+            return False
+        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=self.table.separator))]
+        measured = (cell for key, cell in zip(self.keys, cells, strict=False) if re.search(_MEASURED, key))
+        return not (self._is_whole(cells) and any(re.match(r"[-+.]?[0-9]", cell) for cell in measured))
+
     def _has_measurement(self, line: str) -> bool:
         """A benchmark may be called `ERROR handling`."""
         separator = self.table.separator
@@ -200,7 +207,7 @@ class _RowReader:
             return False
         # Prose has a space after its commas, and a harness's row has none.
         like_prose = not re.search(rf"{self.table.separator}\S", line)
-        if any(_NUMBER.fullmatch(cell) for cell in cells[1:]):
+        if any(re.fullmatch(_NUMBER, cell) for cell in cells[1:]):
             return self.table.owner == "csv" or not like_prose
         if len(cells) == 2 and not cells[1]:
             return True

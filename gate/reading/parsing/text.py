@@ -4,13 +4,15 @@ import io
 import re
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gate.model import GateError
 from gate.model.fields import MAX_BYTES
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_SIGNS = r"[±µ·×\u03bc\u03c3\u2000-\u2bff]+"
-"""What harnesses print around their numbers: these, two Greek letters, and Unicode's symbols and box lines."""
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+_ENCODINGS = ["utf_8", "cp1252", "latin_1", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 # Buildkite wraps its timestamps in an escape of the second kind.
 _ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([A-Z0-9])|\x0f"
 _DATE = r"\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d "
@@ -44,18 +46,17 @@ def decode(data: bytes, source: str) -> str:
     if data.startswith(b"\x1f\x8b"):
         data = _gunzip(data, source)
     _check_size(len(data), source)
-    text = data.decode("utf-8", "replace")
-    if not _is_utf_8(text):
-        # It takes a tenth of a small check to import.
-        from charset_normalizer import from_bytes
+    # Imported here, since the commands that read no file should not pay for it.
+    from charset_normalizer import from_bytes
 
-        best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-        if best is None and "\0" in text:
-            raise GateError(f"{source}: its text is cut off or damaged; save it again, as UTF-8")
-        text = str(best or text)
+    # Escape codes and box lines look like garbage to the library, so no amount of them may rule an encoding out.
+    matches = from_bytes(data, threshold=100.0, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    text = min(matches, key=_rank, default=None)
+    if text is None or _rank(text)[0]:
+        raise GateError(f"{source}: its text is cut off or damaged; save it again, as UTF-8")
     # Windows adds a carriage return to a line that has one already.
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    return newlines.decode(text.replace("\r\r\n", "\n"), final=True).replace("\ufeff", "")
+    return newlines.decode(str(text).replace("\r\r\n", "\n"), final=True).replace("\ufeff", "")
 
 
 def clean(text: str) -> str:
@@ -64,7 +65,7 @@ def clean(text: str) -> str:
         text = re.sub(_ESCAPES, "", text)
     if re.search(r":\d\d:\d\d", text):
         text = _without_stamps(f"\n{text}")[1:]
-    return text if text.isascii() else re.sub(r"[^\x00-\x7f]{2,}", _restored_signs, text)
+    return text
 
 
 def is_logging(line: str) -> bool:
@@ -72,19 +73,9 @@ def is_logging(line: str) -> bool:
     return bool(re.match(_LOGGED, line))
 
 
-def _is_utf_8(text: str) -> bool:
-    """A few stray bytes in a log must not change every name in it."""
-    stray = text.count("\ufffd")
-    return "\0" not in text and (not stray or len(text) - len(text.encode("ascii", "ignore")) >= 2 * stray)
-
-
-def _restored_signs(garbled: re.Match[str]) -> str:
-    """PowerShell decodes a program's UTF-8 with the console's code page before it saves it. Letters are left alone."""
-    for code_page in ("cp437", "cp850", "cp1252"):
-        signs = garbled[0].encode(code_page, "replace").decode("utf-8", "replace")
-        if re.fullmatch(_SIGNS, signs):
-            return signs
-    return garbled[0]
+def _rank(match: "CharsetMatch") -> tuple[bool, int]:
+    """The library prefers what reads like prose, and would take `μs` for `Î¼s`. Our order decides, except in UTF-16."""
+    return "\0" in str(match)[:100], min(_ENCODINGS.index(match.encoding), _ENCODINGS.index("utf_16"))
 
 
 def _without_stamps(text: str) -> str:

@@ -6,15 +6,14 @@ from dataclasses import dataclass, field
 from gate.reading.formats.catch2.benchmark import CRASH, Benchmark, add
 from gate.reading.parsing.log import Log, Waiting, unreadable
 from gate.reading.parsing.numerals import NUMBER, number
-from gate.reading.parsing.regexes import Regex
 from gate.reading.parsing.results import Results
 from gate.reading.parsing.text import is_logging
 
 _TIME = rf"({NUMBER}) (ns|us|µs|μs|ms|s|m)"
-_HEAD = Regex(r"benchmark name ++(samples) ++iterations ++(\w++)")
-_FIRST_ROW = Regex(rf"(?:^| )[0-9]++ ++[0-9]++ ++{_TIME}$")
-_TIMES = Regex(rf"(?:^| ){_TIME} ++{_TIME} ++{_TIME}$")
-_LIKE_A_ROW = Regex(r"\s{20}.*[0-9] [num]?s\b|.*\S {3,}+[0-9]++ {3,}+[0-9]")
+_HEAD = r"benchmark name ++(samples) ++iterations ++(\w++)"
+_FIRST_ROW = rf"(?:^| )[0-9]++ ++[0-9]++ ++{_TIME}$"
+_TIMES = rf"(?:^| ){_TIME} ++{_TIME} ++{_TIME}$"
+_LIKE_A_ROW = r"\s{20}.*[0-9] [num]?s\b|.*\S {3,}+[0-9]++ {3,}+[0-9]"
 
 
 @dataclass(slots=True)
@@ -36,7 +35,7 @@ def read(log: Log, out: Results) -> None:
     table, path, boxed, heading = None, list[str](), list[str](), list[str]()
     for raw in log.lines(strip=False):
         line = raw.rstrip()
-        if head := _HEAD.match(line):
+        if head := re.match(_HEAD, line):
             # Without analysis there is one line for each benchmark, and the headings stand to the right.
             analysed = head[2] != "mean"
             table = _Table(path, head.start(1) - (2 if analysed else 7), analysed)
@@ -51,7 +50,7 @@ def read(log: Log, out: Results) -> None:
             name = table.waiting.name if table and table.waiting else " / ".join(path) or "Catch2"
             found.append(Benchmark(path, name, log.line, error=CRASH))
             table = None
-        elif not is_logging(line) or _FIRST_ROW.search(line):
+        elif not is_logging(line) or re.search(_FIRST_ROW, line):
             boxed.append(line)
             if table and (benchmark := _read_row(raw, table, log)):
                 found.append(benchmark)
@@ -68,7 +67,7 @@ def _read_row(raw: str, table: _Table, log: Log) -> Benchmark | None:
         name = table.waiting.name if table.waiting else _name(last, raw, table)
         table.waiting = None
         return Benchmark(table.path, name, log.line, error=error.removesuffix(")") or "failed")
-    if times := _TIMES.search(line):
+    if times := re.search(_TIMES, line):
         waiting, due = table.waiting, table.deviation_due
         table.waiting, table.deviation_due = None, bool(waiting)
         table.above.clear()
@@ -77,13 +76,13 @@ def _read_row(raw: str, table: _Table, log: Log) -> Benchmark | None:
             return Benchmark(table.path, name, log.line, number(times[1]), _unit(times[2]))
         if not due:
             raise unreadable(line, "Catch2")
-    elif row := _FIRST_ROW.search(line):
+    elif row := re.search(_FIRST_ROW, line):
         log.check_not_waiting(table.waiting, "Catch2")
         name = _name(line[: row.start()], raw, table)
         if not table.analysed:
             return Benchmark(table.path, name, log.line, number(row[1]), _unit(row[2]))
         table.waiting = Waiting(name, log.line, line)
-    elif _LIKE_A_ROW.match(line):
+    elif re.match(_LIKE_A_ROW, line):
         raise unreadable(line, "Catch2")
     elif line:
         table.above.append(raw)
@@ -129,7 +128,7 @@ def _check_ending(log: Log, table: _Table | None, out: Results) -> None:
     if out.failed:
         return
     if summary and "failed" in summary[0].replace("failed as expected", ""):
-        out.warn(f"Catch2 reports failures, so some benchmarks may not have run: {summary[0]}")
+        out.fail("Catch2", f"a test case failed, so some benchmarks may not have run: {summary[0]}")
     elif not summary and (not table or table.deviation_due or table.above):
         raise log.ends_early("inside a test case")
     elif not summary:

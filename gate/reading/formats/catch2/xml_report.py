@@ -1,34 +1,34 @@
 """Catch2's XML reporter."""
 
+import re
+from itertools import takewhile
 from xml.parsers import expat
 
 from gate.model import GateError
-from gate.model.errors import quote
 from gate.reading.formats.catch2.benchmark import CRASH, Benchmark, add
 from gate.reading.parsing.documents import MAX_DEPTH, TOO_DEEP
 from gate.reading.parsing.log import Log
 from gate.reading.parsing.numerals import number
-from gate.reading.parsing.regexes import Regex
 from gate.reading.parsing.results import Results
 
-_START = Regex(r"<(Catch2TestRun|Catch)[\s>]")
+_START = r"<(Catch2TestRun|Catch)[\s>]"
 
 
 def read(log: Log, out: Results) -> None:
     """Parsing starts at the root element. No DTD before it is seen, so no entity can be defined or expanded."""
     found: list[Benchmark] = []
     text, position, line = log.text, 0, 0
-    while start := _START.search(text, position):
+    while start := re.compile(_START).search(text, position):
         line += text.count("\n", position, start.start())
         position = text.find(closing := f"</{start[1]}>", start.start())
         position = len(text) if position < 0 else position + len(closing)
-        found += _parse(text[start.start() : position], line, log, out)
+        found += _parse(text[start.start() : position], line, log)
         line += text.count("\n", start.start(), position)
     log.line = None
     add(found, out)
 
 
-def _parse(document: str, lines_before: int, log: Log, out: Results) -> list[Benchmark]:
+def _parse(document: str, lines_before: int, log: Log) -> list[Benchmark]:
     parser = expat.ParserCreate()
     found: list[Benchmark] = []
     stack: list[tuple[str, str]] = []
@@ -51,8 +51,9 @@ def _parse(document: str, lines_before: int, log: Log, out: Results) -> list[Ben
             found[-1].value = number(attributes.get("value", ""))
         elif inside and tag == "failed":
             found[-1].error = attributes.get("message") or "failed"
-        elif tag == "OverallResult" and attributes.get("success") == "false" and not (found and found[-1].error):
-            out.warn(f"The test case {quote(stack[-2][1])} failed, so some of its benchmarks may not have run")
+        elif tag == "OverallResult" and attributes.get("success") == "false" and not _has_failed(stack, found):
+            failure = "the test case failed, so some of its benchmarks may not have run"
+            found.append(Benchmark([], stack[-2][1] or "Catch2", log.line, error=failure))
 
     parser.StartElementHandler = enter
     parser.EndElementHandler = lambda _: stack.pop()
@@ -63,3 +64,11 @@ def _parse(document: str, lines_before: int, log: Log, out: Results) -> list[Ben
         cause = expat.ErrorString(error.code)
         raise GateError(f"the XML is cut off or damaged ({cause}); have Catch2 write it to a file with --out") from None
     return found
+
+
+def _has_failed(stack: list[tuple[str, str]], found: list[Benchmark]) -> bool:
+    """Whether the failure of the current test case is known already, or the result belongs to no test case."""
+    if len(stack) < 2:
+        return True
+    in_test_case = takewhile(lambda benchmark: benchmark.test_case == stack[-2][1], reversed(found))
+    return any(benchmark.error for benchmark in (*found[-1:], *in_test_case))

@@ -10,7 +10,7 @@ from gate.model.errors import quote
 Match = regex.Match[str]
 
 _SECONDS_PER_LINE = 2.0
-"""A sound pattern needs a twentieth of this on the longest line that is read."""
+"""A reasonable pattern needs a twentieth of this on the longest line that is read."""
 _SECONDS_PER_CHARACTER = 20e-6
 """Over a whole log, a pattern may take this on top. That stops one that is nearly as slow on every line."""
 
@@ -22,7 +22,7 @@ class BoundedRegex:
         try:
             self._compiled = regex.compile(pattern)
         except (regex.error, OverflowError, RecursionError) as error:
-            raise GateError(f"`pattern` is not a regular expression ({error}); mend it in thresholds.yaml") from None
+            raise GateError(f"`pattern` is not a regular expression ({error}); correct it in thresholds.yaml") from None
         self.groups = self._compiled.groupindex.keys()
         self._seconds_left = _SECONDS_PER_LINE
 

@@ -10,9 +10,9 @@ from gate.model.reading import PLACEHOLDER, LinePattern
 from gate.reading.formats.pattern.bounded import BoundedRegex, Match
 from gate.reading.parsing.log import MAX_LINE, Log, at_line, unreadable
 from gate.reading.parsing.numerals import decimal_mark, number
-from gate.reading.parsing.results import Results, check_count
+from gate.reading.parsing.results import REPEATS, Results, check_count
 
-_BAD_VALUE = re.compile(r"(?i)(?<![\w.])(?:[-+]?(?:nan|inf(?:inity)?)(?=[mµμun]?s?\b)|[-−][0-9][0-9.]*+)")
+_BAD_VALUE = r"(?i)(?<![\w.])(?:[-+]?(?:nan|inf(?:inity)?)(?=[mµμun]?s?\b)|[-−][0-9][0-9.]*+)"
 
 
 class _Sample(NamedTuple):
@@ -24,7 +24,7 @@ class _Sample(NamedTuple):
 
 
 class _Finder:
-    """One pattern's way through the log."""
+    """Collects the matches of one pattern."""
 
     def __init__(self, pattern: LinePattern) -> None:
         self.pattern = pattern
@@ -39,7 +39,7 @@ class _Finder:
         self.without_heading: list[int] = []
         self.overlong: list[int] = []
         self.unreadable: tuple[int, str] | None = None
-        """The first line that would have matched with a sound value."""
+        """The first line that would have matched with a valid value."""
         self._above: dict[str, str] | None = None if self.heading else {}
         self._seen = Counter[tuple[str, str]]()
 
@@ -49,7 +49,7 @@ class _Finder:
             self._above = _groups(headings[0])
             self._seen.clear()
         matches = _matches(self.result, line)
-        if not matches and not self.unreadable and self._would_match_if_sound(line):
+        if not matches and not self.unreadable and self._would_match_if_valid(line):
             self.unreadable = line_number, line
         for match in matches:
             self.last_match = match
@@ -68,17 +68,17 @@ class _Finder:
                 return groups.get(group, "")
             return re.sub(PLACEHOLDER, lambda found: groups.get(found[1], ""), template).strip()
 
-        # A pattern is written for sound values, so it would pass over a minus.
+        # A pattern is written for valid values, so it would pass over a minus.
         if re.search(r"(?:^|[\s:=])[-−]$", match.string[: max(match.start("value"), 0)]):
             raise GateError("the value is negative; a measurement must be finite and not negative")
         pattern = self.pattern
         name, metric, unit = field(pattern.name, "name"), field(pattern.metric, "metric"), field(pattern.unit, "unit")
         return _Sample(line_number, name, metric, unit, groups.get("value", ""))
 
-    def _would_match_if_sound(self, line: str) -> bool:
-        if not _BAD_VALUE.search(line):
+    def _would_match_if_valid(self, line: str) -> bool:
+        if not re.search(_BAD_VALUE, line):
             return False
-        return any(self.result.matches(_BAD_VALUE.sub(sound, line)) for sound in ("1", "1.0"))
+        return any(self.result.matches(re.sub(_BAD_VALUE, valid, line)) for valid in ("1", "1.0"))
 
 
 _NEEDS_GROUPS = "set `pattern` in thresholds.yaml, with the groups (?P<name>...) and (?P<value>...)"
@@ -112,13 +112,19 @@ class Matches:
             for sample in finder.samples:
                 with at_line(sample.line):
                     value = number(sample.digits, mark)
-                    out.add(sample.name, value, sample.unit, metric=sample.metric, better=finder.pattern.better)
+                    out.add(
+                        sample.name,
+                        value,
+                        sample.unit,
+                        metric=sample.metric,
+                        better=finder.pattern.better,
+                        origin=REPEATS,
+                    )
             measured = {(sample.name, sample.metric) for sample in finder.samples}
             for sample in finder.warm_up:
                 if (sample.name, sample.metric) not in measured:
-                    out.fail(
-                        sample.name, f"every match is warm-up; run it longer, or lower `skip: {finder.pattern.skip}`"
-                    )
+                    error = f"every match is warm-up; run it longer, or lower `skip: {finder.pattern.skip}`"
+                    out.fail(sample.name, error, origin=REPEATS)
 
     def _note_overlong(self, line: str) -> bool:
         for finder in self._finders:
@@ -137,7 +143,7 @@ class Matches:
             problem = f"matches {shown}, but no line above it matches `under`"
             if not finder.samples and not finder.warm_up:
                 self._log.line = finder.without_heading[0]
-                raise GateError(f"it {problem}; mend `under` in thresholds.yaml")
+                raise GateError(f"it {problem}; correct `under` in thresholds.yaml")
             out.warn(f"Line {finder.without_heading[0]} is left out: it {problem}")
         if not finder.last_match:
             out.warn(f"No line matches the pattern {shown}")

@@ -8,21 +8,24 @@ from gate.model import GateError, LogLine, fields, units
 from gate.model.errors import quote
 from gate.reading.parsing.log import Log, unreadable
 from gate.reading.parsing.numerals import NUMBER, digits, number
-from gate.reading.parsing.regexes import Regex
-from gate.reading.parsing.results import Results
+from gate.reading.parsing.results import REPEATS, Results
+from gate.reading.protocol import Format, TextForm
 
-_MARK = Regex(r"^\s*+(?:[✔✅✓❌✗✖]\ufe0f?\s*+)*+")
+_MARK = r"^\s*+(?:[✔✅✓❌✗✖]\ufe0f?\s*+)*+"
 _SIDE = r"(?P<side>\w[^\s:]*+)"
 _UNIT = r"(?:[mµμun]?s\b)?"
-_LONG = Regex(
-    rf"{_SIDE} (?P<workload>.+?) time: (?P<mean>{NUMBER}) ?(?P<unit>{_UNIT}) \(= (?P<total>{NUMBER}) ?"
+_LONG = (
+    rf"(?:{_SIDE} )?(?P<workload>.+?) time: (?P<mean>{NUMBER}) ?(?P<unit>{_UNIT}) \(= (?P<total>{NUMBER}) ?"
     rf"(?P<total_unit>{_UNIT}) / (?P<count>[0-9]{{1,3}}(?:,[0-9]{{3}})++|[0-9]++)(?:, (?P<settings>.+)|\)?)"
 )
-_SHORT = Regex(rf"{_SIDE}: (?P<mean>{NUMBER}) ?(?P<unit>{_UNIT})")
-_MEMORY = Regex(rf"{_SIDE} GPU used \(rank (?P<rank>[0-9]++)[^)]*+\): (?P<mean>{NUMBER}) ?(?P<unit>[KMG]i?B)")
-_RATIO = Regex(rf"Relative speed: (?P<ratio>{NUMBER})(?: \(= (?P<above>[^/]++)/ (?P<below>[^)]++)\))?")
-_RESULT = Regex(r"Relative speed:|\w\S*+ (?:GPU used \(rank|(?>.+? time: )\S++ (?:\w++ )?\(=)")
+_SHORT = rf"{_SIDE}: (?P<mean>{NUMBER}) ?(?P<unit>{_UNIT})"
+_MEMORY = rf"{_SIDE} GPU used \(rank (?P<rank>[0-9]++)[^)]*+\): (?P<mean>{NUMBER}) ?(?P<unit>[KMG]i?B)"
+_RATIO = rf"Relative speed: (?P<ratio>{NUMBER})(?: \(= (?P<above>[^/]++)/ (?P<below>[^)]++)\))?"
+_RESULT = r"Relative speed:|\w\S*+ GPU used \(rank|\w(?>.*? time: )\S++ (?:\w++ )?\(="
+_UNNAMED = "_unnamed"
+"""The side of a line that names no framework. Its time is the project's own."""
 _CUT = "the log is cut off inside this block; check that the harness finished"
+_SIGN = r"^[^\w\n+]{0,20}+(?:Relative speed: |\w(?>[^\n]{0,2000}? time: )\S++ (?:\w++ )?\(=)"
 
 
 @dataclass(slots=True)
@@ -50,8 +53,8 @@ def read(log: Log, out: Results) -> None:
     # A comment that was copied from a browser has no-break spaces.
     lines = {}
     for line in log.lines(lambda line: " (= " in line):
-        lines[log.line or 0] = _MARK.sub("", line.replace("\u00a0", " "))
-    blocks, kept = _blocks(lines, log, out)
+        lines[log.line or 0] = re.sub(_MARK, "", line.replace("\u00a0", " "))
+    blocks, kept = _blocks(_with_sides(lines), log, out)
     if not blocks:
         return
     own = _own_side(blocks, log.reading.own, out)
@@ -59,12 +62,24 @@ def read(log: Log, out: Results) -> None:
     compared, marked = any(block.ratio for block in blocks), dict[int, LogLine]()
     for block in blocks:
         log.line = block.last_line
+        if block.times.keys() == {_UNNAMED}:
+            block.times = {own: block.times[_UNNAMED]}
         if own not in block.times or (compared and len(block.times) > 1 and not block.ratio):
             lacks = "its `Relative speed` line" if own in block.times else f"the time of {quote(own)}"
             raise GateError(f"the block {quote(block.name)} lacks {lacks}; check that the harness finished")
         marked |= _add(block, own, lines, out)
     log.line = None
     out.log += _log(blocks, lines, kept, marked)
+
+
+def _with_sides(lines: dict[int, str]) -> dict[int, str]:
+    """The lines, with a placeholder before each time that has no framework's name."""
+    timed = {at: match for at, line in lines.items() if (match := re.fullmatch(_LONG, line))}
+    unnamed = {at for at, match in timed.items() if not match["side"]}
+    # In a log that compares nothing, `bert base time:` beside `resnet50 time:` is a model, not a framework's model.
+    if unnamed and not any(line.startswith("Relative speed:") for line in lines.values()):
+        unnamed = set(timed)
+    return lines | {at: f"{_UNNAMED} {lines[at]}" for at in unnamed}
 
 
 def _blocks(lines: dict[int, str], log: Log, out: Results) -> tuple[list[_Block], set[int]]:
@@ -78,20 +93,20 @@ def _blocks(lines: dict[int, str], log: Log, out: Results) -> tuple[list[_Block]
             out.on(line.removeprefix("GPU Name:"))
             kept.add(at)
             continue
-        if (match := _LONG.fullmatch(line) or _SHORT.fullmatch(line)) and match["side"] in sides:
+        if (match := re.fullmatch(_LONG, line) or re.fullmatch(_SHORT, line)) and match["side"] in sides:
             name = _name(match) if "workload" in match.groupdict() else ""
             same = block and not block.ratio and (block.name == name if name else not block.workload)
             if not block or not same or match["side"] in block.times:
                 blocks.append(block := _Block(name or f"block {len(blocks) + 1}", name and match["workload"]))
             block.times[match["side"]] = _reading(match, at)
-        elif block and (match := _MEMORY.fullmatch(line)):
+        elif block and (match := re.fullmatch(_MEMORY, line)):
             metric = "memory" if match["rank"] == "0" else f"memory (rank {match['rank']})"
             block.memory.setdefault(metric, {})[match["side"]] = _reading(match, at)
-        elif match := _RATIO.fullmatch(line):
+        elif match := re.fullmatch(_RATIO, line):
             if not block or block.ratio or len(block.times) != 2:
                 raise GateError("`Relative speed` does not follow two times; check that the log is whole")
             block.ratio = _Reading(at, fields.number(number(match["ratio"]), "the ratio"), "", digits(match["ratio"]))
-        elif _RESULT.match(line) or (line.partition(" ")[0].rstrip(":") in sides and _has_value(line)):
+        elif re.match(_RESULT, line) or (line.partition(" ")[0].rstrip(":") in sides and _has_value(line)):
             raise unreadable(line, "the speed test")
         else:
             continue
@@ -109,10 +124,10 @@ def _sides(lines: dict[int, str], own: str | None) -> set[str]:
     """The names before the times. `Name: 3ms` is common in logs, so it counts only where a ratio follows it."""
     sides, recent = {own} if own else set(), list[str]()
     for line in lines.values():
-        if match := _LONG.fullmatch(line):
+        if match := re.fullmatch(_LONG, line):
             sides.add(match["side"])
             recent = [*recent[-1:], match["side"]]
-        elif match := _SHORT.fullmatch(line):
+        elif match := re.fullmatch(_SHORT, line):
             recent = [*recent[-1:], match["side"]] if match["unit"] or len(sides) < 2 else recent
         elif line.startswith("Relative speed:") and len(sides) < 2:
             sides.update(recent)
@@ -144,7 +159,7 @@ def _relative(block: _Block, side: str) -> float:
 
 
 def _divisor(block: _Block) -> str | None:
-    """The side whose time the printed ratio divides by, where the numbers show it."""
+    """The side by whose time the printed ratio divides, where the numbers show it."""
     if not block.ratio:
         return None
     ratio = block.ratio.value
@@ -155,6 +170,8 @@ def _divisor(block: _Block) -> str | None:
 def _own_side(blocks: list[_Block], own: str | None, out: Results) -> str:
     sides = list(dict.fromkeys(side for block in blocks for side in block.times))
     listed = " or ".join(map(quote, sides[:5]))
+    if sides == [_UNNAMED]:
+        return own or _UNNAMED
     if own:
         if own not in sides:
             raise GateError(f"`own` is {quote(own)}, which has no time in this log; set it to {listed}")
@@ -205,7 +222,7 @@ def _add(block: _Block, own: str, lines: dict[int, str], out: Results) -> dict[i
             printed["relative_speed"] = _plain(block.ratio.printed)
             marked[block.ratio.line] = LogLine(lines[block.ratio.line], block.name, None, "relative_speed")
         reference = next(({"name": n, "value": r.value, "unit": r.unit} for n, r in sides.items() if n != own), None)
-        out.add(block.name, mine.value, mine.unit, metric=metric, reference=reference, printed=printed)
+        out.add(block.name, mine.value, mine.unit, metric=metric, reference=reference, printed=printed, origin=REPEATS)
     return marked
 
 
@@ -224,3 +241,9 @@ def _log(blocks: list[_Block], lines: dict[int, str], kept: set[int], marked: di
         elif not line and at not in inside:
             gap = True
     return log
+
+
+FORMAT = Format(
+    "oneflow",
+    forms=(TextForm(("Relative speed: ", "(= "), _SIGN, read),),
+)
