@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from gate.model import Case, GateError, Record, Restart, Run, Side, fields
+from gate.model import Case, GateError, Measurement, Record, Restart, Run, fields
 from gate.model.errors import located, quote
 
 _RUN_KEYS = ("id", "time", "commit", "suite", "machine")
@@ -207,8 +207,8 @@ def _case(data: Mapping[str, Any]) -> Case:
     def text(key: str) -> str | None:
         return fields.optional_text(data.get(key), repr(key))
 
-    def side(key: str) -> Side | None:
-        return None if data.get(key) is None else Side(fields.number(data[key], repr(key)))
+    def side(key: str) -> Measurement | None:
+        return None if data.get(key) is None else Measurement(fields.number(data[key], repr(key)))
 
     if not (name := text("name")):
         raise GateError("a case has no 'name'; export the history again")

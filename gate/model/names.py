@@ -1,22 +1,9 @@
-"""The names under which a case may be found in another run, and the names of memory metrics."""
+"""The names under which a case may be found in another run."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from gate.model.case import Key
-
-_MEMORY_METRICS = frozenset(
-    (
-        "memory",
-        "allocations",
-        "gc.alloc.rate.norm",  # JMH
-        "allocs_per_iter",  # Google Benchmark
-        "max_bytes_used",
-        "dhat.total_bytes",  # Gungraun
-        "dhat.total_blocks",
-        "dhat.at_t_gmax_bytes",
-    )
-)
 
 _Name = TypeVar("_Name")
 _Claimant = TypeVar("_Claimant")
@@ -30,11 +17,6 @@ class Names(NamedTuple):
     """As thresholds.yaml says."""
     former_names: Sequence[str]
     """As its reader guesses."""
-
-
-def is_memory(metric: str | None) -> bool:
-    """Whether a secondary metric measures memory or counts allocations. OneFlow has one for each rank."""
-    return metric in _MEMORY_METRICS or (metric or "").startswith("memory (rank ")
 
 
 def undisputed(claims: Iterable[tuple[_Name, _Claimant]]) -> dict[_Name, _Claimant]:

@@ -7,9 +7,9 @@ import pytest
 
 from gate import Thresholds
 from gate.model import GateError
-from gate.model.names import is_memory
 from gate.model.pairing import pair
 from gate.model.reading import Reading
+from gate.thresholds.rules import is_memory
 from tests.readers.support import SAMPLES, find, go, mains, parse, sample
 
 HEAD = "     name       hz     min     max    mean     p75     p99    p995    p999     rme  samples\n"

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 from gate.model import Direction, fields
-from gate.model.names import is_memory
 from gate.reading.parsing.console import Quantity, note_rounding
 from gate.reading.parsing.log import Log, unreadable
 from gate.reading.parsing.node import Node
@@ -117,7 +116,7 @@ def _add(name: str, origin: Hashable, row: Node, aggregates: dict[str, Node], ou
 
 def _direction(counter: str) -> Direction | None:
     """The file gives a counter no unit, so only its name can tell."""
-    if is_memory(counter):
+    if counter in ("allocs_per_iter", "max_bytes_used"):
         return "lower"
     return "higher" if counter not in _RATES and counter.endswith(("_per_second", "/s", "/sec")) else None
 

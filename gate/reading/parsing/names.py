@@ -25,7 +25,7 @@ def with_full_names(pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
 
 def path_endings(paths: Iterable[str], at_least: int = 1) -> dict[str, str]:
     """For each path, its shortest ending that no other path has. The start of a path differs between machines."""
-    waiting, endings = {path: re.split(r"[/\\]", path) for path in paths}, {}
+    waiting, endings = {path: re.split(r"[/\\]", path) for path in paths}, dict[str, str]()
     for length in range(at_least, max(map(len, waiting.values()), default=0) + at_least):
         candidates = {path: "/".join(parts[-length:]) for path, parts in waiting.items()}
         uses = Counter(candidates.values())

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import pairwise
+from statistics import median
 from typing import Any
 
-from gate.model import Case, GateError, Key, LogLine, Run, Side, fields, label, units
-from gate.model.case import median
+from gate.model import Case, GateError, Key, LogLine, Measurement, Run, fields, label, units
 from gate.model.errors import quote
 from gate.model.reading import Statistic
 from gate.model.run import MAX_CASES
@@ -250,5 +250,5 @@ def _merged(repeats: list[Case]) -> Case:
     if not first.metric:
         check_one_benchmark(first.name, values, first.unit)
     mean = sum(means) / len(means) if any(case.mean for case in repeats) else None
-    reference = first.reference and Side(median(references), tuple(references), first.reference.name)
+    reference = first.reference and Measurement(median(references), tuple(references), first.reference.name)
     return replace(first, value=median(samples), samples=tuple(samples), reference=reference, printed=None, mean=mean)

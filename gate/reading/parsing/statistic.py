@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import median
 from typing import NamedTuple, Self
 
-from gate.model import Case, Side, fields, units
-from gate.model.case import median
+from gate.model import Case, Measurement, fields, units
 from gate.model.errors import quote
 from gate.model.reading import Statistic
 from gate.reading.parsing import ticks
@@ -84,7 +84,7 @@ class Chooser:
             self._lacking.append(case.name)
         return own_value
 
-    def _settle_side(self, side: Side | None, case: Case) -> Side | None:
+    def _settle_side(self, side: Measurement | None, case: Case) -> Measurement | None:
         if not side or not side.samples:
             return side
         value = _of_samples(self.wanted, side.samples, case) if self.wanted else side.value
