@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Function:
-    """A function that gained time of its own."""
+    """A function that gained time: the project's in its own lines, or a library's with all that it calls."""
 
     function: str
     file: str | None
@@ -40,4 +40,4 @@ class Profile:
     frames: tuple[Frame, ...] = ()
     """Depth first."""
     note: str | None = None
-    """Why no function is named: the profiler failed, or the difference is within its noise."""
+    """Why no function is named, or else what to know about those that are."""

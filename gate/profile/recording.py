@@ -1,78 +1,120 @@
 """Profiles slower cases on both sides. Whatever goes wrong here becomes a note, and never changes a verdict."""
 
 import math
-import tempfile
-from collections.abc import Mapping
-from contextlib import ExitStack, closing
-from pathlib import Path
+import time
+from collections.abc import Mapping, Sequence
 
 from gate.git import Repository
 from gate.measure.sides import Side
-from gate.model import Case, units
 from gate.model.profile import Profile
 from gate.model.rounds import CaseId
-from gate.profile import tuning
+from gate.profile import run, tuning
 from gate.profile.difference import Difference, Slowdown
-from gate.profile.profilers import criterion_launch, go, google_benchmark_launch, hyperfine_launch, pytest_benchmark
-from gate.profile.profilers.perf import NoProfileError, Recorder, Recording, with_perf
-from gate.profile.profilers.protocol import Turn
-from gate.profile.site import TreeSite
+from gate.profile.profilers import go, jvm, node, perf, python
+from gate.profile.profilers.protocol import NoProfileError, Profiler
+from gate.profile.sources import Sources
 from gate.status import note
 
-MOST_CASES = 3
-_PROFILERS = {
-    "pytest-benchmark": pytest_benchmark.profiler,
-    "go": go.profiler,
-    "criterion": with_perf(criterion_launch.prepare),
-    "google-benchmark": with_perf(google_benchmark_launch.prepare),
-    "hyperfine": with_perf(hyperfine_launch.prepare, passing_over="hyperfine"),
-}
+# Where two find a cause, the earlier one counts: a script often only starts or calls the code that does the work.
+_PROFILERS = (go.PROFILER, perf.PROFILER, jvm.PROFILER, node.PROFILER, python.PROFILER)
+_NO_TIME = "too little time was left; raise --max-time"
+_NOTHING_SEEN = "no profiler saw the project's own code run"
+_RUN_SHARE = 0.35
+"""Of the time that is left, the most for one run. The rest is for the other side, and for reading both."""
+_LEAST_SECONDS = 1.0
 
 
 def profiles(
     repository: Repository, base: Side, head: Side, slower: Mapping[CaseId, Slowdown], seconds: float | None
 ) -> dict[CaseId, Profile]:
-    """The profile of the few cases whose time grew most. `seconds` is the time that is left for this."""
+    """The profiles of the few cases whose time grew most. `seconds` is the time that is left for this."""
     timed = [id_ for id_ in slower if id_.metric is None and 0 < slower[id_].change < math.inf]
-    worst = sorted(timed, key=lambda id_: -slower[id_].change)[:MOST_CASES]
+    worst = sorted(timed, key=lambda id_: -slower[id_].change)[: tuning.MOST_CASES]
+    deadline = time.monotonic() + (tuning.DEFAULT_SECONDS if seconds is None else seconds)
+    sources = {side: Sources(side.tree) for side in (base, head)}
     found = {}
-    with ExitStack() as stack:
-        recorders: dict[Side, Recorder] = {}
-        for id_ in worst:
-            note(f"profiling {id_.name}")
-            try:
-                if not (profiler := _PROFILERS.get(head.runs[0].harness or "")):
-                    raise NoProfileError("no profiler is known for this harness")
-                for side in {base, head} - recorders.keys():
-                    recorders[side] = profiler(stack.enter_context(closing(TreeSite(side.launch.plan, side))))
-                found[id_] = _profile(repository, id_, base, head, recorders, slower[id_])
-            except Exception as error:  # A profiler's output is a stranger's, and any fault in it may show here.
-                found[id_] = Profile(note=f"none was taken, as {error}.")
+    for index, id_ in enumerate(worst):
+        note(f"profiling {id_.name}")
+        fair_seconds = (deadline - time.monotonic()) / (len(worst) - index)
+        try:
+            found[id_] = _Case(repository, base, head, sources, id_, slower[id_], deadline).profile(fair_seconds)
+        except NoProfileError as error:
+            found[id_] = Profile(note=f"none was taken, as {error}.")
+        except Exception as error:
+            # The user's code can write anything into a recording, so the error's text may hold a secret.
+            found[id_] = Profile(note=f"none was taken, as profiling failed with {type(error).__name__}.")
     return found
 
 
-def _profile(
-    repository: Repository, id_: CaseId, base: Side, head: Side, recorders: Mapping[Side, Recorder], slower: Slowdown
-) -> Profile:
-    """Record both sides until a function stands out, or long enough to say that none does."""
-    difference = Difference(repository, base.tree, head.tree, slower)
-    for recordings in range(1, tuning.RECORDINGS[1] + 1):
-        difference.add(*(_record(recorders[side], side, id_) for side in (base, head)))
-        if recordings >= tuning.RECORDINGS[0] and difference.is_explained():
-            break
-    return difference.profile()
+class _Case:
+    """Records one case on both sides in turn."""
 
+    def __init__(
+        self,
+        repository: Repository,
+        base: Side,
+        head: Side,
+        sources: Mapping[Side, Sources],
+        id_: CaseId,
+        slower: Slowdown,
+        deadline: float,
+    ) -> None:
+        self._base, self._head, self._sources, self._id, self._deadline = base, head, sources, id_, deadline
+        self._differences = {each: Difference(repository, sources[base], sources[head], slower) for each in _PROFILERS}
+        self._recorded: list[Profiler] = []
+        """Those that have recordings of both sides, the one that saw most work first."""
+        self._run_seconds = tuning.RUN_SECONDS if run.is_narrowed(head, id_) else math.inf
 
-def _record(recorder: Recorder, side: Side, id_: CaseId) -> Recording:
-    case, seconds = side.cases[id_], tuning.RECORDING_SECONDS
-    with tempfile.TemporaryDirectory(prefix="speed-gate-") as scratch:
-        recording = recorder(case, Turn(seconds, calls_in(seconds, case), Path(scratch)))
-    if not sum(recording.weights.values()):
-        raise NoProfileError("the profiler saw no time spent in any function")
-    return recording
+    def profile(self, fair_seconds: float) -> Profile:
+        """Record until a function stands out. The first pair may take more than the case's fair share of the time."""
+        start = time.monotonic()
+        self._first_pair()
+        for pairs in range(1, tuning.RECORDINGS[1]):
+            taken = time.monotonic() - start
+            enough = pairs >= tuning.RECORDINGS[0] or (pairs > 1 and taken > tuning.QUICK_SECONDS)
+            if (enough and self._best().is_explained) or taken * (pairs + 1) / pairs > fair_seconds:
+                break
+            try:
+                self._add(self._record(self._head, self._recorded))
+            except NoProfileError:
+                break
+        return self._best().profile()
 
+    def _first_pair(self) -> None:
+        """The head runs under all profilers, which shows the runtimes that do the project's work."""
+        head = self._record(self._head, _PROFILERS)
+        if not head.recordings and head.was_stopped and self._run_seconds < self._seconds_for_a_run():
+            # The command starts slowly, or its profiler saves only at a normal end.
+            self._run_seconds = math.inf
+            head = self._record(self._head, _PROFILERS)
+        work = {profiler: sum(recording.seconds.values()) for profiler, recording in head.recordings.items()}
+        self._recorded = [each for each in work if work[each] >= tuning.LEAST_WORK * max(work.values())]
+        self._recorded.sort(key=lambda each: -work[each])
+        self._add(head)
 
-def calls_in(seconds: float, case: Case) -> int:
-    """How many calls of the case take about that long."""
-    one_call = units.convert(case.value or 0.0, case.unit, "s")
-    return max(1, round(seconds / max(one_call, 1e-10))) if one_call else 1
+    def _add(self, head: run.Recorded) -> None:
+        """Record the base too, and compare the two."""
+        base = self._record(self._base, self._recorded) if head.recordings else head
+        both = [each for each in self._recorded if each in head.recordings and each in base.recordings]
+        if not both:
+            raise NoProfileError(_NO_TIME if base.was_stopped else next(iter(base.problems), _NOTHING_SEEN))
+        self._recorded = both
+        for each in both:
+            self._differences[each].add(base.recordings[each], head.recordings[each])
+
+    def _record(self, side: Side, profilers: Sequence[Profiler]) -> run.Recorded:
+        seconds = self._seconds_for_a_run()
+        if seconds < _LEAST_SECONDS:
+            raise NoProfileError(_NO_TIME)
+        if side is self._head:
+            # Both sides get the same time, so that they are stopped at the same point.
+            self._run_seconds = min(self._run_seconds, seconds)
+        limit = min(self._run_seconds, 2 * seconds)
+        return run.record(side, self._id, self._sources[side], profilers, limit, self._deadline)
+
+    def _seconds_for_a_run(self) -> float:
+        return (self._deadline - time.monotonic()) * _RUN_SHARE
+
+    def _best(self) -> Difference:
+        candidates = (self._differences[each] for each in _PROFILERS if each in self._recorded)
+        return next((each for each in candidates if each.is_specific), self._differences[self._recorded[0]])

@@ -1,7 +1,7 @@
-"""Which functions gained time, from profiles of two sides.
+"""Which functions gained time, from their shares of each side's profile.
 
-Two profiles' own clocks differ by as much as two runs do. Their shares do not, so the head's shares are scaled by the
-change that the rounds measured.
+Two profiles' clocks differ as much as two runs do, and a harness that runs for a set time gives both sides the same
+total. So only shares are compared, and sizes come from the slowdown that the rounds measured.
 """
 
 from typing import NamedTuple
@@ -12,31 +12,49 @@ from gate.profile import tuning
 from gate.stats.arrays import Bools, Floats
 from gate.stats.critical import student_critical
 
-
-class Gains(NamedTuple):
-    """For each function, its added time as a share of the base's whole time."""
-
-    added: Floats
-    clear: Bools
-    """It stands out of the profiles' noise, and is a fair part of the slowdown."""
+_SINGLE_RECORDING_FREEDOM = 10
 
 
-def gains(base: Floats, head: Floats, samples: tuple[float, float], scale: float, least_scale: float) -> Gains:
-    """Each table has a row of shares for each recording. `scale` is the head's whole time over the base's.
+class Shares(NamedTuple):
+    """One side's recordings."""
 
-    A gain must stand out even at `least_scale`, the low end of that scale's interval.
+    table: Floats
+    """A row for each recording, and a column for each function. Each row adds up to 1."""
+    samples: float
+    """In all rows together."""
+
+    @property
+    def mean(self) -> Floats:
+        """Each function's share."""
+        return np.asarray(self.table.mean(axis=0))
+
+    @property
+    def variance(self) -> Floats:
+        """Of the mean: what the recordings show, and at least what sampling alone would cause."""
+        mean, rows = self.mean, len(self.table)
+        # A function that was never sampled may still have had one sample's worth of time.
+        sampling = (mean * (1 - mean) + 1 / self.samples) / self.samples
+        shown = self.table.var(axis=0, ddof=1) if rows > 1 else (tuning.SINGLE_RECORDING_NOISE * mean) ** 2
+        return np.asarray(np.maximum(shown / rows, sampling))
+
+
+def gained(base: Shares, head: Shares, scale: float) -> Bools:
+    """Which functions clearly take more time, if the head's whole profile stands for `scale` times the base's time."""
+    freedom = len(base.table) + len(head.table) - 2 or _SINGLE_RECORDING_FREEDOM
+    error = np.sqrt(base.variance + head.variance * scale**2)
+    return np.asarray(head.mean * scale - base.mean > student_critical(freedom, tuning.GAIN_DOUBT) * error)
+
+
+def added_time(base: Floats, head: Floats, change: float, grew: Bools, suspects: Bools) -> Floats:
+    """Each function's added time as a share of the base's. Together they make up the measured `change`.
+
+    Start-up and the profiler's overhead make the slowdown in a profile differ from the measured one. The functions
+    that did not change show by how much: they shrink by the factor by which the whole grew.
     """
-    added = head.mean(axis=0) * scale - base.mean(axis=0)
-    least_added = head.mean(axis=0) * least_scale - base.mean(axis=0)
-    error = np.sqrt(_variance(base, samples[0]) + _variance(head, samples[1]) * least_scale**2)
-    critical = student_critical(len(base) + len(head) - 2, tuning.GAIN_DOUBT)
-    clear = (least_added > critical * error) & (added > tuning.LEAST_GAIN * abs(scale - 1))
-    return Gains(added, clear)
-
-
-def _variance(shares: Floats, samples: float) -> Floats:
-    """Of the mean share: what the recordings show, and at least what sampling alone would cause."""
-    mean = shares.mean(axis=0)
-    # A function that was never sampled may still have had a sample's worth of time.
-    sampling = (mean * (1 - mean) + 1 / samples) / samples
-    return np.asarray(np.maximum(shares.var(axis=0, ddof=1) / len(shares), sampling))
+    others = ~suspects & (head > 0)
+    if not grew.any() or not base[others].any():
+        return head * (1 + change) - base
+    ratios = base[others] / head[others]
+    typical = np.quantile(ratios, 0.5, weights=base[others], method="inverted_cdf")
+    scale = max(typical, base[~grew].sum() / head[~grew].sum())
+    return np.asarray((head * scale - base) / (scale - 1) * change)

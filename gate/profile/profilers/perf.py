@@ -1,80 +1,32 @@
-"""How a harness is profiled, and `perf`, which serves every native one."""
+"""Linux's perf, for the project's native executables and libraries."""
 
 import re
-import shutil
-from collections import Counter
-from collections.abc import Callable, Mapping
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
-from gate.model import Case, GateError
-from gate.profile.profilers.protocol import Launcher, Program, Site, Turn
+from gate.process import Program
+from gate.profile.profilers.protocol import NoProfileError, Place, Profiler, Recording, Session, Stack
+from gate.profile.sources import Sources
 
-_PERF_HERTZ = 1999
-_PERF_FRAME = re.compile(r"^\s+[0-9a-f]+ (.+?)(?:\+0x([0-9a-f]+))? \(([/\[].*)\)$", re.MULTILINE)
+_HERTZ = 499
+# Hosted runners have no hardware counters. Usual builds have no frame pointers, so perf copies the top of the stack.
+_RECORD = "perf", "record", "-q", "-e", "cpu-clock", "-F", str(_HERTZ), "--call-graph", "dwarf,8192", "-B", "-N"
+_HEADER = re.compile(r"\s*(\d+\.\d+):")
+_FRAME = re.compile(r"^\s+[0-9a-f]+ (.+?)(?:\+0x([0-9a-f]+))? \((/.*)\)$", re.MULTILINE)
 _SYMBOL = re.compile(r"^([0-9a-f]+) [tTwW] (.+)$", re.MULTILINE)
-# An address, the lines of any inlined functions, and last that of the function which holds them.
-_OUTERMOST_LINE = re.compile(r"^(0x[0-9a-f]+)\n(?:(?!0x).*\n)*([^?\n].*):([1-9]\d*).*\n(?=0x|\Z)", re.MULTILINE)
-_NOT_THE_PROJECTS = ("[", "/usr/lib", "/lib", "/usr/bin", "/bin")
+_FUNCTION_AND_LINE = re.compile(r"^(.+)\n(.*):(\d+|\?).*$", re.MULTILINE)
+# A tool may install an interpreter inside the tree.
+_INTERPRETER = re.compile(r"/(?:(?:lib)?python[\d.]*t?(?:\.so.*)?|node|java|libjvm\.so)$|/lib-dynload/")
+_STANDARD_NAMESPACES = frozenset({"std", "core", "alloc", "test", "__gnu_cxx", "benchmark", "Catch"})
+_LOCKED_CRATE = re.compile(r'name = "([^"]+)"\nversion = .*\nsource = ')
+# Criterion's statistics and plots take seconds, in the benchmark's own process.
+_ANALYSIS = re.compile(r"criterion::(?:stats|kde|plot|html)::")
 
 
-class NoProfileError(GateError):
-    """The profiler is missing, or failed."""
-
-
-class Place(NamedTuple):
-    """A function, and the lines that are known to be its own."""
-
-    function: str
-    file: str | None = None
-    first_line: int = 0
-    last_line: int = 0
-
-
-Stack = tuple[Place, ...]
-"""Outermost first."""
-
-
-class Recording(NamedTuple):
-    """One process's profile of one case."""
-
-    weights: Mapping[Stack, float]
-    """The time spent in the innermost function of each stack, in any unit."""
-    samples: float = float("inf")
-    """How many samples that rests on, if the profiler takes samples."""
-    overhead: float = 1.0
-    """How many times slower the case ran under the profiler."""
-    busy: float = 1.0
-    """Samples for each second, from a profiler that sees no waiting."""
-
-
-Recorder = Callable[[Case, Turn], Recording]
-Profiler = Callable[[Site], Recorder]
-
-
-def with_perf(prepare: Callable[[Site], Launcher], *, passing_over: str = "") -> Profiler:
-    """Profiles what a harness launches for a long turn, less any process of the name `passing_over`."""
-
-    def profiler(site: Site) -> Recorder:
-        if not (perf := shutil.which("perf", path=site.command.environment.get("PATH"))):
-            raise NoProfileError("perf is not installed")
-        launch = prepare(site)
-
-        def record(case: Case, turn: Turn) -> Recording:
-            program, data = launch(case, turn).program, str(turn.scratch / "perf.data")
-            # Hosted runners have no hardware counters.
-            options = ["-e", "cpu-clock", "-F", str(_PERF_HERTZ), "-g", "--no-buildid-cache", "-o", data]
-            if program._replace(words=[perf, "record", *options, "--", *program.words]).answer() is None:
-                raise NoProfileError("perf could not record; `sysctl kernel.perf_event_paranoid=1` may allow it")
-            script = program._replace(words=[perf, "script", "-i", data])
-            stacks = _perf_stacks(script, passing_over)
-            return Recording(stacks, stacks.total(), busy=stacks.total() / _seconds(script))
-
-        return record
-
-    return profiler
-
-
-class _Frame(NamedTuple):
+class Frame(NamedTuple):
     """Where a sample was, as perf prints it."""
 
     symbol: str
@@ -82,55 +34,130 @@ class _Frame(NamedTuple):
     binary: str
 
 
-def _seconds(script: Program) -> float:
-    """From the first sample to the last, which leaves out perf's own start."""
-    printed = script._replace(words=[*script.words, "--hide-call-graph", "-F", "time"]).answer() or ""
-    times = [float(time) for time in re.findall(r"\d+\.\d+", printed)]
-    return max(times, default=0.0) - min(times, default=0.0) + 1 / _PERF_HERTZ
+def _attach(program: Program, session: Session) -> Program:
+    if sys.platform != "linux":
+        raise NoProfileError("native code is profiled with perf, which needs Linux")
+    try:
+        session.tool(*_RECORD, "-o", str(session.folder / "trial.data"), "--", "true")
+    except NoProfileError:
+        raise NoProfileError(
+            "perf could not record native code; install it, and allow it with `sysctl kernel.perf_event_paranoid=1`"
+        ) from None
+    return program.under(*_RECORD, "-o", str(session.folder / "perf.data"), "--")
 
 
-def _perf_stacks(script: Program, passing_over: str) -> Counter[Stack]:
-    """perf can add source lines itself, but takes minutes to, since it asks addr2line for each frame of each sample."""
-    readable, raw = (_samples(script, flag, passing_over) for flag in ("--demangle", "--no-demangle"))
-    lines = _source_lines(script, {frames[0] for frames in raw})
-    stacks: Counter[Stack] = Counter()
-    for (innermost, *callers), (as_linked, *_) in zip(readable, raw, strict=True):
-        place = lines.get(as_linked, Place(""))._replace(function=innermost.symbol)
-        # Without frame pointers, callers are guesses, and mostly unknown.
-        known = [Place(caller.symbol) for caller in reversed(callers) if caller.symbol != "[unknown]"]
-        stacks[(*known, place)] += 1
-    return stacks
+def _read(session: Session) -> list[Recording]:
+    script = "perf", "script", "-i", str(session.folder / "perf.data")
+    # Unwinding stacks is slow, so it is done only for the processes that ran the project's binaries.
+    listed = session.tool(*script, "--hide-call-graph", "-F", "pid,ip,dso")
+    seen = set(re.findall(r"(?m)^ *(\d+) +[0-9a-f]+ \((/.*)\)$", listed))
+    binaries = {binary for binary in {binary for _, binary in seen} if _is_own(binary, session.sources)}
+    if not binaries:
+        return []
+    pids = ",".join({pid for pid, binary in seen if binary in binaries})
+    fields = "time,ip,sym,symoff,dso"
+    printed = session.tool(*script, f"--pid={pids}", "--no-demangle", "--no-inline", "--max-stack=48", "-F", fields)
+    samples, elapsed = samples_of(printed)
+    places = _places(session, {frame for frames in samples for frame in frames}, binaries)
+    seconds: dict[Stack, float] = defaultdict(float)
+    for frames, count in samples.items():
+        stack = tuple(place for frame in reversed(frames) for place in places[frame])
+        if not any(_ANALYSIS.search(place.function) for place in stack):
+            seconds[stack] += count / _HERTZ
+    return [Recording(seconds, samples.total(), elapsed, advice=_advice(seconds, session.sources))]
 
 
-def _samples(script: Program, flag: str, passing_over: str) -> list[list[_Frame]]:
-    """Each sample is a line with its process's name, and then its frames, innermost first."""
-    words = [*script.words, flag, "--no-inline", "-F", "comm,ip,sym,symoff,dso"]
-    samples = []
-    for sample in (script._replace(words=words).answer() or "").split("\n\n"):
-        process, _, rest = sample.strip("\n").partition("\n")
-        frames = [_Frame(symbol, int(offset or "0", 16), file) for symbol, offset, file in _PERF_FRAME.findall(rest)]
-        if frames and process.strip() != passing_over:
-            samples.append(frames)
-    return samples
+def _is_own(binary: str, sources: Sources) -> bool:
+    path, env = Path(binary), sources.tree.env
+    targets = (env[name] for name in env if name.startswith("CARGO_") and name.endswith("_DIR") and env[name])
+    built_here = sources.inside(path) or any(path.is_relative_to(target) for target in targets)
+    return bool(built_here) and path.is_file() and not _INTERPRETER.search(binary)
 
 
-def _source_lines(tool: Program, frames: set[_Frame]) -> dict[_Frame, Place]:
-    """For each frame, the lines from its function's start to itself. Inlined code counts where it was called."""
+def samples_of(printed: str) -> tuple[Counter[tuple[Frame, ...]], float]:
+    """How often `perf script` shows each stack, innermost frame first, and the seconds from the first to the last.
+
+    The kernel's frames are left out, so its time counts towards the function that made the system call.
+    """
+    samples: Counter[tuple[Frame, ...]] = Counter()
+    times = []
+    for sample in printed.split("\n\n"):
+        if header := _HEADER.match(sample):
+            times.append(float(header[1]))
+            frames = (Frame(symbol, int(offset or "0", 16), file) for symbol, offset, file in _FRAME.findall(sample))
+            samples[tuple(frames)] += 1
+    return samples, max(times, default=0) - min(times, default=0)
+
+
+def _places(session: Session, frames: Collection[Frame], binaries: Collection[str]) -> dict[Frame, list[Place]]:
+    """For each frame, its function and those inlined there, outermost first."""
+    places = {
+        frame: [Place(Path(frame.binary).name if frame.symbol == "[unknown]" else frame.symbol)] for frame in frames
+    }
+    with_lines: dict[Frame, list[Place]] = {}
+    for binary in binaries:
+        with_lines |= _source_lines(session, binary, [frame for frame in frames if frame.binary == binary])
+    places |= with_lines
+    # A binary may have lines for the standard library only.
+    has_lines = {frame.binary for frame, chain in with_lines.items() if any(place.file for place in chain)}
+    linked = sorted({place.function for chain in places.values() for place in chain})
+    readable = session.tool("c++filt", "--no-params", _argument_file(session, linked)).splitlines() if linked else []
+    names = {old: re.sub(r"::h[0-9a-f]{16}\b.*|@.*", "", new) for old, new in zip(linked, readable, strict=True)}
+    libraries = _library_namespaces(session.sources)
+
+    def named(place: Place, binary: str) -> Place:
+        name = names[place.function]
+        # Without lines, only its name tells the project's code from a library that is linked into it.
+        is_own = binary in binaries and binary not in has_lines and is_projects(name, libraries)
+        return place._replace(function=name, own_binary=is_own and "@" not in place.function)
+
+    return {frame: [named(place, frame.binary) for place in chain] for frame, chain in places.items()}
+
+
+def _source_lines(session: Session, binary: str, frames: Iterable[Frame]) -> dict[Frame, list[Place]]:
+    """perf can add lines itself, but takes minutes, since it asks addr2line for each frame of each sample."""
+    starts = {name: int(start, 16) for start, name in _SYMBOL.findall(session.tool("nm", "--defined-only", binary))}
+    addresses = {frame: hex(starts[frame.symbol] + frame.offset) for frame in frames if frame.symbol in starts}
+    if not addresses:
+        return {}
+    options = "--addresses", "--functions", "--inlines", "-e", binary
+    printed = session.tool("addr2line", *options, _argument_file(session, addresses.values()))
     places = {}
-    for binary in {frame.binary for frame in frames if not frame.binary.startswith(_NOT_THE_PROJECTS)}:
-        symbols = tool._replace(words=["nm", "--defined-only", binary]).answer() or ""
-        starts = {name: int(address, 16) for address, name in _SYMBOL.findall(symbols)}
-        spans = {
-            frame: (starts[frame.symbol], starts[frame.symbol] + frame.offset)
-            for frame in frames
-            if frame.binary == binary and frame.symbol in starts
-        }
-        addresses = {hex(address) for span in spans.values() for address in span}
-        answer = tool._replace(words=["addr2line", "--addresses", "--inlines", "-e", binary, *addresses]).answer()
-        lines = {int(address, 16): (file, int(line)) for address, file, line in _OUTERMOST_LINE.findall(answer or "")}
-        for frame, (start, address) in spans.items():
-            if start in lines:
-                file, first = lines[start]
-                other_file, last = lines.get(address, lines[start])
-                places[frame] = Place("", file, first, max(first, last) if other_file == file else first)
+    for frame, answer in zip(addresses, re.split(r"(?m)^0x[0-9a-f]+\n", printed)[1:], strict=True):
+        chain = [
+            Place(function, session.sources.find(file), 0 if line == "?" else int(line))
+            for function, file, line in reversed(_FUNCTION_AND_LINE.findall(answer))
+        ]
+        places[frame] = [(chain or [Place("")])[0]._replace(function=frame.symbol), *chain[1:]]
     return places
+
+
+def _argument_file(session: Session, arguments: Iterable[str]) -> str:
+    """binutils reads arguments from a file, which may be longer than a command line."""
+    path = session.folder / "arguments"
+    path.write_text("".join(re.sub(r"""[\s"'\\]""", r"\\\g<0>", word) + "\n" for word in arguments), encoding="utf-8")
+    return f"@{path}"
+
+
+def _library_namespaces(sources: Sources) -> frozenset[str]:
+    lock_files = [sources.tree.folder / "Cargo.lock", *sources.ending_with("Cargo.lock")]
+    crates = (name for file in lock_files for name in _LOCKED_CRATE.findall(sources.text(str(file))))
+    return _STANDARD_NAMESPACES | {name.replace("-", "_") for name in crates}
+
+
+def is_projects(function: str, libraries: Collection[str]) -> bool:
+    """Whether a function of the project's binary seems to be the project's own code."""
+    namespace = re.match(r"[<&]*(?:mut )?(\w+)::", function)
+    # Rust often inlines the whole benchmark into its harness's loop.
+    return not function.startswith("_") and ("::Bencher" in function or not namespace or namespace[1] not in libraries)
+
+
+def _advice(stacks: Iterable[Stack], sources: Sources) -> str | None:
+    if not any(place.own_binary for stack in stacks for place in stack):
+        return None
+    if sources.ending_with("Cargo.toml"):
+        return "set CARGO_PROFILE_RELEASE_DEBUG=true to get files and lines."
+    return "compile with -g to get files and lines."
+
+
+PROFILER = Profiler(_attach, _read)

@@ -1,130 +1,89 @@
-"""How a harness takes turns. A harness says what to start, and `gate.measure.lockstep` does the starting."""
+"""What every profiler does: it attaches itself to the user's command, and reads what was recorded."""
 
-import subprocess
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
+from gate.harnesses import shell
 from gate.harnesses.protocol import Addition
-from gate.model import Case, GateError, Run
+from gate.model import Case, GateError
+from gate.process import Program, ProgramError, output_of
+from gate.profile.sources import Sources
 
-# Go builds its pprof tool on first use.
-_ANSWER_SECONDS = 300
-
-
-class NoTurnsError(GateError):
-    """This command, or this case, cannot take turns. Alternating rounds measure it instead."""
+PLUGINS = Path(__file__).with_name("plugins")
 
 
-class Program(NamedTuple):
-    """An executable with its arguments, and where and how it is started."""
+class NoProfileError(GateError):
+    """Why there is no profile. The message is published, so it never quotes a command or its output."""
 
-    words: Sequence[str]
+
+class Place(NamedTuple):
+    """One frame of a stack. A line that the profiler does not know is 0."""
+
+    function: str
+    file: str | None = None
+    """From the repository's root, for the project's own code."""
+    line: int = 0
+    """The line that was running, or making the call."""
+    first_line: int = 0
+    last_line: int = 0
+    own_binary: bool = False
+    """It is the project's own code, though no file is known."""
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is the project's code and not a library's."""
+        return self.own_binary or self.file is not None
+
+
+Stack = tuple[Place, ...]
+"""Outermost first."""
+
+
+class Recording(NamedTuple):
+    """What one profiler saw of one or more processes."""
+
+    seconds: Mapping[Stack, float]
+    """The time spent in the innermost function of each stack."""
+    samples: float
+    elapsed: float = 0.0
+    """How long the recording lasted, from a profiler that does not see waiting."""
+    case: str | None = None
+    """The harness's name for the benchmark, if only that benchmark was recorded."""
+    advice: str | None = None
+    """What the user can do for a better profile."""
+
+
+class Session(NamedTuple):
+    """One run of one side under one profiler."""
+
+    case: Case
+    sources: Sources
     folder: Path
-    environment: Mapping[str, str]
+    """For the profiler's files; it starts empty."""
+    deadline: float
+    """By `time.monotonic`."""
 
-    def given(self, *arguments: str) -> "Program":
-        """The same executable with these arguments alone."""
-        return self._replace(words=[self.words[0], *arguments])
-
-    def answer(self) -> str | None:
-        """What it prints, for a question such as `--list`; None if it fails."""
+    def tool(self, *words: str) -> str:
+        """What one of the profiler's tools prints."""
+        tree = self.sources.tree
+        program = Program(words, tree.folder, tree.env)
         try:
-            done = subprocess.run(
-                self.words,
-                cwd=self.folder,
-                env=self.environment,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_ANSWER_SECONDS,
-            )
-        except (OSError, subprocess.TimeoutExpired):
-            return None
-        return None if done.returncode else done.stdout.decode(errors="replace")
+            return output_of(program, max(self.deadline - time.monotonic(), 0))
+        except ProgramError:
+            problem = "ran out of time" if time.monotonic() >= self.deadline else "is missing or failed"
+            raise NoProfileError(f"`{Path(words[0]).name}` {problem}") from None
 
 
-class Turn(NamedTuple):
-    """How much a side is to measure. Both sides get the same."""
+class Profiler(NamedTuple):
+    """One runtime's profiler. It must do no harm to a command that never starts that runtime."""
 
-    seconds: float
-    calls: int
-    """About as many as take that long."""
-    scratch: Path
-    """An empty folder."""
+    attach: Callable[[Program, Session], Program]
+    read: Callable[[Session], list[Recording]]
 
 
-class Launch(NamedTuple):
-    """A process that measures one case."""
-
-    program: Program
-    results: Path | None = None
-    """What it writes; None if it prints its results."""
-    on_one_core: Program | None = None
-    """For a runtime that moves its work between threads: the program to keep on one core, if the case is serial."""
-
-
-Launcher = Callable[[Case, Turn], Launch]
-
-
-class Site(Protocol):
-    """One side, as a harness sees it."""
-
-    @property
-    def command(self) -> Program:
-        """The user's command. A shell line is split into its words and operators."""
-
-    @property
-    def is_simple(self) -> bool:
-        """Whether those words are one program's, with nothing for a shell to do."""
-
-    @property
-    def root(self) -> Path:
-        """The top of its tree. What lies outside may be the other side's too."""
-
-    @property
-    def runs(self) -> Sequence[Run]:
-        """What a plain run of it gave."""
-
-    def stand_in(self, name: str) -> Path:
-        """An executable of this name that only notes how it was called."""
-
-    def run(self, additions: Sequence[Addition], cases: Sequence[Case] = ()) -> None:
-        """Run the user's command with these variables, and any cases in SPEED_GATE_CASES. It may fail."""
-
-    def capture(self, additions: Sequence[Addition], *, keep_executable: bool = False) -> list[Program]:
-        """Run the user's command with these variables, and give the arguments of each call of a stand-in.
-
-        With `keep_executable`, the first argument is a file that may not outlive the command, and a copy replaces it.
-        """
-
-
-class Live(NamedTuple):
-    """One process for each side and round, in which a plug-in waits for its turns."""
-
-    additions: Sequence[Addition]
-    """They load the plug-in."""
-
-
-class Relaunched(NamedTuple):
-    """A new process for each turn."""
-
-    prepare: Callable[[Site], Launcher]
-    each_round: bool = False
-    """Preparing again gives another executable, whose layout in memory is drawn anew."""
-    only_builds: Callable[[Site], bool] = lambda _: False
-    """Whether preparing runs nothing of the user's, so that both sides may be prepared at once."""
-
-
-class Sliced(NamedTuple):
-    """For a harness that cannot be brief: one process for each side and case, stopped and continued in turns."""
-
-    prepare: Callable[[Site], Launcher]
-    begins: bytes
-    """It prints this just before its first sample."""
-    ends: bytes
-    """It prints this after its last."""
-    samples: Callable[[Path], list[tuple[float, float]]]
-    """The calls and seconds of each sample, from the turn's folder."""
-
-
-Turns = Live | Relaunched | Sliced
+def with_variables(program: Program, *additions: Addition) -> Program:
+    """The program with more in its environment, also where its command sets the same variables."""
+    env = {**program.env, **shell.variables(additions, program.env)}
+    return program._replace(command=shell.keeping(additions, program.command), env=env)
