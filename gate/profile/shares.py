@@ -13,6 +13,8 @@ from gate.stats.arrays import Bools, Floats
 from gate.stats.critical import student_critical
 
 _SINGLE_RECORDING_FREEDOM = 10
+_START_UP_POWER = 0.25
+"""Unchanged functions' shares shrink by some factor. Start-up's shrinks by less than this power of that factor."""
 
 
 class Shares(NamedTuple):
@@ -57,4 +59,8 @@ def added_time(base: Floats, head: Floats, change: float, grew: Bools, suspects:
     ratios = base[others] / head[others]
     typical = np.quantile(ratios, 0.5, weights=base[others], method="inverted_cdf")
     scale = max(typical, base[~grew].sum() / head[~grew].sum())
-    return np.asarray((head * scale - base) / (scale - 1) * change)
+    added = head * scale - base
+    # A share that stayed much as it was, while those of the unchanged functions fell, belongs to start-up.
+    added[others & (base < head * scale**_START_UP_POWER)] = 0.0
+    # Noise can make that rule leave out too much, and the suspects cannot explain more than all of the slowdown.
+    return np.asarray(added / max(added.sum(), added[suspects].sum()) * change)

@@ -15,6 +15,11 @@ live, harness = pytest.mark.live, pytest.mark.harness
 FLAGS = "--profile", "--method", "alternating"
 
 
+@pytest.fixture(autouse=True)
+def _few_recordings(monkeypatch):
+    monkeypatch.setattr(tuning, "QUICK_SECONDS", 0)
+
+
 def profiled(done):
     """The one case that has a profile, or a note about it."""
     assert done.code == 1, done.out + done.err
@@ -62,7 +67,9 @@ def test_a_python_script_with_a_long_set_up(against, loop):
 
 @live
 def test_pytest_benchmark_lays_a_librarys_time_on_its_caller_and_leaves_the_results_alone(against):
-    kiln = KILN_PY.replace("<<200|30000>>):", "200):").replace("fire()\n", "fire()\n    <<list|copy.deepcopy>>(ROWS * 3 + [dict(id=[n]) for n in range(200)])\n")
+    kiln = KILN_PY.replace("<<200|30000>>):", "200):").replace(
+        "fire()\n", "fire()\n    <<list|copy.deepcopy>>(ROWS * 3 + [dict(id=[n]) for n in range(200)])\n"
+    )
     test = "import kiln\ndef test_load(benchmark): benchmark(kiln.load)\ndef test_glaze(benchmark): benchmark(kiln.glaze)\n"
     files = QUICK_PYTEST | {"kiln.py": kiln, "test_kiln.py": test}
     done = against(files, f"{PYTEST} --benchmark-json r.json", "--results", "r.json", "--profile")
@@ -89,7 +96,7 @@ def test_other_pythons_and_their_background_threads(against, python):
 
 
 @live
-def test_a_timed_python_command_that_sleeps(cli, against):
+def test_a_timed_python_command_that_sleeps(against):
     tool = "import time\ndef rest():\n    time.sleep(<<0.01|0.3>>)\nrest()\n"
     done = against(TOLERANT | {"tool.py": tool}, [], "--profile", "--time", f"{PYTHON} tool.py")
     assert blamed(done) == [("rest", "tool.py", 2, True)]
@@ -98,7 +105,8 @@ def test_a_timed_python_command_that_sleeps(cli, against):
 @live
 def test_a_run_that_would_not_end_is_stopped_and_still_names_the_function(against, monkeypatch):
     monkeypatch.setattr(tuning, "RUN_SECONDS", 0.7)
-    endless = "import sys, time, kiln\nwhile sys.getprofile() or 'sitecustomize' in sys.modules and hasattr(sys.modules['sitecustomize'], '_Recorder'): kiln.load()\n"
+    # Of a script's runs, only those under the profiler have this variable.
+    endless = "import os, time, kiln\nwhile 'ASV_PYTHONPATH' in os.environ: kiln.load()\n"
     files = TOLERANT | {"kiln.py": KILN_PY, "run.py": endless + LOOPS_PY["count"] + REPORT_PY}
     assert blamed(against(files, f"{PYTHON} run.py", *FLAGS)) == FIRE_PY
 
@@ -159,7 +167,9 @@ bench("glaze", () => { glaze(); }, { time: 50 });
     }
     subprocess.run(["npm", "install", "--prefix", ".", "--no-audit", "--silent", "vitest@3"], check=True)
     command = "node_modules/.bin/vitest bench --run --outputJson r.json"
-    assert blamed(against(files, command, "--results", "r.json", *FLAGS, max_time=200)) == [("fire", "kiln.ts", 10, True)]
+    assert blamed(against(files, command, "--results", "r.json", *FLAGS, max_time=200)) == [
+        ("fire", "kiln.ts", 10, True)
+    ]
 
 
 KILN_JAVA = """package pots;

@@ -13,7 +13,9 @@ from gate.profile.sources import Sources
 
 _HERTZ = 499
 # Hosted runners have no hardware counters. Usual builds have no frame pointers, so perf copies the top of the stack.
-_RECORD = "perf", "record", "-q", "-e", "cpu-clock", "-F", str(_HERTZ), "--call-graph", "dwarf,8192", "-B", "-N"
+_SAMPLING = "--event=cpu-clock", f"--freq={_HERTZ}", "--call-graph=dwarf,8192"
+# Watching for BPF programs would add a second to each run.
+_RECORD = "perf", "record", "--quiet", *_SAMPLING, "--no-buildid", "--no-buildid-cache", "--no-bpf-event"
 _HEADER = re.compile(r"\s*(\d+\.\d+):")
 _FRAME = re.compile(r"^\s+[0-9a-f]+ (.+?)(?:\+0x([0-9a-f]+))? \((/.*)\)$", re.MULTILINE)
 _SYMBOL = re.compile(r"^([0-9a-f]+) [tTwW] (.+)$", re.MULTILINE)
@@ -125,7 +127,7 @@ def _source_lines(session: Session, binary: str, frames: Iterable[Frame]) -> dic
     places = {}
     for frame, answer in zip(addresses, re.split(r"(?m)^0x[0-9a-f]+\n", printed)[1:], strict=True):
         chain = [
-            Place(function, session.sources.find(file), 0 if line == "?" else int(line))
+            Place(function, session.sources.find(file), int(line)) if line.strip("?0") else Place(function)
             for function, file, line in reversed(_FUNCTION_AND_LINE.findall(answer))
         ]
         places[frame] = [(chain or [Place("")])[0]._replace(function=frame.symbol), *chain[1:]]

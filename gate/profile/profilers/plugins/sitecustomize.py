@@ -121,6 +121,8 @@ def _install() -> None:
     _signal.signal(_signal.SIGTERM, recorder.on_signal)
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=recorder.discard)
+    # pytest-benchmark switches off any profiler that it can see while it measures.
+    sys.getprofile = lambda: None
     if knows_cases:
         sys.addaudithook(recorder.on_event)
     else:
