@@ -1,4 +1,4 @@
-"""Times how long the report takes to open in Chromium. Needs `pip install ".[browser]"` and chromium on PATH.
+"""Times writing the report, and opening it in Chromium. Needs `pip install ".[browser]"` and chromium on PATH.
 
 Every opening is in a new browser, from a file. The clock runs from the request until a frame has been painted that
 shows the list of changes, the table and one case's chart.
@@ -23,7 +23,8 @@ from gate.report import page
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.report.chromium import launch
 
-TARGET_SECONDS = 2.0
+WRITE_TARGET_SECONDS = 3.0
+OPEN_TARGET_SECONDS = 2.0
 PAINTED = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -63,7 +64,8 @@ def main() -> int:
     records = history(options.cases, options.runs)
     start = time.perf_counter()
     html = page(records, Thresholds(), repository_url="https://example.com/org/project")
-    print(f"written in {time.perf_counter() - start:.1f} s, {len(html.encode()) / 1e6:.1f} MB")
+    written = time.perf_counter() - start
+    print(f"written in {written:.1f} s, {len(html.encode()) / 1e6:.1f} MB; target {WRITE_TARGET_SECONDS:g} s")
 
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         path = Path(folder, "index.html")
@@ -71,8 +73,9 @@ def main() -> int:
         url = f"{path.as_uri()}#case=case-{options.cases - 1}"
         times = [seconds_to_open(playwright, url, options.slowdown) for _ in range(options.repeats)]
     median = statistics.median(times)
-    print(f"opened in {median:.2f} s (median of {len(times)}, slowest {max(times):.2f} s); target {TARGET_SECONDS:g} s")
-    return int(median > TARGET_SECONDS)
+    spread = f"median of {len(times)}, slowest {max(times):.2f} s"
+    print(f"opened in {median:.2f} s ({spread}); target {OPEN_TARGET_SECONDS:g} s")
+    return int(written > WRITE_TARGET_SECONDS or median > OPEN_TARGET_SECONDS)
 
 
 if __name__ == "__main__":
