@@ -1,9 +1,13 @@
-"""A commit's files in a folder of their own, as whole as the user's checkout is."""
+"""A commit's files in a folder of their own, with the submodules and LFS files that the user's checkout has."""
 
+import os
+import re
 import shutil
+import tempfile
 from pathlib import Path
 
 from gate.git.command import Git, GitError
+from gate.git.ownership import trusting
 from gate.git.repository import Repository, with_retries
 from gate.model.errors import located
 
@@ -24,6 +28,23 @@ def check_out(repository: Repository, commit: str, folder: Path, no_hooks: Path)
 def remove(repository: Repository, folder: Path) -> None:
     """Delete a worktree, and git's record of it."""
     repository.git.maybe("worktree", "remove", "--force", "--force", str(folder))
+
+
+def commit_of_edits(repository: Repository) -> str | None:
+    """A commit with the working tree's files, or None if HEAD has the same. It changes no branch and no index."""
+    new = repository.git.text("ls-files", "--others", "--exclude-standard", "-z").split("\0")[:-1]
+    # Hidden folders hold the tools' own files, such as .asv and .venv.
+    new = [name for name in new if not re.search(r"(?:^|/)(?:\.[^/]*|__pycache__|site-packages)/|/$", name)]
+    with tempfile.TemporaryDirectory(prefix="speed-gate-") as folder:
+        author = {f"GIT_{who}_{what}": "speed-gate" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+        git = Git(repository.root, env={**trusting(repository.root), **author, "GIT_INDEX_FILE": f"{folder}/index"})
+        shutil.copy2(repository.root / repository.git.text("rev-parse", "--git-path", "index"), f"{folder}/index")
+        git.run("add", "--update")
+        git.run("update-index", "--add", "-z", "--stdin", stdin=b"".join(os.fsencode(name) + b"\0" for name in new))
+        tree = git.text("write-tree")
+        if tree == git.text("rev-parse", "HEAD^{tree}"):
+            return None
+        return git.text("commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Uncommitted edits", tree)
 
 
 def _fill(source: Repository, git: Git, commit: str, config: list[tuple[str, str]]) -> None:

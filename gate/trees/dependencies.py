@@ -1,6 +1,7 @@
 """Which changes to the dependencies a comparison cannot see, because both sides use one installation."""
 
 import json
+import os
 import re
 import tomllib
 from collections.abc import Iterator
@@ -25,8 +26,9 @@ _PYTHON_FILES = (
 _NODE_FILES = ("package.json", "package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock*")
 # These keep an environment for each project folder, and bring it up to date when they run.
 _PYTHON_MANAGERS = re.compile(r"\b(?:(?:uv|hatch|pixi) run|tox|nox|asv)\b")
+_NO_SYNC = re.compile(r"--no-sync\b|\bUV_NO_SYNC=|--python[= ]same\b|(?:-E ?|--environment[= ])existing\b")
 _PYTHON_INSTALL = re.compile(
-    r"\b(?:pip[\d.]*|uv|poetry|pdm|pipenv)\b.*\b(?:install|sync)\b(?!.*--(?:no-deps|user|system))"
+    r"\b(?:pip[\d.]*|uv|poetry|pdm|pipenv)\b.*\s(?:install|sync)\b(?!.*--(?:no-deps|user|system))"
 )
 _NODE_INSTALL = re.compile(r"\b(?:npm|pnpm|bun)\b.*\b(?:ci|i|install)\b|\byarn\b")
 _REQUIREMENTS = re.compile(r"(?:install_requires|extras_require)\s*=\s*(?:\[[^\]]*\]|.*(?:\n[ \t]+.*)*)")
@@ -39,7 +41,9 @@ def differing(job: Job, head: Path, base: Path, folder: Path, *, python: bool) -
     commands = f"{job.setup or ''}\n{command}"
     folders = [folder, *folder.parents]
     patterns: list[str] = []
-    if python and not (_PYTHON_INSTALL.search(commands) or _PYTHON_MANAGERS.search(commands)):
+    env = os.environ if job.env is None else job.env
+    is_managed = _PYTHON_MANAGERS.search(commands) and not (_NO_SYNC.search(commands) or env.get("UV_NO_SYNC"))
+    if python and not is_managed and not _PYTHON_INSTALL.search(commands):
         patterns += _PYTHON_FILES
     if any(_is_borrowed(head / up / "node_modules", base / up / "node_modules") for up in folders):
         patterns += () if _NODE_INSTALL.search(commands) else _NODE_FILES

@@ -4,4 +4,4 @@ from gate.model import GateError
 
 
 class WrongCodeError(GateError):
-    """One side would run the other's code. Unlike a base that fails, that leaves no verdict."""
+    """A side would not run its own code on equal terms. Unlike a base that fails, that leaves no verdict."""

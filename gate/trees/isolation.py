@@ -1,112 +1,245 @@
 """One tree as a side of a comparison: its paths, its variables, and the checks on what it runs."""
 
+import os
 import re
+import tempfile
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
+from string import Template
 
 from gate.git import Git, Repository
-from gate.trees import borrow, programs
+from gate.git.diff import changed_files
+from gate.trees import cargo, place, programs
 from gate.trees.errors import WrongCodeError
+from gate.trees.ignored import Change, Ignored, is_code
 from gate.trees.job import Job
+from gate.trees.node import NodeModules
 from gate.trees.paths import PathMap, spellings
-from gate.trees.python.interpreters import interpreters
+from gate.trees.python.interpreters import interpreters, managed_environment
 from gate.trees.python.sources import Sources
-from gate.trees.python.tree import PythonIsolation
+from gate.trees.python.tree import PythonIsolation, trim_hooks
+from gate.trees.servers import EarlierServers, SetupServers
 
 # Tools and their caches serve both sides, even from inside the checkout.
 _SHARED_VARIABLE = re.compile(r"(?:\w*CACHE(?:_?DIR|_HOME)?|(?:CARGO_|RUSTUP_|JAVA_)?HOME|GOPATH|GOROOT|TMPDIR)")
-_CARGO_TARGET_VARIABLES = ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR")
 _SYMLINK_MODE = "120000"
 
 _open: list["Isolation"] = []
-"""The sides that exist now. Each must be kept from all the others."""
+"""The sides that exist now. Each must be kept from the code of all the others."""
 
 
 class Isolation:
-    """The tree at `root`, which is the checkout itself or a commit beside it."""
+    """The tree in which `git` works, which is the checkout itself or a commit beside it."""
 
-    def __init__(self, repository: Repository, git: Git, folder: Path, scratch: Path, job: Job) -> None:
-        self.root, self.checkout, self.folder = git.folder, repository.root, folder
+    def __init__(self, repository: Repository, git: Git, commit: str | None, scratch: Path, job: Job) -> None:
+        self.root, self.checkout, self.scratch, self.job = git.folder, repository.root, scratch, job
+        self.folder = self.root / Path.cwd().resolve().relative_to(self.checkout)
+        self.tracked = git.text("ls-files", "--recurse-submodules", "-z").split("\0")[:-1]
+        self.untracked = repository.git.text("ls-files", "--others", "--directory", "-z").split("\0")[:-1]
+        """The checkout's files and whole folders that git does not track, ignored or not."""
         self.paths = self.paths_back = PathMap({})
         self.env: dict[str, str] = {}
         self.python: PythonIsolation | None = None
-        self._repository, self._git, self._scratch, self._job = repository, git, scratch, job
-        self._programs: dict[Path, bytes] | None = None
-
-    def prepare(self, env: Mapping[str, str]) -> None:
-        """Complete the tree, and derive its paths and variables from the checkout's `env`."""
-        untracked = self._repository.git.text("ls-files", "--others", "--directory", "-z").split("\0")[:-1]
-        moved = self._moved(env) if self.root != self.checkout else {}
-        self.python = self._python(env, untracked)
-        if self.python:
-            moved |= self.python.create(self._job.setup)
-        self.paths = PathMap(moved)
-        # Of several spellings, the one that the command uses is the one that comes back in a case's name.
-        written = [old for old in moved if old in str(self._job.command) and Path(old).is_absolute()]
-        self.paths_back = PathMap({moved[old]: old for old in [*reversed(moved), *written]})
-        self.env = {
-            key: value if _SHARED_VARIABLE.fullmatch(key) else self.paths.text(value) for key, value in env.items()
-        }
-        if "GITHUB_WORKSPACE" in env:
-            self.env["GITHUB_WORKSPACE"] = self._workspace(env["GITHUB_WORKSPACE"])
-        if self.python:
-            self.env |= self.python.environment(self.env)
-        if self.root != self.checkout:
-            borrow.node_modules(self.checkout, self.root, untracked, self.paths)
-            self._repoint_links()
-            self._repoint_files()
-            programs.keep_to_tree(self._named_files(), self.root, self.checkout, self.paths)
+        self.servers: SetupServers | None = None
+        self._repository, self._git, self._commit = repository, git, commit
+        self._programs: dict[Path, bytes] = {}
+        self._cargo_folders: dict[str, Path] = {}
+        self._node_modules: NodeModules | None = None
+        self._earlier_servers: EarlierServers | None = None
+        self._ignored: Ignored | None = None
+        self._setup_began = 0
+        self._resources = ExitStack()
 
     @contextmanager
-    def opened(self) -> Iterator[None]:
-        """Make it known to the other sides."""
+    def opened(self, env: Mapping[str, str]) -> Iterator[None]:
+        """Derive its paths and variables from the checkout's `env`, and make it known to the other sides."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if not self._others():
+            self._earlier_servers = EarlierServers(self.checkout)
+        self._derive(env)
         _open.append(self)
         try:
-            yield
+            with self._resources:
+                yield
         finally:
             _open.remove(self)
 
-    def before_setup(self) -> None:
-        """Take over the results' folders, and the dependencies that another side has compiled by now."""
-        if self.root == self.checkout:
-            return
-        for folder in ((self.folder / self.paths.text(name)).parent for name in self._job.results):
+    @property
+    def head(self) -> "Isolation | None":
+        """The working tree, if that is another side."""
+        return next((other for other in self._others() if other.root == self.checkout), None)
+
+    @property
+    def holder(self) -> Path:
+        """The folder that stands for the one around the checkout."""
+        return self.root.parents[self.checkout.parents.index(place.anchor(self.checkout))]
+
+    @property
+    def ignored(self) -> Ignored:
+        """The same for all the trees of a run, so that they get the same inputs."""
+        first = [*self._others(), self][0]
+        if first._ignored is None:
+            here = self.checkout / self.folder.relative_to(self.root)
+            began = self.head._setup_began if self.head and self.job.setup else None
+            results = [here / name for name in self.job.results]
+            first._ignored = Ignored(self._repository.git, self._change() if self.head else None, began, results)
+            first._resources.callback(first._ignored.opened.close)
+        return first._ignored
+
+    @property
+    def any_side_has_daemons(self) -> bool:
+        """Whether a `setup` has left a process running. This side's may have found that one, and relied on it."""
+        return any(side.servers and side.servers.daemons for side in (self, *self._others()))
+
+    def complete(self) -> None:
+        """Give a temporary tree the checkout's inputs, and make its files name its own paths."""
+        self.ignored.copy_inputs(self.root, self.paths)
+        for folder in ((self.folder / self.paths.text(name)).parent for name in self.job.results):
             if self.root in folder.parents and (self.checkout / folder.relative_to(self.root)).is_dir():
                 folder.mkdir(parents=True, exist_ok=True)
-        inside = self.folder.relative_to(self.root)
-        for other in self._others():
-            for workspace in (up for up in (inside, *inside.parents) if (other.root / up / "Cargo.lock").exists()):
-                locks = [each.root / workspace / "Cargo.lock" for each in (other, self)]
-                borrow.cargo_builds(other._cargo_target(workspace), self._cargo_target(workspace), locks)
+        self._repoint_links()
+        self._repoint_files()
+        commands = [self.paths.command(each) for each in (self.job.command, self.job.setup) if each]
+        named = programs.named_files(commands, self.folder, self.env)
+        scripts = programs.with_scripts(commands, self.folder, self.env)
+        own_scripts = [file for file in scripts if file.resolve().is_relative_to(self.root)]
+        programs.keep_to_tree([*named, *own_scripts], self.root, self.checkout, self.paths)
 
-    def after_setup(self) -> None:
-        """Refuse a `setup` that has overwritten a program which another side built outside its tree."""
-        self._programs = self._programs_outside()
+    def before_setup(self) -> None:
+        """Copy the dependencies that the checkout has installed, or that another side has compiled by now."""
+        if self.root == self.checkout:
+            # By the file system's own clock, which lags behind the system's.
+            with tempfile.TemporaryFile(dir=self.scratch) as file:
+                self._setup_began = os.fstat(file.fileno()).st_mtime_ns
+            return
+        if any(Path(name).name == "node_modules" for name in self.untracked):
+            tracked = self._repository.git.text("ls-files", "-z", "--", "*package.json").split("\0")
+            self._node_modules = NodeModules(self.checkout, self.root, tracked, self._changed)
+            self._node_modules.copy(self.untracked, self.paths, self.job.setup, self.folder)
+        if self._cargo_folders:
+            for other in (other for other in self._others() if other._cargo_folders):
+                locks = [lock for side in (other, self) for lock in side._cargo_locks()]
+                built, target = (list(side._cargo_folders.values())[-1] for side in (other, self))
+                cargo.copy_dependencies(built, target, locks)
+
+    def after_setup(self, mark: str) -> None:
+        """Note what `setup` left outside the tree. Refuse it if that overwrote a program of another side."""
+        if self._node_modules:
+            self._node_modules.add_own_files()
+        if not self.job.setup:
+            return
+        self.servers = SetupServers(mark, self.root)
+        self._programs = self.programs_outside()
         for other in self._others():
-            for file, digest in (other._programs or {}).items():
+            for file, digest in other._programs.items():
                 if self._programs.get(file, digest) != digest:
                     raise WrongCodeError(
                         f"`setup` builds {file} for both sides, so both would run the one that was built last; "
                         "build it inside the tree, and name it by a relative path"
                     )
 
-    def verify(self) -> None:
-        """Raise WrongCodeError if its processes have loaded another tree's code."""
+    def verify(self, *, has_failed: bool = False) -> None:
+        """Raise WrongCodeError if its processes have used another side's code, or have lacked what the head used."""
+        self.verify_modules()
+        others = self._others()
+        for other in others:
+            if self.servers and other.servers:
+                self.servers.check_against(other.servers)
+        if self._earlier_servers and others:
+            self._earlier_servers.check_unused()
+        if self.head and not has_failed:
+            named = programs.named_files([self.head.job.command], self.head.folder, self.head.env)
+            loaded = self.head.python.own_modules if self.head.python else ()
+            sources = [file for file in (*named, *loaded) if is_code(file.name) and file.is_relative_to(self.checkout)]
+            self.ignored.check_unused(self.root, sources)
+        if self.python:
+            self.python.is_verified = True
+            trim_hooks([side.python for side in (self, *others) if side.python])
+
+    def verify_modules(self) -> None:
+        """Raise WrongCodeError if its Python processes have loaded another tree's code."""
         if self.python:
             others = {self.checkout, *(other.root for other in self._others())} - {self.root}
-            self.python.verify(sorted(others), has_setup=bool(self._job.setup))
+            self.python.verify(sorted(others), has_setup=bool(self.job.setup))
+
+    def programs_outside(self) -> dict[Path, bytes]:
+        """A digest of each program that the command names outside the tree."""
+        named = programs.named_files([self.paths.command(self.job.command)], self.folder, self.env)
+        return programs.programs_outside(named, [self.root, self.scratch])
+
+    def neighbours_in_use(self) -> list[Path]:
+        """The repositories beside the checkout that the tree's files name, as in `../library`."""
+        links = {f"../{path.name}": path for path in self.holder.iterdir() if (path / ".git").exists()}
+        links.pop(f"../{self.root.name}", None)
+        patterns = [word for name in links for word in ("-e", name)]
+        found = links and self._git.maybe("grep", "-I", "-h", "-o", "-w", "--fixed-strings", *patterns)
+        return [links[name] for name in set((found or "").splitlines()) if name in links]
+
+    @cached_property
+    def _changed(self) -> list[str]:
+        """The files that differ between its commit and the checkout, with new code that is not committed yet."""
+        assert self._commit
+        new = self._repository.git.text("ls-files", "--others", "--exclude-standard", "-z").split("\0")
+        return [*changed_files(self._repository, self._commit), *filter(is_code, new)]
+
+    def _change(self) -> Change:
+        seconds = self._repository.git.maybe("log", "--format=%at", f"{self._commit}..HEAD", "--") or ""
+        # git's times are whole seconds.
+        return Change(self._changed, min(((int(each) + 1) * 10**9 for each in seconds.split()), default=time.time_ns()))
 
     def _others(self) -> list["Isolation"]:
         return [other for other in _open if other is not self and other.checkout == self.checkout]
 
-    def _moved(self, env: Mapping[str, str]) -> dict[str, str]:
-        moved = dict.fromkeys(spellings(self.checkout), str(self.root))
-        # In one target folder, cargo would take the head's build for the base's.
-        for target in (env[name] for name in _CARGO_TARGET_VARIABLES if Path(env.get(name, "")).is_absolute()):
-            if not Path(target).resolve().is_relative_to(self.checkout):
-                moved[target] = str(self.root / "target")
-        return moved
+    def _derive(self, env: Mapping[str, str]) -> None:
+        here = self.checkout / self.folder.relative_to(self.root)
+        commands, is_temporary = [self.job.command, self.job.setup], self.root != self.checkout
+        moved = dict.fromkeys(spellings(self.checkout), str(self.root)) if is_temporary else {}
+        if sources := [name for name in self.tracked if name.endswith((".py", ".pyx"))]:
+            env = {**env, **managed_environment(programs.text_of(commands, here, env), here, env)}
+            venvs = [self.checkout / name for name in self.untracked if (self.checkout / name / "pyvenv.cfg").exists()]
+            pythons = interpreters(programs.with_scripts(commands, here, env), venvs, env)
+            own = Sources(self.root, sources)
+            self.python = PythonIsolation(own, self.checkout, self.scratch, pythons, self.untracked)
+            moved |= self.python.create(self.job.setup, env)
+        cargo_variables = self._separate_cargo_folders(moved, programs.text_of(commands, here, env), env)
+        self.paths = PathMap(moved)
+        # Of several spellings, the one that the command uses is the one that comes back in a case's name.
+        written = [old for old in moved if old in str(self.job.command) and Path(old).is_absolute()]
+        self.paths_back = PathMap({moved[old]: old for old in [*reversed(moved), *written]})
+        self.env = {
+            key: value if _SHARED_VARIABLE.fullmatch(key) else self.paths.text(value) for key, value in env.items()
+        } | cargo_variables
+        if "GITHUB_WORKSPACE" in env:
+            self.env["GITHUB_WORKSPACE"] = self._workspace(env["GITHUB_WORKSPACE"])
+        if self.python:
+            self.python.attach(self.env)
+        if is_temporary:
+            place.link_neighbours(self.holder, self.checkout, self.paths)
+
+    def _separate_cargo_folders(self, moved: dict[str, str], text: str, env: Mapping[str, str]) -> dict[str, str]:
+        """Add cargo's folders outside a temporary tree to `moved`. Returns the variables that replace them."""
+        manifests = [self.root / name for name in self.tracked if name.rpartition("/")[2] == "Cargo.toml"]
+        if manifests:
+            nearest = min(manifests, key=lambda path: (not self.folder.is_relative_to(path.parent), len(path.parts)))
+            self._cargo_folders = cargo.build_folders(nearest.parent, env)
+        if self.root == self.checkout:
+            return {}
+        target = str(self.root / "target")
+        shared = {name: path for name, path in self._cargo_folders.items() if not path.is_relative_to(self.holder)}
+        for folder in (*cargo.folders_named(text, env), *map(str, shared.values())):
+            if not Path(Template(folder).safe_substitute(env)).expanduser().resolve().is_relative_to(self.checkout):
+                moved[folder] = target
+        variables = {
+            name: moved.get(str(path)) or PathMap(moved).text(str(path.resolve())) for name, path in shared.items()
+        }
+        self._cargo_folders |= {name: Path(folder) for name, folder in variables.items()}
+        return variables
+
+    def _cargo_locks(self) -> list[Path]:
+        return [up / "Cargo.lock" for up in (self.folder, *self.folder.parents) if up.is_relative_to(self.root)]
 
     def _workspace(self, given: str) -> str:
         """With `path:`, the checkout is a folder of the workspace, and this tree lies as deep in its holder."""
@@ -115,44 +248,19 @@ class Isolation:
             return self.paths.text(given)
         return str(self.root.parents[self.checkout.parents.index(workspace)])
 
-    def _cargo_target(self, workspace: Path) -> Path:
-        named = next((self.env[name] for name in _CARGO_TARGET_VARIABLES if name in self.env), None)
-        return self.folder / named if named else self.root / workspace / "target"
-
-    def _python(self, env: Mapping[str, str], untracked: list[str]) -> PythonIsolation | None:
-        files = self._git.text("ls-files", "--recurse-submodules", "-z", "--", "*.py", "*.pyx").split("\0")[:-1]
-        if not files:
-            return None
-        here = self.checkout / self.folder.relative_to(self.root)
-        named = programs.named_files([self._job.command, self._job.setup], here, env)
-        venvs = [self.checkout / name for name in untracked if (self.checkout / name / "pyvenv.cfg").exists()]
-        return PythonIsolation(
-            Sources(self.root, files), self.checkout, self._scratch, interpreters(named, venvs, env), untracked
-        )
-
     def _repoint_links(self) -> None:
-        """Turn committed links that name the checkout by its absolute path."""
+        """Change committed links that name the checkout by its absolute path."""
         for entry in self._git.text("ls-files", "--stage", "-z").split("\0"):
-            link = self.root / entry.partition("\t")[2]
-            if entry.startswith(_SYMLINK_MODE) and link.is_symlink():
+            if entry.startswith(_SYMLINK_MODE) and (link := self.root / entry.partition("\t")[2]).is_symlink():
                 target = str(link.readlink())
                 if self.paths.text(target) != target:
                     link.unlink()
                     link.symlink_to(self.paths.text(target))
 
     def _repoint_files(self) -> None:
-        """Turn the checkout's path in committed files, such as a script that another script calls."""
+        """Replace the checkout's path in committed files, such as a script that another script calls."""
         # A path as short as /app may well be a route or an example.
         if len(self.checkout.parts) > 2:
             found = self._git.maybe("grep", "-I", "-l", "-z", "--fixed-strings", "-e", str(self.checkout)) or ""
             for name in found.split("\0")[:-1]:
                 self.paths.rewrite(self.root / name)
-
-    def _named_files(self, *, setup: bool = True) -> list[Path]:
-        commands = [self._job.command, self._job.setup if setup else None]
-        return programs.named_files([self.paths.command(each) for each in commands if each], self.folder, self.env)
-
-    def _programs_outside(self) -> dict[Path, bytes]:
-        if not self._job.setup:
-            return {}
-        return programs.programs_outside(self._named_files(setup=False), [self.root, self._scratch])

@@ -21,6 +21,8 @@ class Job:
     env: Mapping[str, str] | None = field(default=None, repr=False)
     keep_stdout_clean: bool = False
     """Pass the commands' output to standard error, because the verdict on standard output is for a program."""
+    reuse_builds: bool = True
+    """Whether a commit's build may come from the cache, and go into it."""
 
     @property
     def log(self) -> TextIO:

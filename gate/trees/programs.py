@@ -1,10 +1,11 @@
-"""The files that a command names. Those outside the tree are the same for both sides, so they must be neither's."""
+"""The files that a command names. Both sides share those outside the tree, so these must hold no side's code."""
 
 import hashlib
 import os
 import re
+import shlex
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from string import Template
 
@@ -15,6 +16,8 @@ from gate.trees.paths import PathMap
 _SEPARATORS = re.compile(r"""[\s;&|()<>='"`]+""")
 _SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1", ".mk")
 _LARGEST_SCRIPT = 2**20
+_MOST_SCRIPTS = 50
+_COMMENT = re.compile(r"^\s*#(?!!).*", re.MULTILINE)
 # What a tool reads without being told to.
 _IMPLIED = {
     "make": "Makefile",
@@ -25,8 +28,8 @@ _IMPLIED = {
 }
 
 
-def named_files(commands: Iterable[Command | None], folder: Path, env: Mapping[str, str]) -> list[Path]:
-    """The files that the commands' words stand for, from `folder` or on the PATH."""
+def named_paths(commands: Iterable[Command | None], folder: Path, env: Mapping[str, str]) -> list[Path]:
+    """The files and folders that the commands' words stand for, from `folder` or on the PATH."""
     variables = {**env, "PWD": str(folder)}
     words: list[str] = []
     for command in filter(None, commands):
@@ -38,7 +41,30 @@ def named_files(commands: Iterable[Command | None], folder: Path, env: Mapping[s
         found.append(os.path.join(folder, os.path.expanduser(word)))  # noqa: PTH111, PTH118  (pathlib raises on odd words)
         if not os.path.dirname(word) and (program := shutil.which(word, path=env.get("PATH"))):  # noqa: PTH120
             found.append(program)
-    return [Path(path) for path in dict.fromkeys(found) if os.path.isfile(path)]  # noqa: PTH113
+    return [Path(path) for path in dict.fromkeys(found) if os.path.exists(path)]  # noqa: PTH110
+
+
+def named_files(commands: Iterable[Command | None], folder: Path, env: Mapping[str, str]) -> list[Path]:
+    """The same without the folders."""
+    return [path for path in named_paths(commands, folder, env) if path.is_file()]
+
+
+def text_of(commands: Iterable[Command | None], folder: Path, env: Mapping[str, str]) -> str:
+    """The commands, with the project's shell scripts and makefiles that they run, directly or through another."""
+    texts = [each if isinstance(each, str) else shlex.join(each) for each in commands if each]
+    top = next((up for up in (folder, *folder.parents) if (up / ".git").exists()), folder)
+    seen: set[Path] = set()
+    for text in texts:  # The list grows as scripts are found.
+        for file in map(Path.resolve, named_files([text], folder, env)):
+            if file not in seen and file.is_relative_to(top) and len(seen) < _MOST_SCRIPTS and _holds_commands(file):
+                seen.add(file)
+                texts.append(_COMMENT.sub("", file.read_text("utf-8", errors="replace")))
+    return "\n".join(texts)
+
+
+def with_scripts(commands: Sequence[Command | None], folder: Path, env: Mapping[str, str]) -> list[Path]:
+    """The files that the commands name, and those that their scripts name."""
+    return named_files([*commands, text_of(commands, folder, env)], folder, env)
 
 
 def keep_to_tree(files: Iterable[Path], root: Path, checkout: Path, paths: PathMap) -> None:
@@ -70,6 +96,14 @@ def programs_outside(files: Iterable[Path], inside: Iterable[Path]) -> dict[Path
             with file.open("rb") as opened:
                 digests[file] = hashlib.file_digest(opened, "sha1").digest()
     return digests
+
+
+def _holds_commands(file: Path) -> bool:
+    if file.name in ("Makefile", "justfile"):
+        return True
+    if not _is_script(file):
+        return False
+    return file.suffix in (".sh", ".bash", ".mk") or bool(re.match(rb"#!.*sh\b", file.read_bytes()))
 
 
 def _is_script(file: Path) -> bool:

@@ -3,7 +3,6 @@
 It is copied out with a call to `install` at its end. It must suit Python 3.7, and keep the start cheap.
 """
 
-import atexit
 import os
 import sys
 
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from typing import Any
 
-LOADED, UNBUILT = "loaded", "unbuilt"
+LOADED, UNBUILT, REDIRECTED = "loaded", "unbuilt", "redirected"
 
 
 def _is_under(path: str, folder: str) -> bool:
@@ -27,11 +26,14 @@ class Redirect:
 
     def __init__(self, root: str, checkout: str, prefix: str, inner: str, kept: "list[str]", log: str) -> None:
         self.root, self.checkout, self.prefix, self.inner, self.log = root, checkout, prefix, inner, log
-        self.kept = [*kept, os.path.realpath(sys.prefix)]
+        self.kept, self.standard = kept, os.path.dirname(os.__file__)
+        self.is_reporting = False
         self.unbuilt: list[str] = []
 
     def own(self, path: str) -> str:
         """This tree's counterpart of a path in another tree; any other path as it is."""
+        if "site-packages" in path or _is_under(path, self.standard):
+            return path
         real = os.path.realpath(path)
         if _is_under(real, self.root) and self.root != self.checkout:
             return path
@@ -40,7 +42,16 @@ class Redirect:
         before, found, after = real.rpartition(os.sep + self.prefix)
         held = os.path.join(before + found + after.partition(os.sep)[0], self.inner)
         other = held if found and _is_under(real, held) else self.checkout
-        return self.root + real[len(other) :] if other != self.root and _is_under(real, other) else path
+        if other == self.root or not _is_under(real, other) or _is_under(real, os.path.realpath(sys.prefix)):
+            return path
+        self.note_redirect()
+        return self.root + real[len(other) :]
+
+    def note_redirect(self) -> None:
+        """Tell the gate that this hook is needed. It does so at once, since a forked worker has no exit handlers."""
+        if self.is_reporting:
+            self.is_reporting = False
+            self._write([f"{REDIRECTED}\t\t\n"])
 
     def path_hook(self, path: str) -> "Any":
         """Serves every folder that is searched, however it came onto sys.path or into a package's __path__."""
@@ -81,13 +92,15 @@ class Redirect:
 
     def report(self) -> None:
         """Tell the gate where the modules came from."""
-        standard = os.path.dirname(os.__file__)
         lines = [f"{LOADED}\t\t\n", *self.unbuilt]
         for name, module in list(sys.modules.items()):
             # Not getattr, which would make a lazy module load.
             file = object.__getattribute__(module, "__dict__").get("__file__") if isinstance(module, type(os)) else None
-            if isinstance(file, str) and ("-packages" in file or not _is_under(file, standard)):
+            if isinstance(file, str) and ("-packages" in file or not _is_under(file, self.standard)):
                 lines.append(f"{LOADED}\t{name}\t{os.path.abspath(file)}\n")
+        self._write(lines)
+
+    def _write(self, lines: "list[str]") -> None:
         try:
             with open(self.log, "ab", buffering=0) as log:
                 log.write(os.fsencode("".join(lines)))
@@ -105,10 +118,12 @@ def _add_overlay(overlay: str) -> None:
     sys.path[:] = before[:first] + [path for path in sys.path if path not in before] + before[first:]
 
 
-def install(redirect: Redirect, overlays: "dict[str, str]") -> None:
+def install(redirect: Redirect, overlays: "dict[str, str]", reporting: bool) -> None:
     """Put the redirect in place. `overlays` has the overlay's site-packages for each environment's prefix."""
+    redirect.is_reporting = reporting
     # A script may start the user's interpreter by its full path, and still needs what `setup` installed.
     if sys.prefix in overlays:
+        redirect.note_redirect()
         _add_overlay(overlays[sys.prefix])
     sys.path[:] = map(redirect.own, sys.path)
     sys.path_hooks.insert(0, redirect.path_hook)
@@ -117,7 +132,11 @@ def install(redirect: Redirect, overlays: "dict[str, str]") -> None:
         # What `setup` installed in the overlay must come before a copy in the user's environment.
         folder = os.path.dirname(getattr(sys.modules.get(finder.__module__), "__file__", None) or "")
         if os.path.exists(os.path.join(folder, f"{__name__}.py")):
+            redirect.note_redirect()
             sys.meta_path.remove(finder)
             sys.meta_path.insert(0, finder)
-    sys.meta_path.append(redirect)
-    atexit.register(redirect.report)
+    if reporting:
+        import atexit
+
+        sys.meta_path.append(redirect)
+        atexit.register(redirect.report)

@@ -1,11 +1,15 @@
 """The Python environments that a command may use."""
 
 import json
+import os
+import re
 import shutil
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from gate.model import GateError
 from gate.process import Program, output_of
 
 _PROBE = """
@@ -24,7 +28,9 @@ print(json.dumps({
     "scripts": [sysconfig.get_path("scripts")] + [os.path.join(site.getuserbase(), "bin") for _ in user],
 }))
 """
-_PATIENCE = 60
+_TIMEOUT_SECONDS = 60
+# These tools name an environment after the project's path, so in another tree they would make a new, empty one.
+_ENVIRONMENT_QUERIES = {"poetry": ("env", "info", "--path"), "pipenv": ("--venv",)}
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,19 @@ def interpreters(named: Iterable[Path], venvs: Iterable[Path], env: Mapping[str,
     return list({(Path(each.prefix).resolve(), each.library): each for each in probed}.values())
 
 
+def managed_environment(commands: str, folder: Path, env: Mapping[str, str]) -> dict[str, str]:
+    """The variable that makes Poetry or Pipenv use the checkout's environment in every tree, if there is one."""
+    for tool, query in _ENVIRONMENT_QUERIES.items():
+        if "VIRTUAL_ENV" not in env and (
+            found := re.search(rf"([^\s;&|('\"]*\b{tool}) (?:run|install|sync)", commands)
+        ):
+            with suppress(GateError):
+                prefix = output_of(Program([found[1], *query], folder, env), _TIMEOUT_SECONDS).strip()
+                if Path(prefix, "pyvenv.cfg").exists():
+                    return {"VIRTUAL_ENV": prefix}
+    return {}
+
+
 def shebang(file: Path) -> Path | None:
     """The program that a script's first line names."""
     try:
@@ -81,7 +100,7 @@ def _python_behind(file: Path) -> Path | None:
     if is_python(file):
         return file
     if (file.parent.parent / "pyvenv.cfg").exists():
-        return file.with_name("python")
+        return Path(os.path.normpath(file.with_name("python")))
     program = shebang(file)
     return program if program and is_python(program) else None
 
@@ -91,7 +110,7 @@ def _probe(python: Path, env: Mapping[str, str]) -> Interpreter | None:
     # Its first entry is the current folder, whose files could stand in for the probe's imports.
     program = f"import sys\nif not sys.path[0]: del sys.path[0]{_PROBE}"
     try:
-        printed = output_of(Program([str(python), "-c", program], Path.cwd(), plain), _PATIENCE)
+        printed = output_of(Program([str(python), "-c", program], Path.cwd(), plain), _TIMEOUT_SECONDS)
         return Interpreter(python, **json.loads(printed.splitlines()[-1]))
-    except (OSError, ValueError, IndexError):
+    except (GateError, OSError, ValueError, IndexError, TypeError):
         return None

@@ -9,7 +9,21 @@ from gate.trees.paths import PathMap
 from gate.trees.python.interpreters import Interpreter, is_python, shebang
 
 HOOK_MODULE = "_speed_gate_tree"
+# Its bytecode is saved even where that is switched off, since compiling it on every start would take a millisecond.
+IMPORT_HOOK = (
+    "import sys; was = sys.dont_write_bytecode; sys.dont_write_bytecode = False; "
+    f"import {HOOK_MODULE}; sys.dont_write_bytecode = was"
+)
 _LARGEST_SCRIPT = 2**20
+
+
+def write_module(file: Path, source: str) -> None:
+    """Replace a module at once. Python would take bytecode of the same second for that of the new source."""
+    draft = file.with_suffix(".draft")
+    draft.write_text(source, encoding="utf-8")
+    draft.replace(file)
+    for compiled in file.parent.glob(f"__pycache__/{file.stem}.*"):
+        compiled.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)
@@ -29,18 +43,14 @@ class Overlay:
         """Its interpreter."""
         return self.prefix / "bin" / Path(self.parent.executable).name
 
-    def create(self, hook: str) -> dict[str, str]:
-        """Make it, with `hook` as the source of a module that loads at its start. Returns what it stands in for."""
+    def create(self) -> dict[str, str]:
+        """Make it. Returns the paths that it stands in for, with its own."""
         parent = self.parent
         self.site.mkdir(parents=True)
         (self.prefix / "bin").mkdir()
         home = Path(parent.base_executable).parent
         settings = f"home = {home}\ninclude-system-site-packages = false\nversion = {parent.version}\n"
         (self.prefix / "pyvenv.cfg").write_text(settings, encoding="utf-8")
-        (self.site / f"{HOOK_MODULE}.py").write_text(hook, encoding="utf-8")
-        # The plain lines let pip's isolated builds take the folders out again. The name sorts after editable installs.
-        lines = [*parent.path, *(f"import site; site.addsitedir({site!a})" for site in parent.sites)]
-        (self.site / "~speed_gate.pth").write_text("\n".join([*lines, f"import {HOOK_MODULE}\n"]), encoding="utf-8")
         programs = self._programs()
         moved = {parent.prefix: str(self.prefix)} if parent.is_venv else {}
         moved |= {str(file): str(self.prefix / "bin" / file.name) for file in programs if not parent.is_venv}
@@ -48,6 +58,17 @@ class Overlay:
         for file in programs:
             self._mirror(file, paths)
         return moved
+
+    def set_hook(self, hook: str | None) -> None:
+        """Make it see the parent's packages, and run the source `hook` at its start."""
+        parent = self.parent
+        # The plain lines let pip's isolated builds take the folders out again.
+        lines = [*parent.path, *(f"import site; site.addsitedir({site!a})" for site in parent.sites)]
+        if hook:
+            write_module(self.site / f"{HOOK_MODULE}.py", hook)
+            lines.append(IMPORT_HOOK)
+        # The name sorts after those of editable installs.
+        (self.site / "~speed_gate.pth").write_text("\n".join([*lines, ""]), encoding="utf-8")
 
     def on_path(self, path: str) -> str:
         """A PATH on which its programs come just before those that they stand in for."""
