@@ -1,5 +1,6 @@
 """Reading each profiler's format, and finding the project's files and lines."""
 
+import struct
 from pathlib import Path
 
 import pytest
@@ -172,6 +173,18 @@ PERF = """ 10.000000:
 def test_perf_samples_leave_out_the_kernel():
     writing = perf.Frame("write", 0x91, "/usr/lib/libc.so.6"), perf.Frame("_Z4firev", 0x3F, "/my kit/kiln")
     assert perf.samples_of(PERF) == ({writing: 1, (perf.Frame("[unknown]", 0, "/usr/lib/libbenchmark.so"),): 1}, 0.5)
+
+
+def test_only_the_first_stack_mapping_after_an_exec_is_widened():
+    def data(first_range):
+        def stack(pid, start=4096, length=4096):
+            return struct.pack("IHHIIQQ8s", 10, 0, 40, pid, pid, start, length, b"[stack]")
+
+        records = struct.pack("IHHII", 3, 1 << 13, 16, 7, 7) + stack(8) + stack(7, *first_range) + stack(7)
+        return bytearray(bytes(40) + struct.pack("QQ", 56, len(records)) + records)
+
+    perf.forget_mappings_at_exec(mended := data(()))
+    assert mended == data((0, 2**56))
 
 
 def test_without_lines_a_name_tells_the_projects_native_code():

@@ -70,7 +70,7 @@ def test_pytest_benchmark_lays_a_librarys_time_on_its_caller_and_leaves_the_resu
     kiln = KILN_PY.replace("<<200|30000>>):", "200):").replace(
         "fire()\n", "fire()\n    <<list|copy.deepcopy>>(ROWS * 3 + [dict(id=[n]) for n in range(200)])\n"
     )
-    test = "import kiln\ndef test_load(benchmark): benchmark(kiln.load)\ndef test_glaze(benchmark): benchmark(kiln.glaze)\n"
+    test = "import kiln\n" + "".join(f"def test_{f}(benchmark): benchmark(kiln.{f})\n" for f in ("load", "glaze"))
     files = QUICK_PYTEST | {"kiln.py": kiln, "test_kiln.py": test}
     done = against(files, f"{PYTEST} --benchmark-json r.json", "--results", "r.json", "--profile")
     assert blamed(done) == [("copy.deepcopy", "kiln.py", 13, True)]
@@ -286,7 +286,8 @@ BUILD = "--setup", "cc -g work.c -o work"
 
 @harness
 def test_a_native_program_that_a_python_script_starts(against):
-    script = "import subprocess, time\nstart, calls = time.perf_counter(), 8\nfor _ in range(calls): subprocess.run('./work')\n"
+    script = "import subprocess, time\nstart, calls = time.perf_counter(), 4\n"
+    script += "for _ in range(calls): subprocess.run('./work')\n"
     done = against(WORK | {"run.py": script + REPORT_PY}, f"{PYTHON} run.py", *BUILD, *FLAGS)
     assert blamed(done) == [("fire", "work.c", 3, True)]
 

@@ -1,6 +1,8 @@
 """Linux's perf, for the project's native executables and libraries."""
 
+import mmap
 import re
+import struct
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
@@ -26,6 +28,9 @@ _STANDARD_NAMESPACES = frozenset({"std", "core", "alloc", "test", "__gnu_cxx", "
 _LOCKED_CRATE = re.compile(r'name = "([^"]+)"\nversion = .*\nsource = ')
 # Criterion's statistics and plots take seconds, in the benchmark's own process.
 _ANALYSIS = re.compile(r"criterion::(?:stats|kde|plot|html)::")
+# The layout of perf.data, from Linux's perf_event.h and perf.data-file-format.txt.
+_DATA_SECTION, _RECORD_START, _MMAP2_RANGE = 40, struct.Struct("IHHI"), 16
+_COMM, _MMAP2, _COMM_EXEC = 3, 10, 1 << 13
 
 
 class Frame(NamedTuple):
@@ -49,13 +54,16 @@ def _attach(program: Program, session: Session) -> Program:
 
 
 def _read(session: Session) -> list[Recording]:
-    script = "perf", "script", "-i", str(session.folder / "perf.data")
+    data = session.folder / "perf.data"
+    script = "perf", "script", "-i", str(data)
     # Unwinding stacks is slow, so it is done only for the processes that ran the project's binaries.
     listed = session.tool(*script, "--hide-call-graph", "-F", "pid,ip,dso")
     seen = set(re.findall(r"(?m)^ *(\d+) +[0-9a-f]+ \((/.*)\)$", listed))
     binaries = {binary for binary in {binary for _, binary in seen} if _is_own(binary, session.sources)}
     if not binaries:
         return []
+    with data.open("r+b") as file, mmap.mmap(file.fileno(), 0) as content:
+        forget_mappings_at_exec(content)
     pids = ",".join({pid for pid, binary in seen if binary in binaries})
     fields = "time,ip,sym,symoff,dso"
     printed = session.tool(*script, f"--pid={pids}", "--no-demangle", "--no-inline", "--max-stack=48", "-F", fields)
@@ -67,6 +75,25 @@ def _read(session: Session) -> list[Recording]:
         if not any(_ANALYSIS.search(place.function) for place in stack):
             seconds[stack] += count / _HERTZ
     return [Recording(seconds, samples.total(), elapsed, advice=_advice(seconds, session.sources))]
+
+
+def forget_mappings_at_exec(data: mmap.mmap | bytearray) -> None:
+    """Mend perf.data, so that stacks can be unwound through shared libraries.
+
+    perf keeps a process's old mappings after an exec, and unwinds with the lower of two copies of a library, which is
+    often the old one. The first new mapping is the stack. Widened to all addresses, it replaces the old ones.
+    """
+    position, size = struct.unpack_from("QQ", data, _DATA_SECTION)
+    end, after_exec = min(position + size, len(data) - _RECORD_START.size), set()
+    while position < end:
+        kind, flags, length, pid = _RECORD_START.unpack_from(data, position)
+        if kind == _COMM and flags & _COMM_EXEC:
+            after_exec.add(pid)
+        elif kind == _MMAP2 and pid in after_exec:
+            after_exec.remove(pid)
+            if b"[stack]\0" in data[position : position + length]:
+                struct.pack_into("QQ", data, position + _MMAP2_RANGE, 0, 2**56)
+        position += length or end
 
 
 def _is_own(binary: str, sources: Sources) -> bool:
