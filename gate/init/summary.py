@@ -37,7 +37,7 @@ def of_trial(trial: Trial, recipe: Recipe) -> list[str]:
 
 
 def _duration(seconds: float) -> str:
-    return f"{max(seconds, 1):.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+    return f"{max(seconds, 1):.0f} s" if seconds < 120 else f"{seconds / 60:.{1 if seconds < 600 else 0}f} min"
 
 
 def next_steps(recipe: Recipe, workflow: str, branch: str, *, tried: bool) -> list[str]:

@@ -46,7 +46,7 @@ class Trial(NamedTuple):
 def try_out(recipe: Recipe, files: Files, repository: Repository | None, inputs: Inputs, timeout: float) -> Trial:
     """Raises GateError if it does not work. The commands' output goes to standard error."""
     command = recipe.command or timer.command(recipe.timed)
-    plan = Plan(command, recipe.results, recipe.setup, timeout, keep_stdout_clean=True)
+    plan = Plan(command, recipe.results, recipe.setup, timeout, keep_stdout_clean=True, reuse_builds=False)
     with (
         tempfile.TemporaryDirectory(prefix="speed-gate-") as scratch,
         _restored(Path(ASV_MACHINE_FILE).expanduser(), recipe),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from gate.inputs import load_thresholds
 from tests.init.support import WORKFLOW, inputs, steps
 from tests.support import git, write
 from tests.trees.support import put
@@ -37,7 +38,9 @@ def test_the_commented_limits_work_once_uncommented(cli):
 def test_paths_are_suggested_and_not_set(cli):
     put({"docs/index.rst": ""})
     cli("init", "--no-try")
-    assert '\n# paths: ["**", "!**.md", "!**.rst", "!docs/**"]\n' in Path("thresholds.yaml").read_text("utf-8")
+    assert load_thresholds(None).paths is None
+    put({"thresholds.yaml": Path("thresholds.yaml").read_text("utf-8").replace("# paths:", "paths:")})
+    assert load_thresholds(None).paths == ("**", "!**.md", "!**.rst", "!docs/**")
 
 
 def test_flags_reach_the_files(cli):

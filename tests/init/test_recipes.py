@@ -159,8 +159,8 @@ def test_node(found, files, installed, setup, run):
 
 def test_go(found):
     assert found({"go.mod": "", "a_test.go": "func BenchmarkA(b *testing.B) {}"}) == (
-        "go test -trimpath -run '^$' ./...",
-        "go test -trimpath -run '^$' -bench . -benchmem -benchtime 0.5s ./...",
+        "go test -trimpath -vet=off -run '^$' ./...",
+        "go test -trimpath -vet=off -run '^$' -bench . -benchmem -benchtime 0.5s ./...",
     )
 
 

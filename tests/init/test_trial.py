@@ -103,5 +103,5 @@ def test_the_printed_line_blocks_a_slowdown(cli, origin):
 
 def test_a_pull_request_costs_two_builds_and_three_or_five_runs():
     lines = summary.of_trial(Trial([], (), setup_seconds=20, run_seconds=20), Recipe())
-    assert lines[-1].endswith("about 100 s, or 2 min when something is slower.")
+    assert lines[-1].endswith("about 100 s, or 2.3 min when something is slower.")
     assert "To shorten that" in summary.of_trial(Trial([], (), 20, 200), Recipe())[-1]
