@@ -3,14 +3,16 @@
 import csv
 import io
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, get_args
 
 from gate.model import Case, GateError, Measurement, Record, Restart, Run, fields
+from gate.model.comparison import METHODS, Comparison, Result
 from gate.model.errors import located, quote
 
 _RUN_KEYS = ("id", "time", "commit", "suite", "machine")
@@ -18,10 +20,10 @@ _CASE_KEYS = ("name", "metric", "value", "unit", "better", "base", "reference")
 _MORE_CASE_KEYS = ("version", "full_name", "former_names")
 _MORE_RUN_KEYS = ("verified", "toolchain", "former_machine", "repository")
 _RESTART_KEYS = ("restart", "restart_cases")
-_HEADINGS = (*_RUN_KEYS, *_CASE_KEYS, *_MORE_CASE_KEYS, *_MORE_RUN_KEYS, *_RESTART_KEYS)
+_HEADINGS = (*_RUN_KEYS, *_CASE_KEYS, *_MORE_CASE_KEYS, *_MORE_RUN_KEYS, *_RESTART_KEYS, "comparison")
 _NUMBERS = ("value", "base", "reference")
 _FLAGS = ("verified", "restart")
-_LISTS = ("former_names", "restart_cases")
+_LISTS = ("former_names", "restart_cases", "comparison")
 _SIGNATURE = "speed_gate_export"
 _OWN_HEADINGS = frozenset(("former_names", "former_machine", "restart_cases"))
 _START = 4000
@@ -81,7 +83,15 @@ def _case_as_dict(case: Case) -> dict[str, Any]:
         version=case.version,
         full_name=case.full_name,
         former_names=list(case.former_names),
+        comparison=_comparison_as_list(case.comparison),
     )
+
+
+def _comparison_as_list(comparison: Comparison | None) -> list[object] | None:
+    """One that was never judged follows from the value and the base, and is left out. JSON has null for NaN."""
+    if not comparison or not comparison.result:
+        return None
+    return [None if isinstance(field, float) and not math.isfinite(field) else field for field in comparison]
 
 
 def _cell(value: object) -> str:
@@ -115,7 +125,7 @@ def runs(content: str, source: str) -> Iterator[Run]:
 
 def _json_runs(content: str, source: str) -> Iterator[tuple[int, Mapping[str, Any]]]:
     for number, line in enumerate(content.split("\n"), 1):
-        # A line without a brace is no piece of a run, but a blank one or a log's.
+        # A line without a brace is blank or comes from a log. It cannot be a piece of a run.
         if "{" in line or "}" in line:
             with located(f"{source}:{number}"):
                 data = fields.mapping(_json(line, "the line"), "each line")
@@ -146,7 +156,8 @@ def _csv_rows(content: str, skipped: int, delimiter: str, source: str) -> Iterat
     rows = (row for row in reader if any(cell.strip() for cell in row))
     try:
         headings = [heading.strip().lower() for heading in next(rows)]
-        if lacking := [heading for heading in _HEADINGS if heading not in headings]:
+        # Earlier releases wrote no comparisons.
+        if lacking := [heading for heading in _HEADINGS if heading not in (*headings, "comparison")]:
             raise GateError(f"the column {lacking[0]!r} is missing; export the history again")
         for row in rows:
             if len(row) != len(headings):
@@ -226,7 +237,18 @@ def _case(data: Mapping[str, Any]) -> Case:
             version=text("version"),
             full_name=text("full_name"),
             former_names=_texts(data, "former_names"),
+            comparison=_comparison(data["comparison"]) if data.get("comparison") else None,
         )
+
+
+def _comparison(data: Any) -> Comparison:
+    match data:
+        case [method, int(rounds), float() | None as log_ratio, float() | None as error, result] if (
+            method in (*METHODS, None) and result in get_args(Result) and 0 < rounds < 2**31 and (error or 0) >= 0
+        ):
+            log_ratio, error = (math.nan if number is None else number for number in (log_ratio, error))
+            return Comparison(method, rounds, log_ratio, error, data[-1])
+    raise GateError("its 'comparison' is damaged; export the history again")
 
 
 def _texts(data: Mapping[str, Any], key: str) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from gate.thresholds import Thresholds
 
 DEFAULT_THRESHOLDS = "thresholds.yaml"
 _MAX_BYTES = 2**26
-"""Past the parser's own limit in any encoding, so that it is the one to refuse a huge file."""
+"""Above the parser's own limit in any encoding, so that a huge file gets the parser's message."""
 
 
 def load_thresholds(path: str | None) -> Thresholds:

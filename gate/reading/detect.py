@@ -48,6 +48,8 @@ def json_part(format_name: str, form: JsonForm, documents: dict[int, Any]) -> Pa
 
 def text_parts(log: Log, formats: Iterable[Format]) -> list[Part]:
     """A part for each format whose lines stand in the log."""
+    # Text that was copied from a browser has no-break spaces, with which a row would not be recognised.
+    log = Log(log.text.replace("\u00a0", " "), log.reading)
     forms = {format.name: form for format in formats if (form := text_form(log.text, format))}
     if len(forms) == 1:
         return [text_part(name, form.read, log) for name, form in forms.items()]

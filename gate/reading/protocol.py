@@ -31,7 +31,7 @@ class TextForm(NamedTuple):
     """Results as lines of a log."""
 
     words: tuple[str, ...]
-    """One of these must be in the text: a quick test, which spares most files the regex."""
+    """One of these must be in the text: a quick test, so that most files need no regex search."""
     sign: str
     """A regex that finds a line of this form."""
     read: Callable[[Log, Results], None]

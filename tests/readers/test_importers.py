@@ -1,11 +1,14 @@
 """Another tool's history gets the names and units that the readers give the same harness."""
 
 import json
+from datetime import UTC, datetime
 
 import pytest
 
 from gate import importers
-from gate.model import GateError
+from gate.importers import export
+from gate.model import Case, GateError, Measurement, Run
+from gate.model.comparison import Comparison
 from tests.readers.support import find, mains, parse, sample
 
 FILL = "BenchmarkFill/size-64 (example.com/shop/a)"
@@ -169,3 +172,14 @@ def test_a_folder_with_a_damaged_file_or_no_results_is_an_error(tmp_path):
 def test_an_entry_without_a_tool_is_told_by_its_results(tool):
     stored = entry(tool, STORED[tool][1])
     assert imported({**stored, "tool": None}) == imported(stored)
+
+
+@pytest.mark.parametrize("write", [export.write_csv, export.write_json_lines])
+def test_an_export_keeps_how_each_case_compared_with_its_base(write):
+    comparison = Comparison("lockstep", 12, 0.05, 0.01, "slower")
+    case = Case("a", unit="ms", value=2.0, base=Measurement(1.9), comparison=comparison)
+    text = "".join(write([Run((case,), time=datetime(2026, 1, 1, tzinfo=UTC)).record]))
+    (run,) = importers.parse(text.encode(), "export")
+    assert run.record.comparisons.at(0) == comparison
+    with pytest.raises(GateError, match="'comparison' is damaged"):
+        list(importers.parse(text.replace("lockstep", "magic").encode(), "export"))

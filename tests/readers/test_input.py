@@ -56,6 +56,17 @@ def test_noise_after_any_line_changes_nothing(file):
         assert parse("".join([*lines[:at], NOISE, *lines[at:]])) == clean, at
 
 
+@pytest.mark.parametrize("file", [file for file in SAMPLES if file.endswith((".txt", ".md"))])
+def test_no_break_spaces_and_spaces_at_line_ends_lose_no_row(file):
+    clean = [case.value for case in parse(sample(file)).cases]
+    for saved in (sample(file).replace(" ", "\u00a0"), sample(file).replace("\n", "  \n")):
+        assert [case.value for case in parse(saved).cases] == clean
+
+
+def test_a_stray_nul_does_not_make_a_file_utf_16():
+    assert mains(parse("progress\0\nname,value,unit\nfire,41.25,ms\n")) == {"fire": (41.25, "ms")}
+
+
 @pytest.mark.parametrize(
     ("table", "values"),
     [

@@ -93,6 +93,11 @@ def test_two_google_benchmarks_of_one_name_are_two_cases_with_their_own_counters
     assert find(run, "BM_A #2", "hits").value == 1
 
 
+def test_a_google_benchmark_that_fails_in_each_repetition_is_one_failure():
+    table = "name,iterations,real_time,error_occurred,error_message\n" + "BM_A,,,true,no model\n" * 2
+    assert mains(parse(table)) == {"BM_A": "no model"}
+
+
 @pytest.mark.parametrize("label", ["|{}| ", " {}  ", "|{} (bench)| "])
 def test_vitest_projects_are_named_in_any_order(label):
     node, dom = (f" ✓ {label.format(name)}a.bench.ts\n{vitest_row(ms)}" for name, ms in (("node", 2), ("dom", 8)))
@@ -256,7 +261,7 @@ def test_the_harness_s_mean_is_kept_through_repetitions_and_another_statistic():
 
 
 def test_memory_metrics_are_recognised_and_lower_is_better():
-    found = [case for file in SAMPLES for case in parse(sample(file)).cases if is_memory(case.metric)]
+    found = [case for file in SAMPLES for case in parse(sample(file)).cases if is_memory(case.metric or "")]
     assert {"memory", "allocations"} <= {case.metric for case in found}
     assert {case.direction for case in found} == {"lower"}
     assert not is_memory("gc.alloc.rate")

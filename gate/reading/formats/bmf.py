@@ -10,7 +10,7 @@ from gate.reading.parsing.results import Results
 from gate.reading.parsing.shapes import first, has
 from gate.reading.protocol import Format, JsonForm
 
-# The file has no units. These are Bencher's built-in measures, in the order in which one becomes the main one.
+# The file has no units. These are Bencher's built-in measures, and the first that a benchmark has is its main one.
 _MEASURES = {
     "latency": ("ns", None),
     "throughput": ("ops/s", None),

@@ -61,7 +61,7 @@ def _read_interval(
     line: str, label: re.Match[str], previous: str, target: cargo.Target, results: list[cargo.Result], log: Log
 ) -> None:
     if not (interval := re.match(_INTERVAL, line[label.end() :])):
-        # A bare `time:` is a cut line only where Criterion would have put it.
+        # A bare `time:` is a cut-off result only if it stands in Criterion's own column.
         if label[1] or label.start() == 24:
             raise unreadable(line, "Criterion")
         return

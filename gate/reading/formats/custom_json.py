@@ -36,7 +36,7 @@ def _stated_direction(entry: Node, out: Results) -> Direction | None:
         return "higher" if bigger else "lower"
     better = entry.get("better")
     if better and better.words().lower() not in _DIRECTIONS:
-        out.warn(f"{better.path} is {quote(better.raw)}, and is passed over; write 'lower' or 'higher'")
+        out.warn(f"{better.path} is {quote(better.raw)}, and is ignored; write 'lower' or 'higher'")
     return _DIRECTIONS.get(better.words().lower())
 
 

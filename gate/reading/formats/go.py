@@ -57,7 +57,7 @@ class _Package:
 
     @property
     def running(self) -> str:
-        """The benchmark that a crash would be of, where that is known."""
+        """The benchmark to blame for a crash, if that is known."""
         return self.waiting.name if self.waiting else self.announced
 
 
@@ -91,10 +91,10 @@ def _read(log: Log, out: Results) -> None:
 
 def _add(lines: Sequence[_Line], out: Results, directions: Mapping[str, str] = {}) -> str:
     """Add results, and give the suffix that was taken off their names. `directions` are those stated for units."""
-    # A sub-benchmark's own name may end in -64, and -cpu 1,2 makes two cases: only a suffix on every name is the CPUs'.
+    # A sub-benchmark's own name may end in -64, and -cpu 1,2 makes two cases: remove a suffix only if all have it.
     suffixes = {_suffix(line.name) for line in lines}
     common = suffixes.pop() if len(suffixes) == 1 else ""
-    # A function's name holds no hyphen, so a suffix on one is the CPUs' for sure.
+    # A function's name holds no hyphen, so its suffix is always the number of CPUs.
     of_cpus = {common, *(_suffix(line.name) for line in lines if "/" not in line.name)}
     for line in lines:
         suffix = _suffix(line.name)
@@ -226,7 +226,7 @@ def _close(package: _Package, failure: str | None, log: Log) -> None:
         package.failed[package.running] = failure
     else:
         log.check_not_waiting(package.waiting, "go test")
-    # Outside a module Go makes the name of the folder's path, which differs between machines.
+    # Outside a module, Go names the package by its folder's path, which differs between machines.
     if package.name.startswith("_/") or package.name == "command-line-arguments":
         package.name = ""
     for line in package.lines:

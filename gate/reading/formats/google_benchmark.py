@@ -76,7 +76,7 @@ def _origins(rows: Sequence[Node], identities: Sequence[tuple[str, str]], progra
             yield source, row["family_index"].words(), row.get("per_family_instance_index").words()
             continue
         # Without an index, only the order shows it: repetitions are followed by their aggregates.
-        is_single = name not in repeated and not row.get("run_type")
+        is_single = not (name in repeated or row.get("run_type") or row.get("error_occurred").raw)
         follows_aggregates = bool(previous.get(name)) and statistic in ("", "mean")
         groups[name] += is_single or follows_aggregates
         previous[name] = statistic

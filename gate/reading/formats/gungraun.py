@@ -41,7 +41,7 @@ Metrics = dict[str, float]
 
 
 def _metric(tool: str, label: str) -> str:
-    """Callgrind is the default tool, so only the others' metrics bear their tool's name."""
+    """Callgrind is the default tool, so only the others' metrics have their tool's name."""
     metric = re.sub(_WORD_START, "_", label).lower()
     metric = _ALIASES.get(metric, metric)
     return metric if tool.lower() == "callgrind" else f"{tool.lower()}.{metric}"
@@ -68,7 +68,7 @@ def _better(metric: str) -> str:
 
 
 class _Console:
-    """Collects the new count of each `new|old`. Where processes are listed, their total comes last and so stands."""
+    """Collects the new count of each `new|old`. Where processes are listed, their total comes last and is kept."""
 
     def __init__(self) -> None:
         self.found: list[tuple[str, int | None, Metrics]] = []

@@ -104,7 +104,7 @@ def _read_csv(table: Table, out: Results) -> None:
     _read_rows(rows, out)
 
 
-_TABLE_SIGN = r"^ *+Time \((?:mean|abs) |^ *+Benchmark [0-9]++: .* \([0-9]++ runs?\)$"
+_TABLE_SIGN = r"^ *+Time \((?:mean|abs) |^ *+Benchmark [0-9]++: .* \([0-9]++ runs?\) *+$"
 
 
 @dataclass(slots=True)

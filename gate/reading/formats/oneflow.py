@@ -189,7 +189,7 @@ def _own_side(blocks: list[_Block], own: str | None, out: Results) -> str:
 
 
 def _check_ending(blocks: list[_Block], lines: dict[int, str], log: Log, out: Results) -> None:
-    """A block of one line is legal, and so is a line left open. At the very end, either may be a cut."""
+    """A block of one line is valid, and so is an unclosed bracket. At the very end, either may mean a cut-off log."""
     *earlier, last = blocks
     log.line = end = max(lines)
     line = lines[end]

@@ -27,7 +27,7 @@ def _read_json(document: Node, out: Results) -> None:
     """A case for each check."""
     for check in document:
         name, size = check["name"].text(), check["size"].number()
-        # A path that matches nothing has the size 0, which would pass for the best of results.
+        # A path that matches nothing has the size 0, which would look like the best possible result.
         if not size:
             out.fail(name, _NO_FILES)
             continue
@@ -77,7 +77,7 @@ def _add_rows(name: str, rows: dict[str, str], out: Results) -> None:
 
 
 def _fits(document: Any) -> bool:
-    """Any listing of files has names and sizes, so it takes a limit, or nothing foreign."""
+    """Any listing of files has names and sizes, so there must be a limit, or no key that Size Limit does not write."""
     keys = first(document).keys()
     return {"name", "size"} <= keys and ("sizeLimit" in keys or keys <= _KEYS)
 

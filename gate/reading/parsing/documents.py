@@ -20,14 +20,14 @@ TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels; check tha
 
 
 class _Uncounted(str):
-    """json counts the lines before each error, which is quadratic over a log full of near misses."""
+    """json counts the lines before each error. In a log with many braces that are not JSON, that is quadratic."""
 
     def count(self, *_: Any) -> int:
         return 0
 
 
 class Found:
-    """The JSON documents of a text, and what was wrong with the first that broke off."""
+    """The JSON documents of a text, and what was wrong with the first invalid one."""
 
     def __init__(self) -> None:
         self.documents: list[Any] = []

@@ -1,4 +1,4 @@
-"""A text as a reader walks it, and errors that name the line."""
+"""A text that a reader goes through line by line, and errors that name the line."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -57,7 +57,7 @@ class Log:
         return Log("\n".join(kept), self.reading)
 
     def lines(self, is_result: Callable[[str], object] | None = None, *, strip: bool = True) -> Iterator[str]:
-        """Each line. An overlong one is refused if it may be a result, else passed over."""
+        """Each line. An overlong one is refused if it may be a result, else skipped."""
         if self.text.count("\n") > MAX_LINES:
             raise GateError(f"it has more lines than the limit of {MAX_LINES:,}; save the results apart from the log")
         for number, match in enumerate(re.finditer(r"(?m)^(?!\Z).*", self.text), 1):

@@ -57,6 +57,8 @@ class Node:
 
     def words(self) -> str:
         """A string or a whole number as text, and anything else as nothing: for what only describes a result."""
+        if type(self.raw) is float and self.raw.is_integer():
+            return f"{self.raw:.0f}"
         return str(self.raw).strip() if type(self.raw) in (str, int) else ""
 
     def number(self) -> float:

@@ -1,4 +1,4 @@
-"""Tests of a JSON document's shape, for telling whose it is. They take any value and never raise."""
+"""Tests of a JSON document's shape, which show its format. They take any value and never raise."""
 
 from typing import Any
 

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
 _ENCODINGS = ["utf_8", "cp1252", "latin_1", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_STRAY_NULS = 4
+"""UTF-16 that is decoded byte by byte has a NUL for every other character."""
 # Buildkite wraps its timestamps in an escape of the second kind.
 _ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([A-Z0-9])|\x0f"
 _DATE = r"\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d "
@@ -75,7 +77,7 @@ def is_logging(line: str) -> bool:
 
 def _rank(match: "CharsetMatch") -> tuple[bool, int]:
     """The library prefers what reads like prose, and would take `μs` for `Î¼s`. Our order decides, except in UTF-16."""
-    return "\0" in str(match)[:100], min(_ENCODINGS.index(match.encoding), _ENCODINGS.index("utf_16"))
+    return str(match)[:100].count("\0") > _STRAY_NULS, min(_ENCODINGS.index(match.encoding), _ENCODINGS.index("utf_16"))
 
 
 def _without_stamps(text: str) -> str:

@@ -101,7 +101,7 @@ def _name(last: str, row: str, table: _Table) -> str:
         return above[0][: table.width].strip() if above else ""
     for raw in reversed(above[-60:]):
         part = raw.strip()
-        # Catch2 pads its lines, and noise is not padded. Where an editor trimmed them, only a full line can be a part.
+        # Catch2 pads its lines; other output does not. Without padding, only a full line can be part of a name.
         ours = raw.endswith("   ") if row.endswith(" ") else len(part) + len(name.split()[0]) >= table.width
         if not ours or len(part) > table.width or raw[0] == " ":
             break

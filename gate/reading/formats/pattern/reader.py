@@ -151,7 +151,7 @@ class Matches:
             self._check_last_line(finder.result, finder.last_match, out)
 
     def _check_last_line(self, result: BoundedRegex, model: Match, out: Results) -> None:
-        """An unfinished last line that the end of an earlier result would complete was a result too."""
+        """Refuse an unfinished last line if the end of an earlier result would complete it: it was cut off."""
         last = self._log.text.rpartition("\n")[2]
         if not last.strip() or len(last) > MAX_LINE:
             return
