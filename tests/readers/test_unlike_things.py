@@ -62,7 +62,8 @@ def test_two_runs_in_one_file_lose_no_benchmark_and_make_up_no_value(file):
 )
 def test_a_name_that_two_programs_may_share_is_not_pooled(file):
     text = sample(file).replace("Running ", "") + "\n"
-    assert len(mains(parse(text * 2))) == 2 * len(mains(parse(text)))
+    once, twice = ([case for case in parse(text * n).cases if not (case.metric or case.error)] for n in (1, 2))
+    assert len(twice) == 2 * len(once) > 0
 
 
 @pytest.mark.parametrize(
