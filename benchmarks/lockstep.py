@@ -1,6 +1,6 @@
 """Live trials of `run --against`, as the table of docs/lockstep.md. Run it on an idle machine.
 
-Each kit needs its own tools: pytest-benchmark, Go, a C++ compiler with Google Benchmark, hyperfine, PyTorch, cargo, Maven.
+Each kit needs its own tools, such as Go, Google Benchmark, hyperfine, PyTorch, cargo or Maven.
 """
 
 import argparse

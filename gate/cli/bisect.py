@@ -12,6 +12,7 @@ from gate.cli.arguments import (
     project_from,
 )
 from gate.cli.output import print_json
+from gate.redaction import Redactor
 
 
 def add(commands: Commands) -> None:
@@ -32,13 +33,16 @@ def _main(arguments: Namespace) -> int:
     from gate.commands.bisect import bisect
     from gate.output.bisect import markdown, terminal
 
-    plan = plan_from(arguments, arguments.harness)
+    plan, redactor = plan_from(arguments, arguments.harness), Redactor.from_environment()
     with project_from(arguments) as project:
         found = bisect(project, plan, arguments.good, arguments.bad, cases=arguments.case)
         if arguments.json:
-            print_json(found.to_dict())
+            print_json(redactor.hide(found).to_dict())
         elif arguments.markdown:
-            print(markdown(found, project.repository.web_url if project.repository else None), end="")
+            print(
+                markdown(redactor.publishable(found), project.repository.web_url if project.repository else None),
+                end="",
+            )
         else:
             print(terminal(found))
     return found.exit_code

@@ -15,6 +15,7 @@ from gate.cli.arguments import (
 from gate.cli.output import print_json
 from gate.commands.project import Project
 from gate.model import GateError
+from gate.redaction import Redactor
 
 if TYPE_CHECKING:
     from gate.model.verdict import Verdict
@@ -45,10 +46,13 @@ def _main(arguments: Namespace) -> int:
             if arguments.harness or arguments.time
             else _already_measured(project, arguments)
         )
+    redactor = Redactor.from_environment()
     if arguments.json:
-        print_json({**verdict.to_dict(), "geometric_mean": mean_change(verdict)})
+        print_json({**redactor.hide(verdict).to_dict(), "geometric_mean": mean_change(verdict)})
+    elif arguments.markdown:
+        print(markdown(redactor.publishable(verdict), arguments.old, arguments.new))
     else:
-        print((markdown if arguments.markdown else terminal)(verdict, arguments.old, arguments.new))
+        print(terminal(verdict, arguments.old, arguments.new))
     return verdict.exit_code
 
 

@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
+from gate.redaction import Redactor
 from gate.status import note
 
 if TYPE_CHECKING:
@@ -19,17 +20,18 @@ def print_json(data: object) -> None:
 
 def print_verdict(verdict: "Verdict", arguments: Namespace) -> int:
     """Print it in the form that was asked for, and return its exit code."""
+    redactor = Redactor.from_environment()
     if arguments.json:
-        print_json(verdict.to_dict())
+        print_json(redactor.hide(verdict).to_dict())
     elif arguments.markdown:
         from gate.output.markdown import comment
 
-        print(comment(verdict), end="")
+        print(comment(redactor.publishable(verdict)), end="")
     else:
         from gate.output.terminal import table
 
         print(table(verdict, colour=_colour()))
-    if broken := [case for case in verdict.cases if case.blocks and case.broken]:
+    if broken := [case for case in verdict.cases if case.blocks and not case.worse]:
         from gate.output.advice import advice
         from gate.output.reasons import reason
 

@@ -19,8 +19,11 @@ from gate.model.rounds import CaseId
 from gate.output.words import count
 from gate.process import interruptible
 from gate.profile.difference import Slowdown
-from gate.profile.recording import MOST_CASES, profiles
+from gate.profile.recording import profiles
 from gate.thresholds.rules import matches
+
+
+_MOST_PROFILES = 3
 
 
 def bisect(project: Project, plan: Plan, good: str, bad: str, *, cases: Sequence[str] = ()) -> Bisection:
@@ -49,7 +52,7 @@ def bisect(project: Project, plan: Plan, good: str, bad: str, *, cases: Sequence
         commits.ids = list(slower)
         found = search(commits, Step(0, commits.last, slower))
         single = [step for step in found.steps if step.new - step.old == 1]
-        profiled = single[:MOST_CASES] if plan.profile else []
+        profiled = single[:_MOST_PROFILES] if plan.profile else []
         culprits = [_culprit(project, plan, commits, line[step.new], step, step in profiled) for step in single]
     ranges = [line[step.old + 1 : step.new + 1] for step in found.steps if step not in single]
     undecided = tuple(tuple(commit.sha for commit in each) for each in ranges)

@@ -86,7 +86,9 @@ def _unrecorded_base(
     if plan.against or plan.retries is not None or project.repository is None:
         return None
     verdict = measuring.verdict()
-    if not verdict.unrecorded or not any(case.blocks and case.regressed for case in verdict.cases):
+    if not verdict.unrecorded or not any(
+        case.blocks and (case.regressed or case.status == "missing") for case in verdict.cases
+    ):
         return None
     commits = describe_change(project, measuring.runs, Context(), commit=commit, base=base).base_commits
     return commits[0] if commits else None

@@ -3,7 +3,7 @@
 from gate.model.rounds import CaseId, Doubt
 from gate.model.verdict import CaseVerdict, Verdict
 
-# A slowdown that looks this large is measured until it is settled.
+# A slowdown that looks this large gets the most time. An undecided one must be larger still to stop a merge.
 _LARGE = 0.25
 
 
@@ -23,7 +23,7 @@ def for_attempts(verdict: Verdict) -> list[CaseVerdict]:
 
 
 def _asked(verdict: Verdict) -> list[CaseVerdict]:
-    return [case for case in verdict.cases if verdict.advisory or not case.advisory]
+    return [case for case in verdict.cases if not case.advisory or (verdict.advisory and not case.metric)]
 
 
 def of(case: CaseVerdict) -> Doubt:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from gate.harnesses import known, shell
 from gate.harnesses.command_line import program
@@ -17,6 +18,7 @@ from gate.measure.methods.protocol import CollisionError, Method, UnsuitableErro
 from gate.measure.plan import Plan
 from gate.measure.sides import Side
 from gate.trees import Tree
+from gate.trees.results import repeated_without_old_results
 
 # The base's first run may include a build from nothing, where the head's was cached.
 BUILD_SECONDS = 1800
@@ -32,7 +34,7 @@ def first_launch(plan: Plan, inputs: Inputs, tree: Tree, *, quiet: bool = False)
 
 def plain_side(launch: Launch) -> Side:
     """Run the whole command alone."""
-    return Side.of(launch, launch.run())
+    return Side.of(launch, repeated_without_old_results(launch.tree, launch.run))
 
 
 class FirstRuns:
@@ -48,13 +50,14 @@ class FirstRuns:
         output = None
         if can_wait(launch):
             try:
-                output, self._base_output = waiting.METHOD.run([launch, replace(self._base_launch, quiet=True)])
+                in_turns = partial(waiting.METHOD.run, [launch, replace(self._base_launch, quiet=True)])
+                output, self._base_output = repeated_without_old_results(launch.tree, in_turns)
             except UnsuitableError as error:
                 failed[waiting.METHOD] = error
                 output = error.output if isinstance(error, waiting.NotLoadedError) else None
             except SideError:
                 failed[waiting.METHOD] = CollisionError("a side fails or hangs while the other is alive")
-        self.head = Side.of(launch, output or launch.run())
+        self.head = Side.of(launch, output) if output else plain_side(launch)
         if self.head.launch.harness.hook is not launch.harness.hook:
             failed = {method: why for method, why in failed.items() if not isinstance(why, waiting.NotLoadedError)}
         self.meter = Meter(self.head, failed)
@@ -74,7 +77,7 @@ class FirstRuns:
                 output, again = self.meter.run(slices.METHOD, launches, list(head.cases))
                 method, heads, self.base_is_paused = slices.METHOD, head.recognise(again.runs), True
         if output is None:
-            method, output = alternating.METHOD, launch.run()
+            method, output = alternating.METHOD, repeated_without_old_results(launch.tree, launch.run)
         base = named(Side.of(launch, output))
         self.evidence.add(Taken(rounds_of(base.cases, heads, method), whole=True))
         return base

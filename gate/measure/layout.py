@@ -43,7 +43,7 @@ def aligned(repository: Repository, base: Side, head: Side) -> Iterator[tuple[Si
     with ExitStack() as stack:
         wrappers = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="speed-gate-")))
         env = dict(os.environ if plan.env is None else plan.env)
-        plan = replace(plan, env=env | _wrap_compilers(wrappers, env))
+        plan = replace(plan, env=env | _wrap_compilers(wrappers, env), reuse_builds=False)
 
         def rebuilt(side: Side) -> Side:
             tree = stack.enter_context(trees.checked_out(repository, _commit_of(repository, side), plan))

@@ -43,9 +43,9 @@ def _run(launches: Sequence[Launch]) -> list[Output]:
         outputs = [Output(side.running.results(), side.alive) for side in sides]
     # Waits that both sides share, as at start-up, leave the ratio alone.
     unequal = (
-        abs(sides[0].idle - sides[1].idle) > tuning.MOST_IDLE_DIFFERENCE * sides[0].alive + 3 * tuning.SLICE_SECONDS
+        abs(sides[0].waited - sides[1].waited) > tuning.MOST_IDLE_DIFFERENCE * sides[0].alive + 3 * tuning.SLICE_SECONDS
     )
-    if unequal or any(side.idle > tuning.MOST_IDLE_SHARE * side.alive for side in sides):
+    if unequal or any(side.waited > tuning.MOST_IDLE_SHARE * side.alive for side in sides):
         raise UnsuitableError(WAITS)
     return outputs
 
@@ -61,6 +61,8 @@ class _Side:
         self._threads: list[threads.Thread] = []
         self._working: list[threads.Thread] = []
         self._is_held = False
+        self._at_header: tuple[float, float] | None = None
+        """`alive` and `idle` when it first printed something, if that was no result."""
         self.given = self.alive = self.idle = 0.0
         """Seconds of slices: all of them, those in which it could run, and those in which it had nothing to run."""
         self._stop()
@@ -85,6 +87,8 @@ class _Side:
         position = self._pacer.printed.position
         while not self._is_held and self._pacer.has_written.wait(max(end - time.perf_counter(), 0)):
             self._pacer.has_written.clear()
+            if self._at_header is None:
+                self._at_header = (self.alive, self.idle) if self._pacer.printed.position <= (0, 0) else (0.0, 0.0)
             has_come_on = self._pacer.printed.position > position
             self._is_held = has_come_on and self._is_ahead_of(other) and self._pacer.can_hold(self._working)
             if not self._is_held:
@@ -104,6 +108,12 @@ class _Side:
                 cores.confine(thread.id, moved)
         if self.alive > (timeout := self._launch.timeout_seconds or math.inf):
             raise SideError(self._launch.tree, self.running.process.overdue(timeout))
+
+    @property
+    def waited(self) -> float:
+        """Its idle seconds, less those of its start-up: a build tool may wait there for the other side's lock."""
+        alive, idle = self._at_header or (0.0, 0.0)
+        return self.idle - (idle if alive < self.alive / 2 else 0.0)
 
     def _is_ahead_of(self, other: "_Side") -> bool:
         return other.running.process.running and self._pacer.printed.position > other._pacer.printed.position
