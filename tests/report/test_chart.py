@@ -94,12 +94,16 @@ def test_a_blocked_candidate_is_drawn_on_top_with_the_reason(visit):
 
 
 def test_a_passing_candidate_says_so(visit):
-    assert visit(clear_cut(10)).inner_text("h1").startswith("Speed check passed")
+    assert (
+        visit(report(history({"a": noisy(10, 30)}), candidate=[run(30, {"a": 10})]))
+        .inner_text("h1")
+        .startswith("Speed check passed")
+    )
 
 
 def test_a_broken_candidate_shows_the_error(visit):
     tab = visit(oddities())
-    assert tab.inner_text("h1") == "Broken run: 1 case failed"
+    assert tab.inner_text("h1").startswith("Broken run: 1 benchmark failed")
     assert "timed out" in tab.inner_text(".lead")
     assert cell(tab, "dropped", "status") == "Missing"
 
