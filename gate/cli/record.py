@@ -11,7 +11,6 @@ from gate.cli.arguments import (
     project_from,
 )
 from gate.commands.project import Project
-from gate.commands.record import record
 from gate.output.words import count
 from gate.status import note
 
@@ -26,6 +25,8 @@ def add(commands: Commands) -> None:
 
 
 def _main(arguments: Namespace) -> int:
+    from gate.commands.record import record
+
     with project_from(arguments, offline=not arguments.push) as project:
         runs = project.inputs.read(arguments.results)
         added = record(project, runs, commit=arguments.commit, push=arguments.push)

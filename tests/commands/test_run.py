@@ -104,9 +104,9 @@ def test_setup_runs_in_each_tree(measure, base):
     assert set(calls) == {1000}
 
 
-def test_a_base_that_cannot_be_measured_is_a_warning(measure, origin):
+def test_a_base_that_cannot_be_measured_stops_the_merge(measure, origin):
     done, _ = measure(100, [1], "--against", "HEAD")
-    assert (done.code, "The base could not be measured" in done.out) == (0, True)
+    assert (done.code, "base could not be measured" in done.out) == (2, True)
 
 
 @pytest.mark.parametrize("ref", ["nowhere", "--upload-pack=touch x", "main:other"])
