@@ -213,7 +213,11 @@ def test_a_command_that_never_started_or_was_killed_has_failed(code):
         (f" ✓ a.ts\n{vitest_row(2)}", "⎯⎯⎯ Unhandled Errors ⎯⎯⎯\n", "vitest"),
         ("Name (time in us)   Median\n---\ntest_a   2.0000\n---\n", "ERROR test_b.py - ImportError\n", "test_b.py"),
         ("Name (time in us)   Median\n---\ntest_a   2.0000\n---\n", "1 passed, 1 error in 2.1s\n", "pytest-benchmark"),
-        (sample("benchmarkjs.txt"), "TypeError: x\n\nNode.js v22.1.0\n", "benchmarkjs"),
+        (
+            "\n\nNode.js v22.1.0\n" + sample("benchmarkjs.txt"),
+            "TypeError: x\n    at a.js:1\n\nNode.js v22.1.0\n",
+            "benchmarkjs",
+        ),
         (sample("google-benchmark.csv"), "terminate called after throwing\n", "google-benchmark"),
         ("| Method | Mean |\n|---|---|\n| A | 52.5 ns |\n", "Benchmarks with issues:\n", "benchmarkdotnet"),
         ("name,value,status\na,1,ok\n", "b,0.1,FAILED\n", "b"),

@@ -13,8 +13,8 @@ from gate.reading.parsing.numerals import NUMBER, Mark, number
 from gate.reading.parsing.results import Results
 
 MULTIPLES = {"": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15}
-NODE_CRASH = r"^Node\.js v[0-9.]++$"
-"""The last line that Node prints after an uncaught error."""
+NODE_CRASH = r"^\w{0,40}Error\b.*+(?=(?:\n.*+){0,60}?\n\nNode\.js v[0-9.]++$)"
+"""An uncaught error. Node prints its version below the stack; a benchmark may print that line too, on its own."""
 
 _QUANTITY = rf"\s*+({NUMBER})\s*+(\S*+)"
 _BAR = r"(?<!\\)\|"
