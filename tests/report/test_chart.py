@@ -105,7 +105,7 @@ def test_a_broken_candidate_shows_the_error(visit):
     tab = visit(oddities())
     assert tab.inner_text("h1").startswith("Broken run: 1 benchmark failed")
     assert "timed out" in tab.inner_text(".lead")
-    assert cell(tab, "dropped", "status") == "Missing"
+    assert cell(tab, "dropped", "status") == "Missingblocks"
 
 
 def test_a_candidate_without_history_is_held_against_its_reference(visit):
