@@ -1,6 +1,6 @@
-"""Counts how often `--profile` puts the slowed function among the first three, in Python and in Go.
+"""Counts how often `--profile` puts the slowed function among the first three, in Python, Go and Node.
 
-A generated project has one benchmark, which calls ten stages of unlike kinds and sizes. Each trial gives one stage
+A generated project has one benchmark, which calls ten stages of different kinds and sizes. Each trial gives one stage
 more of its own work, sized to slow the benchmark by about --slowdown, and runs speed-gate against the commit before.
 """
 
@@ -50,6 +50,18 @@ GO_STAGES = [
     Stage("Shift", "total ^= total<<5 + i", 20000),
     Stage("Square", "total = (total*total + i) % 1009", 4000),
 ]
+NODE_STAGES = [
+    Stage("add", "total = (total + (i * i) % 7) | 0", 12000),
+    Stage("mix", "total = Math.imul(total, 31) ^ (i >> 3)", 20000),
+    Stage("lookUp", "total = (total + table[(i + total) & 63]) | 0", 6000),
+    Stage("spell", "total += i.toString(7).length", 400),
+    Stage("divide", "total = (total + 1000003 / (i + 1)) | 0", 3000),
+    Stage("scan", "total += text.charCodeAt(i % text.length)", 8000),
+    Stage("store", "table[i & 63] = i & 7", 24000),
+    Stage("root", "total = (total + Math.sqrt(i)) | 0", 4000),
+    Stage("shift", "total ^= (total << 5) + i", 20000),
+    Stage("square", "total = (total * total + i) % 1009", 4000),
+]
 TEXT = "clay is shaped and dried and then fired in a kiln"
 
 
@@ -72,6 +84,18 @@ def go_files(stages: Sequence[Stage]) -> dict[str, str]:
     return {"go.mod": "module example.com/stages\n\ngo 1.21\n", "stages.go": source, "stages_test.go": test}
 
 
+def node_files(stages: Sequence[Stage]) -> dict[str, str]:
+    source = f'const text = "{TEXT}";\nconst table = new Int32Array(64);\n'
+    for name, step, steps in stages:
+        source += f"\nfunction {name}() {{\n  let total = 0;\n  for (let i = 0; i < {steps}; i++) {step};\n"
+        source += "  return total;\n}\n"
+    source += f"\nexports.whole = () => {' + '.join(f'{stage.name}()' for stage in stages)};\n"
+    script = 'const { whole } = require("./stages");\nconst start = performance.now();\n'
+    script += "for (let i = 0; i < 4000; i++) globalThis.kept = whole();\n"
+    script += "console.log(`name,value,unit\\nwhole,${performance.now() - start},ms`);\n"
+    return {"stages.js": source, "run.js": script}
+
+
 class Language(NamedTuple):
     stages: Sequence[Stage]
     files: Callable[[Sequence[Stage]], dict[str, str]]
@@ -81,6 +105,7 @@ class Language(NamedTuple):
 LANGUAGES = {
     "python": Language(PYTHON_STAGES, python_files, [sys.executable, "-m", "pytest", "--benchmark-max-time=0.3"]),
     "go": Language(GO_STAGES, go_files, ["go", "test", "-run=^$", "-bench=.", "-benchtime=300ms"]),
+    "node": Language(NODE_STAGES, node_files, ["node", "run.js"]),
 }
 
 
@@ -111,7 +136,7 @@ def trial(language: Language, slowed: Stage, slowdown: float) -> bool:
     if not done.stdout:
         raise SystemExit(f"speed-gate failed:\n{done.stderr}")
     case = json.loads(done.stdout)["cases"][0]
-    named = [function["function"].rpartition(".")[2] for function in case.get("profile") or ()]
+    named = [(row.get("caller") or row)["function"].rpartition(".")[2] for row in case.get("profile") or ()]
     profile_note = case.get("profile_note") or "no function"
     print(f"  {slowed.name:8} {case['change']:+5.0%} {case['status']:8} {', '.join(named) or profile_note}", flush=True)
     return slowed.name in named[:FIRST]

@@ -25,7 +25,7 @@ _LONGEST_NAME = 200
 _NARROWEST_FRAME = 0.004
 _WITHIN_NOISE = "the difference is within the profile's noise, so no function is named."
 _WAITING = "the head waits more or runs less in parallel, which this profiler cannot see, so no function is named."
-_OTHER_CASES = "the command ran other benchmarks too, so a function may belong to one of them."
+_NOT_ONLY_THE_CASE = "the profiled run had other benchmarks too, or was stopped early, so a name is less certain."
 
 
 class Slowdown(NamedTuple):
@@ -126,7 +126,7 @@ class Difference:
         """The functions that stand out, and the flame graph."""
         functions = tuple(map(self._function, self._finding.named[:_MOST_FUNCTIONS]))
         if functions:
-            note = self._advice if self._only_the_case else _OTHER_CASES
+            note = self._advice or (None if self._only_the_case else _NOT_ONLY_THE_CASE)
         else:
             note = _WAITING if self._is_waiting else _WITHIN_NOISE
         return Profile(functions, tuple(self._frames()), note)

@@ -24,6 +24,10 @@ _RUN_SHARE = 0.35
 _LEAST_SECONDS = 1.0
 
 
+class _StoppedTooEarlyError(NoProfileError):
+    """A run was stopped before any profiler had seen the project's code."""
+
+
 def profiles(
     repository: Repository, base: Side, head: Side, slower: Mapping[CaseId, Slowdown], seconds: float | None
 ) -> dict[CaseId, Profile]:
@@ -68,7 +72,14 @@ class _Case:
     def profile(self, fair_seconds: float) -> Profile:
         """Record until a function stands out. The first pair may take more than the case's fair share of the time."""
         start = time.monotonic()
-        self._first_pair()
+        try:
+            self._first_pair()
+        except _StoppedTooEarlyError:
+            if self._run_seconds >= self._seconds_for_a_run():
+                raise
+            # The command starts slowly, or its profiler saves only at a normal end.
+            self._run_seconds = math.inf
+            self._first_pair()
         for pairs in range(1, tuning.RECORDINGS[1]):
             taken = time.monotonic() - start
             enough = pairs >= tuning.RECORDINGS[0] or (pairs > 1 and taken > tuning.QUICK_SECONDS)
@@ -83,10 +94,6 @@ class _Case:
     def _first_pair(self) -> None:
         """The head runs under all profilers, which shows the runtimes that do the project's work."""
         head = self._record(self._head, _PROFILERS)
-        if not head.recordings and head.was_stopped and self._run_seconds < self._seconds_for_a_run():
-            # The command starts slowly, or its profiler saves only at a normal end.
-            self._run_seconds = math.inf
-            head = self._record(self._head, _PROFILERS)
         work = {profiler: sum(recording.seconds.values()) for profiler, recording in head.recordings.items()}
         self._recorded = [each for each in work if work[each] >= tuning.LEAST_WORK * max(work.values())]
         self._recorded.sort(key=lambda each: -work[each])
@@ -96,8 +103,10 @@ class _Case:
         """Record the base too, and compare the two."""
         base = self._record(self._base, self._recorded) if head.recordings else head
         both = [each for each in self._recorded if each in head.recordings and each in base.recordings]
+        if not both and base.was_stopped:
+            raise _StoppedTooEarlyError(_NO_TIME)
         if not both:
-            raise NoProfileError(_NO_TIME if base.was_stopped else next(iter(base.problems), _NOTHING_SEEN))
+            raise NoProfileError(next(iter(base.problems), _NOTHING_SEEN))
         self._recorded = both
         for each in both:
             self._differences[each].add(base.recordings[each], head.recordings[each])

@@ -65,13 +65,15 @@ def record(
             return program
 
         try:
-            was_stopped, alone = False, _run(replace(launch, wrap=attach), seconds, deadline)
+            alone = _run(replace(launch, wrap=attach), seconds, deadline) or _has_one_benchmark(side)
+            was_stopped = False
         except _StoppedError:
-            was_stopped, alone = True, is_narrowed(side, id_)
+            # It may have been stopped before the case began.
+            alone, was_stopped = False, True
         recordings: dict[Profiler, Recording] = {}
         for profiler, session in sessions.items():
             try:
-                recording = merged(profiler.read(session), session.case, alone=alone or _has_one_benchmark(side))
+                recording = merged(profiler.read(session), session.case, alone=alone)
             except NoProfileError as error:
                 problems.insert(0, str(error))
             else:
@@ -80,7 +82,7 @@ def record(
 
 
 def merged(recordings: Iterable[Recording], case: Case, *, alone: bool) -> Recording:
-    """The project's work in all processes. `alone` says that the run had no other benchmark."""
+    """The project's work in all processes. `alone` says that the run had this benchmark and no other."""
     own = [each for each in map(_only_own, recordings) if each.seconds]
     # A harness may name a case without its file, its group or its parameters.
     of_a_case = [each for each in own if each.case is not None]

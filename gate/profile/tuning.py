@@ -4,7 +4,7 @@ MOST_CASES = 3
 """A comment has no room for more profiles, and one cause often slows many cases."""
 DEFAULT_SECONDS = 180
 """For all cases together, without --max-time."""
-RUN_SECONDS = 10
+RUN_SECONDS = 15
 """A run that is narrowed to one case is stopped after this long. JMH would take 500 seconds by default."""
 RECORDINGS = (3, 8)
 """The least and most recordings of each side. Three show their noise, and more than eight add little."""

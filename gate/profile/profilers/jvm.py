@@ -37,7 +37,9 @@ def _attach(program: Program, session: Session) -> Program:
 
 
 def _read(session: Session) -> list[Recording]:
-    files = [path for path in session.folder.glob("*.jfr") if path.stat().st_size]
+    # JMH passes its own options on to its forks, which then record twice. A file's name starts with the process's id.
+    saved = (path for path in session.folder.glob("*.jfr") if path.stat().st_size)
+    files = {path.name.partition("-id-")[0]: path for path in saved}.values()
     options = "print", "--events", "jdk.ExecutionSample", "--stack-depth", "64"
     return [recording_of(session.tool(_jfr(session), *options, str(file)), session.sources) for file in files]
 

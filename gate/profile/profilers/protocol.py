@@ -50,7 +50,7 @@ class Recording(NamedTuple):
     elapsed: float = 0.0
     """How long the recording lasted, from a profiler that does not see waiting."""
     case: str | None = None
-    """The harness's name for the benchmark, if only that benchmark was recorded."""
+    """The benchmark's name, if that benchmark and no other was recorded."""
     advice: str | None = None
     """What the user can do for a better profile."""
 
