@@ -1,12 +1,12 @@
 """A commit's files in a folder of their own, with the submodules and LFS files that the user's checkout has."""
 
 import os
-import re
 import shutil
 import tempfile
 from pathlib import Path
 
 from gate.git.command import Git, GitError
+from gate.git.diff import new_files
 from gate.git.ownership import trusting
 from gate.git.repository import Repository, with_retries
 from gate.model.errors import located
@@ -32,9 +32,7 @@ def remove(repository: Repository, folder: Path) -> None:
 
 def commit_of_edits(repository: Repository) -> str | None:
     """A commit with the working tree's files, or None if HEAD has the same. It changes no branch and no index."""
-    new = repository.git.text("ls-files", "--others", "--exclude-standard", "-z").split("\0")[:-1]
-    # Hidden folders hold the tools' own files, such as .asv and .venv.
-    new = [name for name in new if not re.search(r"(?:^|/)(?:\.[^/]*|__pycache__|site-packages)/|/$", name)]
+    new = new_files(repository)
     with tempfile.TemporaryDirectory(prefix="speed-gate-") as folder:
         author = {f"GIT_{who}_{what}": "speed-gate" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
         git = Git(repository.root, env={**trusting(repository.root), **author, "GIT_INDEX_FILE": f"{folder}/index"})

@@ -5,6 +5,8 @@ import re
 from gate.git.repository import Repository
 
 _PLAIN = ("--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative")
+# A name that ends in a slash is another repository.
+_NOT_THE_PROJECTS = re.compile(r"(?:^|/)(?:\.[^/]*|__pycache__|node_modules|site-packages)/|/$")
 _HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 
@@ -12,6 +14,12 @@ def changed_files(repository: Repository, old: str, new: str | None = None) -> l
     """Paths from the root that differ; without `new`, between `old` and the working tree. Raises GitError."""
     listed = repository.online.text("diff", *_PLAIN, "--name-only", "-z", *_revisions(old, new))
     return listed.split("\0")[:-1]
+
+
+def new_files(repository: Repository) -> list[str]:
+    """Those that are neither tracked nor ignored, apart from installed packages and the hidden folders of tools."""
+    listed = repository.git.text("ls-files", "--others", "--exclude-standard", "-z").split("\0")[:-1]
+    return [name for name in listed if not _NOT_THE_PROJECTS.search(name)]
 
 
 def changed_lines(repository: Repository, path: str, old: str, new: str | None = None) -> list[range]:

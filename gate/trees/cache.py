@@ -45,6 +45,10 @@ class CachedBuild:
         self._limit = int(given) * 2**20
         self.record = _record(self._folder) if self._limit else None
 
+    def was_made_in(self, holder: Path, scratch: Path) -> bool:
+        """Whether there is a saved build, and it belongs in these folders."""
+        return self.record is not None and (self.record.holder, self.record.scratch) == (str(holder), str(scratch))
+
     def restore(self, fingerprint: str, folders: Sequence[Path]) -> bool:
         """Replace the contents of the folders by the saved ones, if those were built under the same conditions."""
         with self._locked():

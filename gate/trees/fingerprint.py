@@ -1,19 +1,18 @@
 """Everything beside the commit and `setup` that can change a build. A saved build is used only while it is the same."""
 
-import hashlib
 import os
 import platform
 import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from gate.model import GateError
 from gate.process import Program, output_of
-from gate.trees import node, programs
+from gate.trees import node
 from gate.trees.isolation import Isolation
+from gate.trees.outside import MOST_FILES, digest, files_in, identity
 from gate.trees.python.installed import local_distributions
 from gate.trees.state import short_digest
 
@@ -39,14 +38,7 @@ _COMPILERS = {
     (".cs", ".fs"): ["dotnet --version"],
 }
 _BUILD_PROGRAMS = ("gcc", "g++", "clang", "clang++", "ld", "cmake", "make", "ninja")
-_LOG_FILE = re.compile(r"(?:>>|\btee -a)\s*\S+")
 _VERSION_SECONDS = 60
-_MOST_FILES_OUTSIDE = 5000
-_LARGEST_HASHED_OUTSIDE = 2**20
-
-
-class _TooManyFilesError(Exception):
-    """Something outside the tree is too large to look through on every run."""
 
 
 class Fingerprint:
@@ -54,17 +46,19 @@ class Fingerprint:
 
     def __init__(self, tree: Isolation) -> None:
         self._tree = tree
-        self._setup = programs.text_of([tree.job.setup], tree.folder, tree.env)
+        self._outside = tree.outside()
+        self._setup = self._outside.setup
         self._fixed = [*self._machine(), *self._variables(), *self._installed_packages(), *self._inputs()]
 
     def now(self) -> str | None:
         """None if the build cannot be used again. Files outside the tree count as they are at this moment."""
         if _CHANGES_THE_MACHINE.search(self._setup):
             return None
-        try:
-            return short_digest([self._fixed, list(self._outside())])
-        except _TooManyFilesError:
+        named = [*self._outside.named_by_setup(), *self._tree.neighbours_in_use()]
+        groups = [files_in(path) for path in named]
+        if any(len(files) >= MOST_FILES for files in groups):
             return None
+        return short_digest([self._fixed, self._outside.builds(), [list(map(identity, files)) for files in groups]])
 
     def _machine(self) -> Iterator[object]:
         tree = self._tree
@@ -79,9 +73,9 @@ class Fingerprint:
                     yield output_of(Program(line.split(), tree.folder, tree.env), _VERSION_SECONDS)
         for name in (*_BUILD_PROGRAMS, tree.env.get("CC"), tree.env.get("CXX"), tree.env.get("RUSTC_WRAPPER")):
             if found := name and shutil.which(name, path=tree.env.get("PATH")):
-                yield _outside_file(Path(found).resolve())
+                yield identity(Path(found).resolve())
         cargo_home = Path(tree.env.get("CARGO_HOME") or Path.home() / ".cargo")
-        yield _digest(cargo_home / "config.toml")
+        yield digest(cargo_home / "config.toml")
 
     def _variables(self) -> Iterator[object]:
         for name, value in sorted(self._tree.env.items()):
@@ -107,46 +101,7 @@ class Fingerprint:
             for parent, folders, files in os.walk(folder):
                 folders[:] = sorted(set(folders) - set(node.CACHES))
                 yield [(name, Path(parent, name).lstat().st_size) for name in sorted(files) if name[0] != "."]
-        yield [_digest(tree.checkout / name) for name in tree.untracked if name.endswith(".lock")]
+        yield [digest(tree.checkout / name) for name in tree.untracked if name.endswith(".lock")]
 
     def _inputs(self) -> Iterator[object]:
-        yield [(name, _digest(self._tree.checkout / name)) for name in sorted(self._tree.ignored.input_files)]
-
-    def _outside(self) -> Iterator[object]:
-        """What `setup` names outside the tree, the programs that the command names there, and the neighbours."""
-        tree = self._tree
-        yield sorted(tree.programs_outside().items())
-        # A log that `setup` appends to is no input.
-        named = programs.named_paths([_LOG_FILE.sub("", self._setup)], tree.folder, tree.env)
-        for path in sorted({path.resolve() for path in (*named, *tree.neighbours_in_use())}):
-            is_own = path.is_relative_to(tree.holder) or path.is_relative_to(tree.scratch)
-            is_general = path in tree.root.parents or path in tree.scratch.parents or path == Path.home()
-            if not is_own and not is_general and path.parts[1:2] not in (("dev",), ("proc",), ("sys",)):
-                files = list(islice(_files(path), _MOST_FILES_OUTSIDE))
-                if len(files) == _MOST_FILES_OUTSIDE:
-                    raise _TooManyFilesError
-                yield [_outside_file(file) for file in sorted(files)]
-
-
-def _files(path: Path) -> Iterator[Path]:
-    if path.is_file():
-        yield path
-    for parent, folders, files in os.walk(path):
-        folders[:] = [name for name in folders if name not in (".git", "__pycache__")]
-        yield from (Path(parent, name) for name in files)
-
-
-def _outside_file(file: Path) -> object:
-    """Small files go by their contents, since a new job gives them new times."""
-    with suppress(OSError):
-        stat = file.stat()
-        return str(file), stat.st_size, stat.st_mtime_ns if stat.st_size > _LARGEST_HASHED_OUTSIDE else _digest(file)
-    return None
-
-
-def _digest(file: Path) -> str | None:
-    with suppress(OSError):
-        if file.is_file():
-            with file.open("rb") as opened:
-                return hashlib.file_digest(opened, "sha256").hexdigest()
-    return None
+        yield [(name, digest(self._tree.checkout / name)) for name in sorted(self._tree.ignored.input_files)]

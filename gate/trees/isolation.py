@@ -1,31 +1,38 @@
 """One tree as a side of a comparison: its paths, its variables, and the checks on what it runs."""
 
+import glob
 import os
 import re
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from string import Template
 
 from gate.git import Git, Repository
-from gate.git.diff import changed_files
+from gate.git.diff import changed_files, new_files
 from gate.trees import cargo, place, programs
 from gate.trees.errors import WrongCodeError
 from gate.trees.ignored import Change, Ignored, is_code
 from gate.trees.job import Job
 from gate.trees.node import NodeModules
+from gate.trees.outside import Outside
 from gate.trees.paths import PathMap, spellings
-from gate.trees.python.interpreters import interpreters, managed_environment
+from gate.trees.python.interpreters import environment_manager, interpreters, managed_environment
 from gate.trees.python.sources import Sources
 from gate.trees.python.tree import PythonIsolation, trim_hooks
 from gate.trees.servers import EarlierServers, SetupServers
+from gate.trees.watch import OpenedFiles
 
 # Tools and their caches serve both sides, even from inside the checkout.
 _SHARED_VARIABLE = re.compile(r"(?:\w*CACHE(?:_?DIR|_HOME)?|(?:CARGO_|RUSTUP_|JAVA_)?HOME|GOPATH|GOROOT|TMPDIR)")
 _SYMLINK_MODE = "120000"
+_INTERPRETED = re.compile(r"\.(?:py|[cm]?[jt]sx?|rb|php|pl|lua|jl|R|sh)$")
+_MOST_WATCHED = 500
+# The project may be speed-gate itself, and the running gate opens its own files.
+_GATE = Path(__file__).resolve().parents[1]
 
 _open: list["Isolation"] = []
 """The sides that exist now. Each must be kept from the code of all the others."""
@@ -45,12 +52,15 @@ class Isolation:
         self.python: PythonIsolation | None = None
         self.servers: SetupServers | None = None
         self._repository, self._git, self._commit = repository, git, commit
-        self._programs: dict[Path, bytes] = {}
+        self._built_outside: dict[str, str | None] = {}
         self._cargo_folders: dict[str, Path] = {}
         self._node_modules: NodeModules | None = None
         self._earlier_servers: EarlierServers | None = None
         self._ignored: Ignored | None = None
         self._setup_began = 0
+        self._starts = self._running = 0
+        self._foreign_files: list[str] | None = None
+        """The checkout's changed files that it opened in place of its own; None until it has run alone."""
         self._resources = ExitStack()
 
     @contextmanager
@@ -132,18 +142,49 @@ class Isolation:
         if not self.job.setup:
             return
         self.servers = SetupServers(mark, self.root)
-        self._programs = self.programs_outside()
+        self._built_outside = self.outside().builds()
         for other in self._others():
-            for file, digest in other._programs.items():
-                if self._programs.get(file, digest) != digest:
+            for file, digest in other._built_outside.items():
+                if self._built_outside.get(file, digest) != digest:
                     raise WrongCodeError(
                         f"`setup` builds {file} for both sides, so both would run the one that was built last; "
-                        "build it inside the tree, and name it by a relative path"
+                        "build it inside the tree and name it by a relative path, or build it in the benchmark command"
                     )
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Enter this around each run of the harness.
+
+        The first time that a temporary tree runs while the working tree does not, this watches which version of each
+        changed file is opened. That is evidence for any language, however the process was started.
+        """
+        head = self.head
+        is_watched = self.root != self.checkout and self._foreign_files is None and not (head and head._running)
+        scripts = filter(_INTERPRETED.search, self._changed if is_watched else ())
+        names = [name for name in scripts if not (self.checkout / name).is_relative_to(_GATE)][:_MOST_WATCHED]
+        theirs, ours = (
+            {file: name for name in names for file in _forms(root / name)} for root in (self.checkout, self.root)
+        )
+        heads_starts = head._starts if head else 0
+        self._starts, self._running = self._starts + 1, self._running + 1
+        try:
+            with closing(OpenedFiles([*theirs, *ours])) as watch:
+                yield
+                opened = watch.so_far()
+        finally:
+            self._running -= 1
+        if is_watched and heads_starts == (head._starts if head else 0):
+            used = [{files[file] for file in opened.intersection(files)} for files in (theirs, ours)]
+            self._foreign_files = sorted(used[0] - used[1])
 
     def verify(self, *, has_failed: bool = False) -> None:
         """Raise WrongCodeError if its processes have used another side's code, or have lacked what the head used."""
         self.verify_modules()
+        if self._foreign_files:
+            raise WrongCodeError(
+                f"the commit {(self._commit or '')[:7]} ran the checkout's {self._foreign_files[0]} in place of its "
+                "own; something that the command starts leads to the checkout, so install or link it in `setup`"
+            )
         others = self._others()
         for other in others:
             if self.servers and other.servers:
@@ -165,10 +206,10 @@ class Isolation:
             others = {self.checkout, *(other.root for other in self._others())} - {self.root}
             self.python.verify(sorted(others), has_setup=bool(self.job.setup))
 
-    def programs_outside(self) -> dict[Path, bytes]:
-        """A digest of each program that the command names outside the tree."""
-        named = programs.named_files([self.paths.command(self.job.command)], self.folder, self.env)
-        return programs.programs_outside(named, [self.root, self.scratch])
+    def outside(self) -> Outside:
+        """What its commands name outside the tree."""
+        command, setup = (self.paths.command(each) for each in (self.job.command, self.job.setup or ""))
+        return Outside(command, setup, self.folder, self.env, [self.root, self.scratch])
 
     def neighbours_in_use(self) -> list[Path]:
         """The repositories beside the checkout that the tree's files name, as in `../library`."""
@@ -176,14 +217,13 @@ class Isolation:
         links.pop(f"../{self.root.name}", None)
         patterns = [word for name in links for word in ("-e", name)]
         found = links and self._git.maybe("grep", "-I", "-h", "-o", "-w", "--fixed-strings", *patterns)
-        return [links[name] for name in set((found or "").splitlines()) if name in links]
+        return [links[name].resolve() for name in sorted(links.keys() & (found or "").splitlines())]
 
     @cached_property
     def _changed(self) -> list[str]:
         """The files that differ between its commit and the checkout, with new code that is not committed yet."""
         assert self._commit
-        new = self._repository.git.text("ls-files", "--others", "--exclude-standard", "-z").split("\0")
-        return [*changed_files(self._repository, self._commit), *filter(is_code, new)]
+        return [*changed_files(self._repository, self._commit), *filter(is_code, new_files(self._repository))]
 
     def _change(self) -> Change:
         seconds = self._repository.git.maybe("log", "--format=%at", f"{self._commit}..HEAD", "--") or ""
@@ -197,14 +237,16 @@ class Isolation:
         here = self.checkout / self.folder.relative_to(self.root)
         commands, is_temporary = [self.job.command, self.job.setup], self.root != self.checkout
         moved = dict.fromkeys(spellings(self.checkout), str(self.root)) if is_temporary else {}
+        text = programs.text_of(commands, here, env)
+        manager = environment_manager(text)
         if sources := [name for name in self.tracked if name.endswith((".py", ".pyx"))]:
-            env = {**env, **managed_environment(programs.text_of(commands, here, env), here, env)}
+            env = {**env, **managed_environment(manager, here, env)} if manager else env
             venvs = [self.checkout / name for name in self.untracked if (self.checkout / name / "pyvenv.cfg").exists()]
             pythons = interpreters(programs.with_scripts(commands, here, env), venvs, env)
             own = Sources(self.root, sources)
             self.python = PythonIsolation(own, self.checkout, self.scratch, pythons, self.untracked)
             moved |= self.python.create(self.job.setup, env)
-        cargo_variables = self._separate_cargo_folders(moved, programs.text_of(commands, here, env), env)
+        cargo_variables = self._separate_cargo_folders(moved, text, env)
         self.paths = PathMap(moved)
         # Of several spellings, the one that the command uses is the one that comes back in a case's name.
         written = [old for old in moved if old in str(self.job.command) and Path(old).is_absolute()]
@@ -215,7 +257,7 @@ class Isolation:
         if "GITHUB_WORKSPACE" in env:
             self.env["GITHUB_WORKSPACE"] = self._workspace(env["GITHUB_WORKSPACE"])
         if self.python:
-            self.python.attach(self.env)
+            self.python.attach(self.env, is_managed=bool(manager))
         if is_temporary:
             place.link_neighbours(self.holder, self.checkout, self.paths)
 
@@ -264,3 +306,8 @@ class Isolation:
             found = self._git.maybe("grep", "-I", "-l", "-z", "--fixed-strings", "-e", str(self.checkout)) or ""
             for name in found.split("\0")[:-1]:
                 self.paths.rewrite(self.root / name)
+
+
+def _forms(source: Path) -> list[Path]:
+    """A source file, and the bytecode that Python opens in its place."""
+    return [source, *source.parent.glob(f"__pycache__/{glob.escape(source.stem)}.*.pyc")]

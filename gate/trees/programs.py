@@ -1,6 +1,5 @@
-"""The files that a command names. Both sides share those outside the tree, so these must hold no side's code."""
+"""The files that a command names, directly or in its scripts."""
 
-import hashlib
 import os
 import re
 import shlex
@@ -84,18 +83,6 @@ def keep_to_tree(files: Iterable[Path], root: Path, checkout: Path, paths: PathM
                 f"{file} holds the path {checkout}, so the base would run the head's code; "
                 "use a relative path or $PWD there"
             )
-
-
-def programs_outside(files: Iterable[Path], inside: Iterable[Path]) -> dict[Path, bytes]:
-    """A digest of each program among the files that lies in none of the folders."""
-    folders = list(inside)
-    digests = {}
-    for file in map(Path.resolve, files):
-        is_program = os.access(file, os.X_OK) or file.suffix in (*_SCRIPT_SUFFIXES, ".jar", ".dll", ".wasm")
-        if is_program and os.access(file, os.R_OK) and not any(map(file.is_relative_to, folders)):
-            with file.open("rb") as opened:
-                digests[file] = hashlib.file_digest(opened, "sha1").digest()
-    return digests
 
 
 def _holds_commands(file: Path) -> bool:

@@ -9,7 +9,7 @@ import json
 import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -63,7 +63,8 @@ def result_files(
     tree.runs.last_failed = True
     try:
         files.prepare()
-        yield files
+        with tree.isolation.running() if tree.isolation else nullcontext():
+            yield files
         tree.runs.last_failed = False
     finally:
         files.finish()

@@ -218,7 +218,9 @@ def _build(job: Job, tree: Tree, isolation: Isolation, saved: CachedBuild) -> No
     folders = [tree.root, *([isolation.python.environments] if isolation.python else [])]
     is_built = job.setup or (isolation.python and isolation.python.needs_a_build(tree.folder))
     fingerprint = Fingerprint(isolation) if job.reuse_builds and is_built else None
-    if fingerprint and saved.record and (now := fingerprint.now()) and saved.restore(now, folders):
+    # Another gate may be using the folders of the saved build.
+    is_in_place = saved.was_made_in(isolation.holder, isolation.scratch)
+    if fingerprint and is_in_place and (now := fingerprint.now()) and saved.restore(now, folders):
         note(f"using the saved build of {name}")
         isolation.complete()
         isolation.after_setup(mark)

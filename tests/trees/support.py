@@ -1,11 +1,11 @@
 """A repository with a base and a change, and what a command prints in each."""
 
 import os
-import subprocess
 import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from venv import EnvBuilder
 
 import psutil
 import pytest
@@ -14,9 +14,11 @@ from gate import trees
 from gate.git import Repository
 from gate.measure.plan import Plan
 from gate.process import started
+from gate.trees.results import repeated_without_old_results, result_files
 from tests.support import commit, git
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell and virtualenv")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify or /proc")
 
 
 def put(files, folder=Path()):
@@ -55,10 +57,21 @@ def sides(command="true", base="HEAD^", **options):
 
 
 def output(command, tree):
-    with started(tree.program(command), capture=True) as process:
+    with result_files(tree, (), first=False), started(tree.program(command), capture=True) as process:
         text = process.wait(300).decode().strip()
     tree.verify()
     return text
+
+
+def written(command, tree, name, *, first=True):
+    """What the gate reads of the results files that the command writes."""
+
+    def run():
+        with result_files(tree, [name], first=first) as files, started(tree.program(command)) as process:
+            process.wait(300)
+            return tree.as_in_checkout(b"".join(files.written().values())).decode()
+
+    return repeated_without_old_results(tree, run) if first else run()
 
 
 def printed(command, **options):
@@ -70,7 +83,7 @@ def printed(command, **options):
 def venv(folder, monkeypatch=None, *, pip=False):
     """Makes a virtualenv, activates it if `monkeypatch` is given, and returns its site-packages."""
     folder = Path(folder).absolute()
-    subprocess.run([sys.executable, "-m", "venv", *([] if pip else ["--without-pip"]), folder], check=True)
+    EnvBuilder(symlinks=True, with_pip=pip).create(folder)
     if monkeypatch:
         monkeypatch.setenv("PATH", f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}")
         monkeypatch.setenv("VIRTUAL_ENV", str(folder))

@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from gate import trees
+from gate.git import Repository
+from gate.model import GateError
 from tests.support import commit, git
 from tests.trees.support import change, output, posix, printed, put, save, sides
 
@@ -44,7 +47,7 @@ def test_the_base_is_beside_the_checkout_on_its_file_system_and_unseen(monkeypat
         assert not base.root.is_relative_to(head.root)
         assert git("status", "--porcelain", "--ignored") == ""
     assert (base.root.parent.exists(), len(git("worktree", "list").splitlines())) == (False, 1)
-    assert not list(Path(".git").glob("speed-gate*"))
+    assert not list(Path(".git").glob("speed-gate/*"))
 
 
 def test_commands_start_in_the_same_folder_of_each_tree(monkeypatch):
@@ -112,3 +115,26 @@ def test_a_workspace_that_belongs_to_another_user_is_trusted(corpus, tmp_path, m
         os.lchown(path, 4321, 4321)
     monkeypatch.setenv("GITHUB_WORKSPACE", str(tmp_path))
     assert printed("cat corpus/file") == ["new", "old"]
+
+
+def test_replaced_files_are_there_before_setup(tmp_path):
+    Path("link").symlink_to(tmp_path / "elsewhere")
+    git("add", "link")
+    base = change({"bench": "SIDE", "old": ""})
+    put({"new": "new", "elsewhere": "the user's"}, tmp_path)
+    replaced = {"bench": Path("bench"), "old": None, "more/new": tmp_path / "new", "link": tmp_path / "new"}
+    job = trees.Job("true", setup="cat bench more/new link > seen; test ! -e old")
+    with trees.checked_out(Repository.find(Path.cwd()), base, job, replaced) as tree:
+        assert (tree.root / "seen").read_text() == "headnewnew"
+    assert (tmp_path / "elsewhere").read_text() == "the user's"
+
+
+@pytest.mark.parametrize("name", ["../file", "link/file", ".git"])
+def test_a_replaced_file_cannot_lie_outside_the_tree(tmp_path, name):
+    Path("link").symlink_to(tmp_path)
+    git("add", "link")
+    base = change({"bench": "SIDE"})
+    tree = trees.checked_out(Repository.find(Path.cwd()), base, trees.Job("true"), {name: Path("bench")})
+    with pytest.raises(GateError, match="leads out of its files"), tree:
+        pass
+    assert not (tmp_path / "file").exists()

@@ -66,7 +66,7 @@ def gate(cli, monkeypatch):
         monkeypatch.chdir("app")
         save({name: text.replace("WAIT", "2") for name, text in files.items()})
         subprocess.run(f"{prepare} && git add --all ..", shell=True, check=True)
-        assert cli("init").code == 0
+        assert cli("init", "--no-try").code == 0
         save({"README": ""})
         save({name: text.replace("WAIT", "12") for name, text in files.items() if "WAIT" in text})
         step = yaml.safe_load((root / ".github/workflows/speed.yml").read_text("utf-8"))["jobs"]["speed"]["steps"][-1]

@@ -50,7 +50,7 @@ def environment(tmp_path, monkeypatch):
 def tools(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tools")
     venv(folder, pip=True)
-    sh(f"{folder}/bin/pip install --quiet uv tox hatch")
+    sh(f"{folder}/bin/pip install --quiet uv tox hatch poetry")
     return folder / "bin"
 
 
@@ -123,3 +123,27 @@ def test_environment_managers(tools, tmp_path, monkeypatch, earlier, command):
     before = contents(".venv")
     assert printed(command) == OWN
     assert contents(".venv") == before
+
+
+@pytest.mark.parametrize(("earlier", "flags"), [("uv sync", "--no-sync"), ("uv sync", ""), ("uv lock", "")])
+def test_uvs_environment_outside_the_checkout_stays_with_the_checkout(tools, tmp_path, monkeypatch, earlier, flags):
+    project({"src/kit/__init__.py": MAIN}, "hatchling")
+    monkeypatch.setenv("PATH", f"{tools}:/usr/bin:/bin")
+    monkeypatch.setenv("UV_PROJECT_ENVIRONMENT", str(tmp_path / "outside"))
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    sh(earlier)
+    assert printed(f"uv run {flags} kit") == OWN
+    assert subprocess.check_output(tmp_path / "outside/bin/kit") == b"head\n"
+
+
+@pytest.mark.parametrize(("earlier", "setup"), [(True, None), (True, "poetry install"), (False, "poetry install")])
+def test_poetry_leaves_no_environment_for_the_base(tools, tmp_path, monkeypatch, earlier, setup):
+    project({"src/kit/__init__.py": MAIN}, "hatchling")
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:/usr/bin:/bin")
+    monkeypatch.setenv("POETRY_VIRTUALENVS_PATH", str(tmp_path / "envs"))
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    sh(f"mkdir {tmp_path}/bin; ln -s {tools}/poetry {tmp_path}/bin; ln -s {sys._base_executable} {tmp_path}/bin/python")
+    sh("poetry install" if earlier else "true")
+    assert printed("poetry run kit", setup=setup) == OWN
+    assert len(list((tmp_path / "envs").glob("kit-*"))) == 1
+    assert subprocess.check_output(["poetry", "run", "kit"]) == b"head\n"

@@ -1,23 +1,18 @@
 """Absolute paths lead each side to its own tree, or the run is refused."""
 
 import os
-import sys
 from pathlib import Path
 
 import pytest
 
-from gate.inputs import Inputs
-from gate.measure.harness import run_harness, shares_results
-from gate.thresholds import Thresholds
 from gate.trees import WrongCodeError
 from gate.trees.paths import PathMap
 from tests.support import git
-from tests.trees.support import change, output, posix, printed, put, save, sides
+from tests.trees.support import change, linux, output, posix, printed, put, sides
 
 pytestmark = [posix, pytest.mark.usefixtures("origin")]
 BENCH = {"bin/bench": "#!/bin/sh\necho SIDE\n"}
 OWN = ["head", "base"]
-INPUTS = Inputs(Thresholds(), machine="m")
 
 
 @pytest.mark.parametrize(
@@ -98,31 +93,41 @@ def test_caches_serve_both_sides_and_cargos_target_folder_does_not(tmp_path, mon
         assert base.env["CARGO_TARGET_DIR"] == str(base.root / "target")
 
 
-def test_node_modules_serve_the_base_and_a_workspaces_link_stays_in_its_tree():
-    change({"packages/kit/index.js": "SIDE "})
-    put({"node_modules/tool/index.js": "tool", "node_modules/.cache/built": "head"})
-    Path("node_modules/kit").symlink_to("../packages/kit")
-    Path("node_modules/absolute").symlink_to(Path("packages/kit").absolute())
-    with sides() as (_, _, base):
-        assert output("cat node_modules/{kit,absolute,tool}/index.js", base) == "base base tool"
-        assert not (base.root / "node_modules/.cache").exists()
-    assert Path("node_modules/tool/index.js").read_text() == "tool"
+@pytest.mark.parametrize("setting", ["cargo bench --target-dir {}", "export CARGO_TARGET_DIR={}"])
+def test_a_target_folder_that_a_script_sets_is_each_sides_own(tmp_path, setting):
+    change(BENCH, {"outer.sh": "sh inner.sh", "inner.sh": f"echo {setting.format(tmp_path / 'target')}"})
+    with sides("sh outer.sh") as (_, _, base):
+        assert output("sh outer.sh", base) == setting.format(base.root / "target")
 
 
-@pytest.mark.parametrize("inside", [True, False])
-def test_absolute_results_are_each_sides_own(tmp_path, inside):
-    save({"cost": "name,value,unit\na,1,ms\n"})
-    save({"cost": "name,value,unit\na,2,ms\n"})
-    results = (Path.cwd() if inside else tmp_path) / "out/results.csv"
-    results.parent.mkdir()
-    with sides(f"cp cost {results}", results=[str(results)]) as (plan, head, base):
-        assert [run_harness(plan, INPUTS, tree)[0].cases[0].value for tree in (head, base)] == [2, 1]
-        assert shares_results(plan, base) != inside
+def test_a_library_that_both_setups_install_in_one_place_is_refused(tmp_path):
+    change({"kit.so": "SIDE"})
+    (tmp_path / "lib").mkdir()
+    with pytest.raises(WrongCodeError, match=r"builds .*lib/kit\.so for both sides"):
+        printed("true", setup=f"cp kit.so {tmp_path}/lib")
+    assert printed("cat kit.so", setup=f"cat kit.so > {tmp_path}/build.log") == OWN
+
+
+def test_an_image_that_both_setups_build_under_one_name_is_refused(tmp_path, monkeypatch):
+    change({"code": "SIDE"}, {"tools": "the same"})
+    docker = f"#!/bin/sh\nif [ $1 = build ]; then cp $4 {tmp_path}/image; else cat {tmp_path}/image; fi\n"
+    put({"bin/docker": docker}, tmp_path)
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
+    with pytest.raises(WrongCodeError, match="builds the image kit for both sides"):
+        printed("docker run kit", setup="docker build -t kit code")
+    assert printed("cat code", setup="docker build -t kit tools") == OWN
+
+
+@linux
+def test_a_path_to_the_checkout_that_no_command_shows_is_refused(tmp_path):
+    change({"work.sh": "echo SIDE"})
+    put({"where": str(Path.cwd())}, tmp_path)
+    with pytest.raises(WrongCodeError, match=r"ran the checkout's work\.sh in place of its own"):
+        printed(f"sh $(cat {tmp_path}/where)/work.sh")
+    assert printed("sh work.sh") == OWN
 
 
 def test_a_path_in_a_cases_name_is_the_same_on_both_sides():
     change(BENCH)
-    program = "import os; print(f'name,value,unit\\n{os.getcwd()}/bin/bench,1,ms')"
-    with sides([sys.executable, "-c", program]) as (plan, head, base):
-        names = {run_harness(plan, INPUTS, tree)[0].cases[0].name for tree in (head, base)}
-    assert names == {f"{Path.cwd()}/bin/bench"}
+    with sides() as (_, _, base):
+        assert base.as_in_checkout(output("echo $PWD/bin/bench", base).encode()) == bytes(Path.cwd() / "bin/bench")

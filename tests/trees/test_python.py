@@ -10,10 +10,9 @@ import pytest
 
 from gate import trees
 from gate.git import Repository
-from gate.measure.harness import set_up
 from gate.measure.plan import Plan
 from gate.trees import WrongCodeError
-from tests.trees.support import change, contents, output, posix, printed, put, save, sides, venv
+from tests.trees.support import change, contents, linux, output, posix, printed, put, save, sides, venv
 
 pytestmark = [posix, pytest.mark.usefixtures("origin")]
 KIT = {"src/kit/__init__.py": "from kit.core import side\n", "src/kit/core.py": "side = 'SIDE'\n"}
@@ -80,6 +79,33 @@ def test_a_script_that_names_the_users_python_sees_what_setup_installed(tmp_path
     assert printed("sh outer.sh", setup=f"cp -r src/kit {SITE}") == OWN
 
 
+@pytest.mark.parametrize("env", ["{}/env", "../env"])
+def test_a_script_that_sets_its_own_pythonpath_imports_each_sides_own(tmp_path, env):
+    inner = f". {env.format(tmp_path)}/bin/activate; PYTHONPATH=tools python -c '{SHOW}'"
+    change(KIT, {"inner.sh": inner, "outer.sh": "sh inner.sh"})
+    install("pth", venv(tmp_path / "env"))
+    assert printed("sh outer.sh") == OWN
+
+
+@linux
+def test_a_python_that_escapes_the_hook_is_refused(tmp_path):
+    change(KIT)
+    install("pth", venv(tmp_path / "env"))
+    with pytest.raises(WrongCodeError, match=r"ran the checkout's src/kit/core\.py"):
+        printed(f"$(echo {tmp_path})/env/bin/python -I -c '{SHOW}'")
+
+
+@pytest.mark.parametrize("is_needed", [False, True])
+def test_after_the_first_runs_only_the_needed_part_of_the_hook_is_left(tmp_path, monkeypatch, is_needed):
+    change(KIT)
+    put({"_kit.pth": f"{Path('src').absolute() if is_needed else ''}\n"}, venv(tmp_path / "env", monkeypatch))
+    parts = "'_speed_gate_tree' in sys.modules, 'Redirect' in str(sys.meta_path)"
+    command = f'cd src; python {"-P" * is_needed} -c "import sys, kit; print(kit.side, {parts})"'
+    with sides(command) as (_, head, base):
+        runs = [output(command, tree) for tree in (head, base, head, base)]
+    assert runs == ["head True True", "base True True", f"head {is_needed} False", f"base {is_needed} False"]
+
+
 def test_pythonpath_and_a_path_that_the_harness_adds_are_redirected(monkeypatch):
     change(KIT, {"paths.py": f"import sys; sys.path.insert(0, {str(Path('src').absolute())!r})"})
     assert printed([sys.executable, "-c", f"import paths; {SHOW}"]) == OWN
@@ -120,10 +146,9 @@ def test_both_setups_install_into_one_environment(tmp_path, monkeypatch, order, 
     venv(tmp_path / "env", monkeypatch)
     before = contents(tmp_path / "env")
     plan, repository = Plan(f"python -c '{SHOW}'", setup=setup, against=base), Repository.find(Path.cwd())
-    with trees.working_tree(repository, plan) as head, trees.checked_out(repository, base, plan) as other:
-        for tree in [head, other][::order]:
-            set_up(plan, tree)
-        assert [output(plan.command, tree) for tree in (head, other)] == OWN
+    prepare = [trees.working_tree(repository, plan), trees.checked_out(repository, base, plan)][::order]
+    with prepare[0] as first, prepare[1] as second:
+        assert [output(plan.command, tree) for tree in (first, second)] == OWN[::order]
     assert contents(tmp_path / "env") == before
 
 
@@ -196,6 +221,8 @@ def test_both_sides_start_with_bytecode_and_as_large_an_environment(monkeypatch)
         ("requirements.txt", "numpy\n# SIDE", None, False),
         ("requirements.txt", "SIDE==1", ": pip install -r requirements.txt", False),
         ("requirements.txt", "SIDE==1", ": pip install --no-deps -e .", True),
+        ("uv.lock", "SIDE", ": uv run true", False),
+        ("uv.lock", "SIDE", ": uv run --no-sync true", True),
         ("pyproject.toml", "[project]\ndependencies = ['SIDE']", None, True),
         ("pyproject.toml", "[project]\nversion = 'SIDE'\ndependencies = ['a']", None, False),
         ("docs/requirements.txt", "SIDE==1", None, False),

@@ -67,16 +67,19 @@ def interpreters(named: Iterable[Path], venvs: Iterable[Path], env: Mapping[str,
     return list({(Path(each.prefix).resolve(), each.library): each for each in probed}.values())
 
 
-def managed_environment(commands: str, folder: Path, env: Mapping[str, str]) -> dict[str, str]:
-    """The variable that makes Poetry or Pipenv use the checkout's environment in every tree, if there is one."""
-    for tool, query in _ENVIRONMENT_QUERIES.items():
-        if "VIRTUAL_ENV" not in env and (
-            found := re.search(rf"([^\s;&|('\"]*\b{tool}) (?:run|install|sync)", commands)
-        ):
-            with suppress(GateError):
-                prefix = output_of(Program([found[1], *query], folder, env), _TIMEOUT_SECONDS).strip()
-                if Path(prefix, "pyvenv.cfg").exists():
-                    return {"VIRTUAL_ENV": prefix}
+def environment_manager(commands: str) -> str | None:
+    """Poetry or Pipenv as the commands write it, if they use one."""
+    found = re.search(rf"""([^\s;&|('"]*\b(?:{"|".join(_ENVIRONMENT_QUERIES)})) (?:run|install|sync)\b""", commands)
+    return found[1] if found else None
+
+
+def managed_environment(manager: str, folder: Path, env: Mapping[str, str]) -> dict[str, str]:
+    """The variable that makes that tool use the checkout's environment in every tree, if it has made one."""
+    query = next(words for tool, words in _ENVIRONMENT_QUERIES.items() if manager.endswith(tool))
+    with suppress(GateError):
+        prefix = output_of(Program([manager, *query], folder, env), _TIMEOUT_SECONDS).strip()
+        if Path(prefix, "pyvenv.cfg").exists():
+            return {"VIRTUAL_ENV": prefix}
     return {}
 
 

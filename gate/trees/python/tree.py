@@ -96,12 +96,12 @@ class PythonIsolation:
                     shutil.copy(self.checkout / name, copy)
         return moved
 
-    def attach(self, env: dict[str, str]) -> None:
+    def attach(self, env: dict[str, str], *, is_managed: bool) -> None:
         """Make the tree's variables lead to the overlays and the hook. `set_hook` changes them again later."""
         for overlay in self.overlays:
             env["PATH"] = overlay.on_path(env.get("PATH", os.defpath))
-        # Otherwise these tools leave an environment behind for each temporary tree.
-        if self.root != self.checkout and any((self.root / name).exists() for name in ("poetry.lock", "Pipfile")):
+        # Otherwise Poetry and Pipenv leave an environment behind for each temporary tree.
+        if self.root != self.checkout and is_managed:
             env |= {"POETRY_VIRTUALENVS_IN_PROJECT": "true", "PIPENV_VENV_IN_PROJECT": "1"}
         self._env, self._plain_paths = env, {name: env.get(name) for name in _PATH_VARIABLES}
         self.set_hook(Hook.REPORTING)
