@@ -23,6 +23,7 @@ class Evidence:
 
     def __init__(self) -> None:
         self._rounds: dict[CaseId, list[tuple[Round, bool]]] = {}
+        self._first_plain: dict[CaseId, Round] = {}
         self._suite_noise: dict[str | None, float] = {}
 
     def add(self, taken: Taken) -> None:
@@ -30,14 +31,20 @@ class Evidence:
         for id_, new in taken.rounds.items():
             kept = [(each, whole) for each, whole in self._rounds.get(id_, []) if each.method == new.method]
             self._rounds[id_] = [*kept, (new, taken.whole)]
+            if new.method == "alternating":
+                self._first_plain.setdefault(id_, new)
         changes = [abs(log_ratio(each)) for id_, each in taken.rounds.items() if id_.metric is None]
         if taken.whole and len(changes) >= tuning.FEWEST_CASES_FOR_NOISE:
             method = next(iter(taken.rounds.values())).method
             self._suite_noise[method] = _DEVIATIONS_PER_MAD * statistics.median(changes)
 
-    def forget(self, id_: CaseId, *, only_paused: bool = False) -> None:
-        """Drop a case's rounds, which have turned out to mislead."""
-        self._rounds[id_] = [pair for pair in self._rounds.get(id_, []) if only_paused and not pair[0].paused]
+    def plain_round(self, id_: CaseId) -> Round | None:
+        """The case's first pair of plain runs, even if rounds by a better method have replaced it."""
+        return self._first_plain.get(id_)
+
+    def forget_slices(self, id_: CaseId) -> None:
+        """Drop a case's rounds of time slices, which have turned out to mislead."""
+        self._rounds[id_] = [pair for pair in self._rounds.get(id_, []) if not pair[0].paused]
 
     def needs_whole(self, id_: CaseId, method: Method) -> bool:
         """Whether the case's next round must run the whole suite."""

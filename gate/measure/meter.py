@@ -67,13 +67,15 @@ class Meter:
         for id_ in ids:
             self._failed[id_][method] = why
 
-    def round(self, base: Side, head: Side, ids: Sequence[CaseId], *, whole: bool) -> Taken:
-        """Start each side once, for those of the cases that share the first one's method.
+    def round(
+        self, base: Side, head: Side, ids: Sequence[CaseId], *, whole: bool, method: Method | None = None
+    ) -> Taken:
+        """Start each side once, for those of the cases that share the first one's method, or for all by `method`.
 
         If that method or the narrowing fails, there are no rounds, and the next call tries another way.
         """
-        method = self.method_of(ids[0])
-        chosen = [id_ for id_ in ids if self.method_of(id_) is method]
+        imposed, method = method is not None, method or self.method_of(ids[0])
+        chosen = [id_ for id_ in ids if imposed or self.method_of(id_) is method]
         whole = whole or not self.can_narrow
         # One order alone would favour one side.
         self._base_first = not self._base_first
@@ -101,7 +103,9 @@ class Meter:
             self.rule_out(method, lacking, CollisionError("it fails while the other side is alive"))
         names = {id_._replace(metric=None) for id_ in chosen}
         kept = (
-            id_ for id_ in rounds if self.method_of(id_) is method and (ran_all or id_._replace(metric=None) in names)
+            id_
+            for id_ in rounds
+            if (imposed or self.method_of(id_) is method) and (ran_all or id_._replace(metric=None) in names)
         )
         return Taken({id_: rounds[id_] for id_ in kept}, ran_all)
 

@@ -8,6 +8,7 @@ from gate.measure import tuning
 from gate.measure.evidence import Evidence, Rounds
 from gate.measure.meter import Meter
 from gate.measure.methods import slices
+from gate.measure.plain_check import PlainCheck
 from gate.measure.sides import Side
 from gate.model.rounds import CaseId, Doubt
 
@@ -34,46 +35,75 @@ def take_rounds(
     narrow_at_once: bool = False,
 ) -> int:
     """Add rounds to the evidence, and give their number. `narrow_at_once` waives the first round of the whole suite."""
-    shared = [id_ for id_ in head.cases if id_ in base.cases]
-    cost = _Cost(base, head)
+    schedule = _Schedule(meter, evidence, base, head, allowance, narrow_at_once=narrow_at_once)
     most = tuning.MOST_ROUNDS if allowance.starts is None else allowance.starts
     for taken in range(most):
-        for id_ in shared:
-            if meter.has_ruled_out(slices.METHOD, id_):
-                evidence.forget(id_, only_paused=True)
+        if not schedule.take_round(doubts):
+            return taken
+    return most
+
+
+class _Schedule:
+    def __init__(
+        self, meter: Meter, evidence: Evidence, base: Side, head: Side, allowance: Allowance, *, narrow_at_once: bool
+    ) -> None:
+        self._meter, self._evidence, self._base, self._head = meter, evidence, base, head
+        self._allowance, self._narrow_at_once = allowance, narrow_at_once
+        self._shared = [id_ for id_ in head.cases if id_ in base.cases]
+        self._cost, self._check = _Cost(base, head), PlainCheck(meter, evidence, base, head)
+
+    def take_round(self, doubts: Callable[[Rounds], Mapping[CaseId, Doubt]]) -> bool:
+        """False if none is needed, or there is no time for one."""
+        meter, evidence = self._meter, self._evidence
         rounds = evidence.rounds()
-        in_doubt = doubts(rounds)
-        left = _Left(allowance, head.seconds, rounds)
-
-        def is_whole(ids: Sequence[CaseId]) -> bool:
-            if not meter.can_narrow or 2 * len(head.main_cases(ids)) > cost.benchmarks:
-                return True
-            if narrow_at_once:
-                return any(map(evidence.disagrees, ids))
-            return any(evidence.needs_whole(id_, meter.method_of(id_)) for id_ in ids)
-
+        misled = [
+            id_
+            for id_, own in rounds.items()
+            if meter.has_ruled_out(slices.METHOD, id_) and any(each.paused for each in own)
+        ]
+        in_doubt = {**doubts(rounds), **dict.fromkeys(misled, Doubt.SUSPECT)}
+        left = _Left(
+            self._allowance, self._head.seconds, {id_: own for id_, own in rounds.items() if id_ not in misled}
+        )
         # All cases in doubt while the time for slight doubts lasts, and after that only the graver ones.
         for least in Doubt:
-            ids = sorted(
-                (id_ for id_ in shared if in_doubt.get(id_, -1) >= least and id_ not in meter.lost),
-                key=lambda id_: -in_doubt[id_],
-            )
-            if ids and left.allows(least, ids, cost.of(ids, whole=is_whole(ids))):
-                break
-        else:
-            return taken
+            ids = [id_ for id_ in self._shared if in_doubt.get(id_, -1) >= least and id_ not in meter.lost]
+            whole = self._needs_whole(ids) or not (self._narrow_at_once or set(misled).isdisjoint(ids))
+            if ids and left.allows(least, ids, self._cost.of(ids, whole=whole)):
+                self._measure(sorted(ids, key=lambda id_: -in_doubt[id_]), whole=whole)
+                return True
+        if (unsure := self._check.unsure()) and left.has_room(self._cost.of(unsure, whole=not meter.can_narrow)):
+            self._check.measure(unsure)
+            return True
+        return False
+
+    def _measure(self, ids: Sequence[CaseId], *, whole: bool) -> None:
         start = time.monotonic()
-        found = meter.round(base, head, ids, whole=is_whole(ids))
-        evidence.add(found)
+        found = self._meter.round(self._base, self._head, ids, whole=whole)
+        for id_ in found.rounds:
+            if self._meter.has_ruled_out(slices.METHOD, id_):
+                self._evidence.forget_slices(id_)
+        self._evidence.add(found)
         if found.rounds:
-            cost.note(ids, time.monotonic() - start, whole=found.whole)
-    return most
+            self._cost.note(ids, time.monotonic() - start, whole=found.whole)
+
+    def _needs_whole(self, ids: Sequence[CaseId]) -> bool:
+        if not self._meter.can_narrow or 2 * len(self._head.main_cases(ids)) > self._cost.benchmarks:
+            return True
+        if self._narrow_at_once:
+            return any(map(self._evidence.disagrees, ids))
+        return any(self._evidence.needs_whole(id_, self._meter.method_of(id_)) for id_ in ids)
 
 
 class _Left(NamedTuple):
     allowance: Allowance
     plain_seconds: float
     rounds: Rounds
+
+    def has_room(self, seconds: float) -> bool:
+        """Whether the user's limit, if there is one, leaves this much time."""
+        limit = self.allowance.seconds
+        return limit is None or time.monotonic() - self.allowance.began + seconds <= limit
 
     def allows(self, doubt: Doubt, ids: Sequence[CaseId], seconds: float) -> bool:
         """Whether there is time for a round of these cases."""

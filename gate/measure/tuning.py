@@ -38,3 +38,5 @@ LEAST_SECONDS = 10.0
 """The least default time, for a harness whose plain run is mostly start-up."""
 MOST_ROUNDS = 100
 """What is left after so many is a steady difference, which more rounds do not change."""
+PLAIN_MISFIT = (0.45, 0.3)
+"""Log ratios: slices that differ from the first plain runs by more are checked, and fail if two plain rounds do too."""

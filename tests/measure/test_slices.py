@@ -124,3 +124,13 @@ def test_output_shows_how_far_a_side_has_come():
         printed.add(output)
         positions.append(printed.position)
     assert positions == [(-1, 0), (0, 0), (0, 1), (0, 2), (0, 2), (2, 1), (2, 1)]
+
+
+@pytest.mark.live
+@pytest.mark.parametrize("cheap_seconds", [0, 100], ids=["without a plain base", "with one"])
+def test_a_cost_that_only_a_full_length_run_reaches_is_caught(against, monkeypatch, cheap_seconds):
+    monkeypatch.setattr("gate.measure.tuning.CHEAP_RUN_SECONDS", cheap_seconds)
+    # In slices, a side gets half of the time.
+    late = "(spin(0.002), <<0|0.5>> and time.process_time() > 0.19 and not done and done.append(spin(0.5)))"
+    done = against(project(late, "done = []", seconds=0.3), COMMAND)
+    assert (done.code, slower(done)) == (1, {"hot"})
