@@ -29,7 +29,9 @@ _SECRET_EXPRESSION = r"\$\{\{[^}\n]*(?:\bsecrets\b|github\.token)"
 _SECRET_VARIABLE = re.compile(rf"([\w-]+)['\"]?[ \t]*:[^:\n]*?{_SECRET_EXPRESSION}")
 _ONLY_A_VALUE = re.compile(r"\s*(?!(?:run|setup|time):)[\w-]+:\s*['\"]?\$\{\{[^}]*\}\}['\"]?\s*(?:#.*)?")
 _QUOTATION = re.compile(r"""(?<![\w'"])(['"])((?:\\.|(?!\1).)*)\1(?!\w)""")
-_PLAIN_WORDS = re.compile(r".{0,5}|[a-z_ .:/*-]{0,30}")
+# A short word, a small number with its unit, or CamelCase. Keys and tokens have longer or more mixed parts.
+_PLAIN_WORD = re.compile(r"[a-z]{1,14}|[A-Z]{1,8}|[0-9]{1,4}[a-zA-Z]{0,3}|[a-z]{0,14}(?:[A-Z][a-z]{2,14}){1,6}")
+_LONGEST_PLAIN_QUOTATION = 60
 _COMMAND_INPUTS = ("INPUT_RUN", "INPUT_SETUP", "INPUT_TIME")
 _RUNNER_PREFIXES = ("GITHUB_", "RUNNER_", "SPEED_GATE_", "INPUT_")
 # Names of fields, in verdicts, runs and shard files.
@@ -73,7 +75,9 @@ class Redactor:
         """An error's first line. A quotation stays only if it is plain words, or the workflow has it too."""
 
         def shown(found: re.Match[str]) -> str:
-            return found[0] if _PLAIN_WORDS.fullmatch(found[2]) or found[2] in self._public else "'…'"
+            words = re.findall(r"[^\W_]+", found[2])
+            is_plain = len(found[2]) <= _LONGEST_PLAIN_QUOTATION and all(map(_PLAIN_WORD.fullmatch, words))
+            return found[0] if is_plain or found[2] in self._public else "'…'"
 
         return self._hidden(_QUOTATION.sub(shown, text.strip().partition("\n")[0]), "problems")
 

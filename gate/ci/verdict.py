@@ -58,7 +58,8 @@ def _judge(step: Step, stack: ExitStack) -> Judged | None:
             return Judged(recalled.verdict, stack.enter_context(step.project()), recalled=recalled)
         gathered = shards.gather(step) if step.inputs.shards else shards.Gathered()
         if 0 < len(gathered.skipped) == len(step.inputs.shards):
-            return None
+            unaffected = gathered.added_to(_context(step)).outside_paths
+            return Judged(Verdict(commit=step.event.head or step.event.sha, outside_paths=True)) if unaffected else None
         # What a missing or skipped shard would have measured is not reported case by case as well.
         project = stack.enter_context(step.project(partial=bool(gathered.problems or gathered.skipped)))
         records = step.records
@@ -131,8 +132,9 @@ def _on_pull_request(step: Step, number: int, judged: Judged) -> int:
         if step.event.restricted and not verdict.stops_merge:
             conversation.notes.append("To approve this commit, a maintainer can run the job again.")
     if judged.project and judged.runs and _keeps_pull_requests(step) and not conversation.stale:
-        runs = Redactor.from_environment().hide(judged.runs)
-        failures = [] if verdict.incomplete else recording.add(step, judged.project, runs, number)
+        failures = (
+            [] if verdict.incomplete else recording.add(step, judged.project, judged.runs, number, verdict=verdict)
+        )
         conversation.notes += failures
         if failures and not verdict.advisory:
             status = status or 2
@@ -152,7 +154,7 @@ def _keeps_pull_requests(step: Step) -> bool:
 def _on_recorded_branch(step: Step, project: Project, judged: Judged) -> int:
     """A run that is slower or lacks a case is recorded and passes: it has merged, and the baseline must follow it."""
     verdict = judged.verdict
-    failures = recording.add(step, project, Redactor.from_environment().hide(judged.runs)) if judged.runs else []
+    failures = recording.add(step, project, judged.runs, verdict=verdict) if judged.runs else []
     notes = []
     if verdict.outcome != "pass" and not verdict.incomplete and not failures:
         notes.append("This run is in the history now. The change has merged, so it does not fail the job.")

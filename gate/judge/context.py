@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from gate.model.profile import Profile
-from gate.model.rounds import CaseId, Comparison, Round
+from gate.model.rounds import CaseId, Round
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,7 @@ class Context:
     final: bool = True
     """False while measuring goes on, and this is one of several looks at the rounds."""
     shards: int = 1
-    """How many jobs share the budget of false alarms with this one."""
-    comparisons: Mapping[CaseId, Comparison] = field(default_factory=dict)
-    """The cases that were measured in rounds. No other statistical test applies to them."""
+    """How many jobs may share the budget of false alarms. A slowdown is measured until it is proven among them all."""
     base_only: tuple[CaseId, ...] = ()
     """The cases that the base measured and the head lacks."""
     profiles: Mapping[CaseId, Profile] = field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from statistics import median
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from gate.baseline.table import RunTable
 from gate.judge.context import Context
 from gate.judge.findings import Subject
 from gate.model import Run
-from gate.model.case import median
 from gate.model.errors import nearest, quote
 from gate.model.listing import some
 from gate.model.scope import ScopeRuns, same_commit

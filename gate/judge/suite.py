@@ -47,6 +47,11 @@ def judge(
         *remarks.on_stale_baselines(summaries, runs, context),
     ]
 
+    needs_person = list(context.needs_person)
+    if context.shared_dependencies:
+        needs_person.append("This change edits its dependencies, and their effect on speed was not measured.")
+    if not partial:
+        needs_person += absent.redefined(cases, scopes, summaries, context)
     verdict = Verdict(
         tuple(cases),
         summaries,
@@ -61,7 +66,7 @@ def judge(
         base_failure=context.base_failure and context.base_failure[:MAX_TEXT],
         shared_dependencies=context.shared_dependencies,
         base_excuse="new-benchmarks" if context.adds_benchmarks and context.base_failure is not None else None,
-        needs_person=(*context.needs_person, *(() if partial else absent.redefined(cases, scopes, summaries, context))),
+        needs_person=tuple(needs_person),
     )
     return advise(verdict) if thresholds.advisory or context.advisory else verdict
 

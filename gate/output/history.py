@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gate.model import Record, Restart, Side, fields, label
+from gate.model import Measurement, Record, Restart, fields, label
 from gate.model.listing import some
 from gate.output.numbers import quantity
 from gate.output.terminal import aligned
@@ -52,7 +52,7 @@ def details(stored: Record | Restart, *, removed: bool) -> str:
 
 
 def _cases(record: Record) -> list[str]:
-    def beside(side: Side | None, unit: str, value: float | None) -> str:
+    def beside(side: Measurement | None, unit: str, value: float | None) -> str:
         return quantity(side.value, unit, like=value) if side else ""
 
     cases = record.cases()

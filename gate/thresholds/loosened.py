@@ -83,9 +83,11 @@ def _for_the_whole_file(old: Thresholds, new: Thresholds) -> Iterator[str]:
     # A smaller budget of false alarms asks for more evidence, so more slowdowns pass.
     if new.false_alarms < old.false_alarms:
         yield f"false_alarms went from {_percent(old.false_alarms)} to {_percent(new.false_alarms)}"
+    if new.paths is not None and new.paths != old.paths:
+        yield "paths changed"
     if old.strict and not new.strict:
         yield "strict was switched off"
-    yield from (f"{key} changed" for key in _HOW_RESULTS_ARE_READ if getattr(old, key, 0) != getattr(new, key, 0))
+    yield from (f"{key} changed" for key in _HOW_RESULTS_ARE_READ if getattr(old, key, None) != getattr(new, key, None))
 
 
 def _for_one_case(old: Rule, new: Rule, direction: Direction | None) -> Iterator[str]:

@@ -84,9 +84,9 @@ class Pull(Thread):
     def payload(self):
         return payloads.pull(**{k: v for k, v in vars(self).items() if k not in ("comments", "events")})
 
-    def add_label(self, name):
+    def add_label(self, name, actor="owner"):
         self.labels.append(name)
-        self.events.append(payloads.labeled(len(self.events) + 1, name))
+        self.events.append(payloads.labeled(len(self.events) + 1, name) | {"actor": payloads.user(actor)})
 
 
 class Forge:

@@ -137,7 +137,7 @@ def test_of_a_large_verdict_what_blocks_is_remembered(new_project):
 
 def test_the_comment_gives_a_command_that_finds_the_same_slowdown_on_another_machine(new_project):
     project = new_project
-    project.commit(tree(100))
+    project.commit(tree(100) | {"only-parse": ""})
     project.push("main")
     project.forge.merge_base = project.head
     pull = project.open_pull(files={"values.json": "[150]"})

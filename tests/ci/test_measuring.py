@@ -24,6 +24,8 @@ values = json.loads(pathlib.Path("values.json").read_text())
 pathlib.Path("environment.json").write_text(json.dumps(dict(os.environ)))
 value = values[min(done, len(values) - 1)]
 cases = [{"name": "parse", "unit": "ms", "samples": [value * (1 + i / 500) for i in range(-3, 4)]}]
+if not pathlib.Path("only-parse").exists():
+    cases.append({"name": "render", "unit": "ms", "value": 50})
 print(json.dumps({"machine": "box", "cases": cases}))
 """
 RUN = {"run": f"{PYTHON} bench.py", "results": ""}
@@ -105,7 +107,7 @@ def test_against_base_blames_a_change_for_its_own_slowdown_only(new_project, che
 
 def test_against_base_on_the_default_branch_builds_measures_and_records_the_parent_too(new_project):
     project = new_project
-    project.commit({"bench.py": HARNESS, "source": "[100]"})
+    project.commit({"bench.py": HARNESS, "source": "[100]", "only-parse": ""})
     project.commit({"source": "[150]"})
     build = f"{PYTHON} -c \"import shutil; shutil.copy('source', 'values.json')\""
     ended = project.run("push", payloads.push_event(project.head), against="base", setup=build, **RUN)

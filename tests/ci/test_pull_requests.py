@@ -184,7 +184,8 @@ def test_an_earlier_failed_step_is_mentioned(project):
 @pytest.mark.parametrize("values", [SLOW, None], ids=["slow", "broken"])
 @pytest.mark.parametrize("by_input", [True, False])
 def test_an_advisory_suite_comments_and_never_blocks(project, values, by_input):
-    pull = project.open_pull(auto_merge=True, files={} if by_input else {"thresholds.yaml": "advisory: true\n"})
+    project.commit({} if by_input else {"thresholds.yaml": "advisory: true\n"})
+    pull = project.open_pull(auto_merge=True)
     ended = project.check(pull, values, advisory=by_input)
     assert (ended.code, project.forge.writes, ended.annotations("error")) == (0, ["create_comment"], [])
 

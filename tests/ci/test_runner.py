@@ -8,9 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gate.ci import show
 from gate.ci.forge import hidden
 from gate.ci.forge.marker import MAX_LENGTH, Marker
 from gate.ci.forge.runner import annotate, set_output
+from gate.model.profile import Function
+from gate.model.verdict import CaseVerdict, Verdict
 
 
 def test_an_annotation_stays_one_command(capsys):
@@ -50,3 +53,11 @@ def test_the_last_marker_counts_unless_it_is_quoted_or_came_with_the_text():
 @pytest.mark.parametrize("content", [b"", b"{}", b"[1,2,3,4,5,6]", b"[" * 100_000, b" " * 10_000_000], ids=len)
 def test_a_damaged_marker_is_no_marker(content):
     assert Marker.find(f"<!-- speed-gate {base64.b64encode(zlib.compress(content)).decode()} -->") is None
+
+
+def test_the_line_that_calls_a_slow_library_is_marked_once_in_the_diff(capsys):
+    library = Function("copy.deepcopy", None, None, 0.9, caller=Function("snapshot", "kit.py", 4, 0.9))
+    cases = (CaseVerdict(name, None, "slower", blocks=True, profile=(library,)) for name in "ab")
+    show._annotate(Verdict(tuple(cases)), "error")
+    (marked,) = [line for line in capsys.readouterr().out.splitlines() if "file=" in line]
+    assert marked.endswith("file=kit.py,line=4::a is slower: this call to copy.deepcopy adds 90% to its time.")

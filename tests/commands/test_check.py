@@ -166,4 +166,4 @@ def test_a_suite_that_only_the_base_has_is_missing(cli):
     bases = sampled("1.json", {"a": 100}, suite="kept"), sampled("2.json", {"b": 100}, suite="dropped")
     done = cli("check", sampled("head.json", {"a": 100}, suite="kept"), "--base", bases[0], "--base", bases[1])
     assert "dropped" in done.out
-    assert (done.code, done.out.splitlines()[-1]) == (0, "⚠️ Not fully checked: 1 case is missing")
+    assert (done.code, done.out.splitlines()[-1]) == (2, "❌ Could not be checked: 1 case is missing")

@@ -62,12 +62,13 @@ def everywhere(text):
 def in_the_context(text):
     """A verdict with the text in what the measuring reports, and in a paragraph on many cases."""
     names = [f"{text}{number}" for number in range(5)]
-    profile = Profile((Function(text, text, 1, 0.1),))
+    profile = Profile((Function(text, None, None, 0.1, caller=Function(text, text, 1, 0.1)),), note=text)
     context = Context(
         command=text,
         problems=(text,),
         base_commit=text,
         base_failure=text,
+        needs_person=(text,),
         shared_dependencies=(text,),
         edited_benchmarks=(text,),
         profiles={CaseId(None, names[0], None): profile},
@@ -113,9 +114,10 @@ def test_the_comment_opens_with_the_verdict_the_commit_and_what_blocks():
     verdict = check(run({"fine": 100, "slow": 150}, commit="abcdef0123"), steady({"fine": 100, "slow": 100}))
     lines = comment(verdict, commit_url="https://forge.invalid/c", run_url="https://forge.invalid/r").split("\n\n")
     assert lines[0] == "### ❌ Too slow: 1 of 2 cases blocks the merge"
-    assert lines[1] == "Measured: [`abcdef0`](https://forge.invalid/c) · [see the run](https://forge.invalid/r)"
-    for fact in "`slow`", "▁█", "It is 150 ms", "slower than the baseline of", "usual spread", "`accept-slowdown`":
-        assert fact in lines[2]
+    assert lines[1] == "**What to do:** Make it faster or, if this is intended, add the label `accept-slowdown`."
+    assert lines[2] == "Measured: [`abcdef0`](https://forge.invalid/c) · [see the run](https://forge.invalid/r)"
+    for fact in "`slow`", "▁█", "It is 150 ms", "slower than the baseline of", "usual spread":
+        assert fact in lines[3]
 
 
 def test_an_accepted_miss_gives_the_line_to_change():

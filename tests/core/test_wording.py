@@ -8,6 +8,9 @@ from wcwidth import wcswidth
 import gate
 from gate.judge import Context
 from gate.model.errors import quote
+from gate.model.profile import Function
+from gate.model.verdict import CaseVerdict, ScopeSummary
+from gate.output import compare
 from gate.output.change import change, with_interval
 from gate.output.escaping import prose
 from gate.output.markdown import comment
@@ -34,6 +37,8 @@ def before_details(verdict):
         (-0.999, "s", None, "1,000× faster"),
         (1.0, "req/s", None, "100% slower"),
         (-0.4, "ops/s", None, "1.67× faster"),
+        (0.0001, "B", None, "0.01% more"),
+        (-0.003, "ops/s", None, "0.3% faster"),
         (0.1, "MiB", None, "10% more"),
         (-0.5, "", "lower", "50% less"),
         (0.25, "points", "higher", "25% worse"),
@@ -81,7 +86,8 @@ def test_many_missing_cases_are_one_paragraph():
 
 def test_each_missed_limit_keeps_its_own_numbers():
     verdict = check(run(dict.fromkeys(TWENTY, 140)), steady(TWENTY), cases={"*": {"max": "120ms"}})
-    assert before_details(verdict).count("the limit is at most 120 ms") == 20
+    assert before_details(verdict).count("the limit is at most 120 ms") == 5
+    assert "and 15 more" in before_details(verdict)
 
 
 def test_the_command_that_reproduces_the_verdict_cannot_leave_its_block():
@@ -105,3 +111,62 @@ def test_a_time_of_zero_is_explained():
 
 def test_a_quotation_that_holds_an_apostrophe_is_one_piece_of_code():
     assert prose(f"""{quote("bench -t 'a b'")} failed""") == "`bench -t 'a b'` failed"
+
+
+def measured(name, change=0.0, metric=None, unit="ms", **more):
+    worse = change > 0.05
+    values = {"value": 100 * (1 + change), "baseline": 100.0, "unit": unit, "change": change, "better": "lower"}
+    how = {"against": "base", "method": "lockstep", "rounds": 9, "interval": (change - 0.01, change + 0.01)}
+    facts = {"detectable": 0.5 if metric else 0.04, "min_change": 0.03, "spread": 0.01, "regressed": worse}
+    return CaseVerdict(name, metric, "slower" if worse else "ok", worse, **(values | how | facts | more))
+
+
+def large_suite(slower):
+    """200 benchmarks of three metrics each. Those in `slower` changed by amounts too far apart to be grouped."""
+    cases = []
+    for number in range(200):
+        name = f"example.com/kit/{'store/' * 15}BenchmarkPut/{number}"
+        cases.append(measured(name, 1.2 ** slower.index(number) - 0.9 if number in slower else 0.0))
+        cases += [measured(name, 0.0, "memory", "B"), measured(name, 0.0, "allocations", "allocs")]
+    return gate.Verdict(tuple(cases), (ScopeSummary(),))
+
+
+def test_a_large_suite_gives_a_short_comment_that_counts_benchmarks():
+    verdict = large_suite(range(100, 130))
+    lead, rows = comment(verdict).split("<details>")
+    assert lead.startswith("### ❌ Too slow: 30 of 200 benchmarks block the merge")
+    assert len([line for line in lead.splitlines() if line]) <= 10
+    assert "detect is 4%." in lead
+    assert (rows.count("BenchmarkPut"), "[memory]" in rows) == (200, False)
+
+
+@pytest.mark.parametrize("width", [60, 80, 200])
+def test_the_terminal_lists_the_worst_first_within_its_width(monkeypatch, width):
+    monkeypatch.setenv("COLUMNS", str(width))
+    lines = table(replace(large_suite([7, 150]), warnings=("word " * 80,))).splitlines()
+    assert max(map(wcswidth, lines)) <= width
+    assert ["/150 " in lines[1], "/7 " in lines[2]] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("metric", "unit", "words"),
+    [("memory", "MiB", "More memory"), ("allocations", "allocs", "More allocations"), (None, "kB", "Too large")],
+)
+def test_the_headline_says_what_grew(metric, unit, words):
+    text = comment(gate.Verdict((measured("a", 1.0, metric, unit),)))
+    assert text.startswith(f"### ❌ {words}: 1 of 1")
+    assert "faster" not in text
+
+
+@pytest.mark.parametrize(("baseline", "said"), [(None, "Run alone, it measured 98 ms"), (101.0, "Single runs")])
+def test_single_runs_are_not_quoted_as_the_source_of_a_change_from_rounds(baseline, said):
+    text = before_details(gate.Verdict((measured("a", 0.1, value=98.0, baseline=baseline),)))
+    assert "It is 10% slower than the base commit: +10% (9.0 to 11.0) in 9 rounds" in text
+    assert said in text
+
+
+def test_every_output_names_the_line_that_calls_a_library():
+    library = Function("copy.deepcopy", None, None, 0.9, caller=Function("snapshot", "kit.py", 4, 0.9))
+    verdict = gate.Verdict((measured("a", 1.0, profile=(library,), profile_note="Build with -g."),))
+    for text in comment(verdict), table(verdict), compare.markdown(verdict, "v1", "v2"):
+        assert all(part in text for part in ("copy.deepcopy", "snapshot", "kit.py:4", "Build with -g"))

@@ -75,6 +75,26 @@ def test_against_base_blocks_with_no_history(repository):
     assert re.search(ABOUT_50_PERCENT, comment)
 
 
+def test_a_change_that_loosens_its_limit_waits_for_a_person(repository):
+    workflow, looser = named("speed"), "cases:\n  parse:\n    max: 300ms\n  render:\n    max: 200ms\n"
+    number = repository.open_pull("looser", OVER_LIMIT, {"thresholds.yaml": looser})
+    assert repository.on_pull(workflow, number).passed
+    comment, said = repository.comments(number)
+    assert (mark(comment), "a person must approve" in said, repository.labels(number)) == ("⚠️", True, [])
+
+    repository.label(number, "automerge")
+    assert repository.on_pull(workflow, number, action="labeled").passed
+    assert ("Approved by a person" in repository.comments(number)[0], repository.labels(number)) == (
+        True,
+        ["automerge"],
+    )
+
+    repository.commit()
+    repository.push("looser")
+    assert repository.on_pull(workflow, number).passed
+    assert repository.labels(number) == []
+
+
 def test_a_later_failed_step_takes_the_label_off(repository):
     number = repository.open_pull("fails", files={"test.sh": "#!/bin/sh\nexit 1\n"})
     workflow = named("speed-and-tests").replace("jobs:", "env:\n  PYTHONPATH: .\njobs:")
