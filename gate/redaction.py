@@ -35,8 +35,8 @@ _LONGEST_PLAIN_QUOTATION = 60
 _COMMAND_INPUTS = ("INPUT_RUN", "INPUT_SETUP", "INPUT_TIME")
 _RUNNER_PREFIXES = ("GITHUB_", "RUNNER_", "SPEED_GATE_", "INPUT_")
 # Names of fields, in verdicts, runs and shard files.
-_MESSAGES = {"problems", "base_failure"}
-_FREE_TEXT = {*_MESSAGES, "error", "note", "notes", "profile_note", "warnings", "needs_person", "text", "command"}
+_MESSAGES = {"problems", "base_failure", "profile_note"}
+_FREE_TEXT = {*_MESSAGES, "error", "note", "notes", "warnings", "needs_person", "text", "command"}
 _SHORTEST_SECRET = 6
 _FRAGMENT = 10
 """Messages shorten what they quote, so in free text this many characters of a secret are hidden too."""
@@ -59,7 +59,7 @@ class Redactor:
 
     def hide(self, data: T) -> T:
         """Dataclasses or JSON, with each known secret replaced by a name such as `$API_KEY`."""
-        return _mapped(data, self._hidden) if self._secrets else data
+        return _mapped(data, self._hidden)
 
     def publishable(self, data: T) -> T:
         """The same, and also without the harness's errors, or any output or input that a message quotes."""
@@ -67,7 +67,13 @@ class Redactor:
         def cleaned(text: str, key: str) -> str:
             if key == "error":
                 return SEE_THE_LOG
-            return self.message(text) if key in _MESSAGES else self._hidden(text, key)
+            if key in _MESSAGES:
+                return self.message(text)
+            text = self._hidden(text, key)
+            # A reader's warning or a harness's own line may hold a key that is in no variable.
+            for word in _random_words(text) if key in ("warnings", "text") else ():
+                text = text.replace(word, "***")
+            return text
 
         return _mapped(data, cleaned)
 
@@ -107,6 +113,11 @@ class Redactor:
         return bool(filled_in and uses_secrets) or self.hide(commands) != commands
 
     def _hidden(self, text: str, key: str) -> str:
+        if key == "error":
+            # A harness's error can repeat any variable, and hiding a harmless one there costs little.
+            for name, value in self._env.items():
+                if len(value) >= _FRAGMENT and value not in self._public and not _is_path(value):
+                    text = text.replace(value, f"${name}")
         if not self._secrets or key.endswith("commit"):
             return text
         text = self._pattern.sub(lambda found: self._secrets[found[0]], text)
@@ -148,7 +159,7 @@ class Redactor:
             if name in _COMMAND_INPUTS:
                 continue
             yield from ((password, name) for password in _URL_PASSWORD.findall(value))
-            is_path = os.path.exists(value.partition(os.pathsep)[0])  # noqa: PTH110 (Path raises on a long name.)
+            is_path = _is_path(value)
             # SORT_KEY=timestamp is a setting, and a case may well be named after it.
             is_setting = is_path or value.isdigit() or (name.endswith("_KEY") and value.isalpha() and value.islower())
             if name in declared or (_SECRET_NAME.search(name.upper()) and not is_setting):
@@ -168,6 +179,10 @@ class Redactor:
             words += [piece for piece in pieces if len(piece) >= _SHORTEST_SECRET and piece not in self._public]
         for number, word in enumerate(dict.fromkeys(words), 1):
             yield word, f"SECRET_{number}"
+
+
+def _is_path(value: str) -> bool:
+    return os.path.exists(value.partition(os.pathsep)[0])  # noqa: PTH110 (Path raises an error for a long name.)
 
 
 def _random_words(text: str) -> list[str]:
@@ -191,8 +206,9 @@ def _mapped(data: T, change: Callable[[str, str], str]) -> T:
             own = {field.name: getattr(value, field.name) for field in fields(value)}
             # The note of a failed case is the harness's error.
             keys = {"note": "error"} if own.get("status") == "failed" else {}
-            new = {name: walk(item, keys.get(name, name)) for name, item in own.items()}
-            return value if new == own else replace(value, **new)
+            new = {name: walk(item, keys.get(name, name)) for name, item in own.items() if item}
+            changed = {name: item for name, item in new.items() if item is not own[name] and item != own[name]}
+            return replace(value, **changed) if changed else value
         return value
 
     result: T = walk(data, "")

@@ -83,8 +83,8 @@ def _for_the_whole_file(old: Thresholds, new: Thresholds) -> Iterator[str]:
     # A smaller budget of false alarms asks for more evidence, so more slowdowns pass.
     if new.false_alarms < old.false_alarms:
         yield f"false_alarms went from {_percent(old.false_alarms)} to {_percent(new.false_alarms)}"
-    if new.paths is not None and new.paths != old.paths:
-        yield "paths changed"
+    if _narrower(old.paths, new.paths):
+        yield "paths was narrowed"
     if old.strict and not new.strict:
         yield "strict was switched off"
     yield from (f"{key} changed" for key in _HOW_RESULTS_ARE_READ if getattr(old, key, None) != getattr(new, key, None))
@@ -98,6 +98,8 @@ def _for_one_case(old: Rule, new: Rule, direction: Direction | None) -> Iterator
         yield "the entry under metrics was removed"
         return
     yield from _at_either_level(old, new)
+    if _narrower(old.paths, new.paths):
+        yield "paths was narrowed"
     was, now = old.better or direction, new.better or direction
     if was and was != now:
         yield f"better went from {was} to {now or 'unset'}"
@@ -120,6 +122,13 @@ def _at_either_level(old: Rule | Thresholds, new: Rule | Thresholds) -> Iterator
         yield "soft_limits was switched on"
     if new.advisory and not old.advisory:
         yield "advisory was switched on"
+
+
+def _narrower(old: Sequence[str] | None, new: Sequence[str] | None) -> bool:
+    """Whether a list of paths lost a pattern or gained an exclusion. No list means every file."""
+    if new is None or old is None:
+        return new is not None
+    return any(pattern.startswith("!") == (pattern in new) for pattern in set(old) ^ set(new))
 
 
 def _min_change(settings: Rule | Thresholds) -> str:

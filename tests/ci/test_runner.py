@@ -60,4 +60,4 @@ def test_the_line_that_calls_a_slow_library_is_marked_once_in_the_diff(capsys):
     cases = (CaseVerdict(name, None, "slower", blocks=True, profile=(library,)) for name in "ab")
     show._annotate(Verdict(tuple(cases)), "error")
     (marked,) = [line for line in capsys.readouterr().out.splitlines() if "file=" in line]
-    assert marked.endswith("file=kit.py,line=4::a is slower: this call to copy.deepcopy adds 90% to its time.")
+    assert marked.endswith("file=kit.py,line=4::a is slower: this call to copy.deepcopy adds 90%25 to its time.")

@@ -33,6 +33,12 @@ def test_a_known_secret_is_hidden_also_when_it_is_encoded_or_cut(env, secret):
     assert (secret in text, text.startswith("large-file refused "), text[-1]) == (False, True, "!")
 
 
+def test_a_harnesss_error_repeats_no_variable_and_a_warning_no_random_key():
+    redactor = Redactor({"LOGIN": "open sesame street"})
+    assert redactor.hide({"error": "refused open sesame street"}) == {"error": "refused $LOGIN"}
+    assert redactor.publishable({"warnings": ["skipped x9Kq2mW7pL4vB8nR1tY6"]}) == {"warnings": ["skipped ***"]}
+
+
 def test_settings_are_no_secrets():
     env = {"SORT_KEY": "timestamp", "MAX_TOKENS": "1000000", "BENCH": "BenchmarkSHA256Size1024", "REV": "a1" * 20}
     names = {"name": " ".join(env.values())}

@@ -52,6 +52,14 @@ def test_deleting_the_thresholds_is_a_loosening(origin, name):
     assert loosened == (f"{name} was deleted", "strict was switched off", "max of 1 ms was removed for 'a'")
 
 
+@pytest.mark.parametrize(("after", "narrowed"), [("[src, lib]", False), ("[lib]", True), ("[src, '!src/a']", True)])
+def test_narrower_paths_are_listed_as_a_loosening(origin, after, narrowed):
+    base = commit_file("thresholds.yaml", "paths: [src]")
+    commit_file("thresholds.yaml", f"paths: {after}")
+    with Project(Options()) as project:
+        assert check(project, [run({"a": 2})], base=base).loosened == ("paths was narrowed",) * narrowed
+
+
 def test_renaming_the_thresholds_loosens_nothing(origin):
     base = commit_file("thresholds.yml", "min_change: 10%\n")
     git("mv", "thresholds.yml", "thresholds.yaml")
