@@ -29,7 +29,7 @@ def record(
     runs, verdict = redactor.hide(runs), redactor.hide(verdict)
     records, verified = [], set()
     for given in ScopeRuns.all(runs):
-        record = _with_comparisons(given.merged(), verdict).record
+        record = with_comparisons(given.merged(), verdict).record
         if not record.columns:
             raise GateError("every benchmark failed, so there is nothing to record; mend the harness first")
         name = commit or record.commit
@@ -39,7 +39,8 @@ def record(
     return project.store.add(records, verified, push=push, waiting=pull)
 
 
-def _with_comparisons(run: Run, verdict: Verdict | None) -> Run:
+def with_comparisons(run: Run, verdict: Verdict | None) -> Run:
+    """The run, in which each case carries what the verdict says of it and its base."""
     found = {
         (case.name, case.metric): _comparison(case)
         for case in (verdict.cases if verdict else ())

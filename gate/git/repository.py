@@ -1,7 +1,6 @@
 """The user's checkout, and how it reaches its remote."""
 
 import os
-import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +13,6 @@ from gate.model import GateError
 
 T = TypeVar("T")
 _CARRIED = r"^(http\.|credential\.|url\.|remote\.|ssh\.|core\.sshcommand$|extensions\.objectformat$)"
-_PAUSES = (0.5, 2.0)
 _FINAL = ("does not appear to be a git repository", "not our ref", "couldn't find remote ref")
 
 
@@ -122,11 +120,10 @@ class Repository:
 
 def with_retries(call: Callable[[], T]) -> T:
     """Try a call to the remote up to three times, since a dropped connection should not fail a pull request."""
-    for pause in _PAUSES:
-        try:
-            return call()
-        except GitError as error:
-            if any(final in str(error) for final in _FINAL):
-                raise
-            time.sleep(pause)
-    return call()
+    from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
+
+    def may_pass(error: BaseException) -> bool:
+        return isinstance(error, GitError) and not any(final in str(error) for final in _FINAL)
+
+    waits = wait_exponential(multiplier=0.5, exp_base=4)
+    return Retrying(retry=retry_if_exception(may_pass), stop=stop_after_attempt(3), wait=waits, reraise=True)(call)

@@ -1,7 +1,5 @@
 """A store on a git branch: the remote's files, and those written here and not yet pushed."""
 
-import random
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -16,9 +14,9 @@ from gate.history.snapshot import Snapshot, next_commit
 from gate.model import GateError
 from gate.model.errors import quote
 
-PATIENCE = 300
-"""Seconds for which a job keeps trying while other jobs win the race to the branch."""
-_REFUSALS = 4
+RETRY_SECONDS = 300
+"""For how long a job keeps trying while other jobs win the race to the branch."""
+_MOST_REFUSALS = 4
 _FETCHED, _DRAFT = "refs/fetched", "refs/draft"
 _ALL_COMMITS = 2**31 - 1
 """The depth that git takes for unlimited."""
@@ -79,22 +77,31 @@ class Branch:
 
     def add(self, files: Mapping[str, bytes], *, push: bool) -> None:
         """Commit to the local branch or, with `push`, to the remote's, along with what the local one has besides."""
+        from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_random_exponential
+
         if push and not self.repository.remote:
             raise GateError(f"git:{self.name}: there is no remote to push to; add one, or leave out --push")
         failure = "the change was NOT made" if Removals(files) else "the run was NOT recorded"
-        deadline, refusals, lost_races = time.monotonic() + PATIENCE, 0, 0
-        tip = self._tip(push, failure)
-        while True:
-            try:
-                return self._push(tip, files) if push else self._commit_here(tip, files)
-            except GitError as error:
-                time.sleep(random.uniform(0, min(0.1 * 2 ** (lost_races + refusals), 8)))
-                before, tip = tip, self._tip(push, failure)
-                # A branch that moved means that another job was first. One that did not means a refusal.
-                lost_races, refusals = (lost_races + 1, 0) if tip != before else (lost_races, refusals + 1)
-                if refusals >= _REFUSALS or time.monotonic() > deadline:
-                    fix = "; give the job `contents: write` and exempt the branch from protection rules" if push else ""
-                    raise GateError(f"git:{self.name}: {failure}: {error}{fix}") from None
+        tips: list[str | None] = []
+
+        def write() -> None:
+            tips.append(self._tip(push, failure))
+            (self._push if push else self._commit_here)(tips[-1], files)
+
+        def is_refused() -> bool:
+            # If the branch keeps moving, other jobs are getting there first. If it does not, the write is refused.
+            return tips[-_MOST_REFUSALS:] == [tips[-1]] * _MOST_REFUSALS
+
+        try:
+            Retrying(
+                retry=retry_if_exception_type(GitError),
+                stop=lambda state: is_refused() or stop_after_delay(RETRY_SECONDS)(state),
+                wait=wait_random_exponential(multiplier=0.1, max=8),
+                reraise=True,
+            )(write)
+        except GitError as error:
+            fix = "; give the job `contents: write` and exempt the branch from protection rules" if push else ""
+            raise GateError(f"git:{self.name}: {failure}: {error}{fix}") from None
 
     def _tip(self, push: bool, failure: str) -> str | None:
         try:

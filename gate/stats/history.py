@@ -17,7 +17,7 @@ from gate.stats.limits import Views
 from gate.stats.noise import Noise
 from gate.stats.past import History
 from gate.stats.reference import reference_view
-from gate.stats.tuning import GROSS_CHANGE, LANDED, MIN_RUNS, WINDOW
+from gate.stats.tuning import GROSS_CHANGE, LANDED, LARGE_CHANGE, MIN_RUNS, RULED_OUT_BY_A_TICK, WINDOW
 from gate.stats.view import View
 
 
@@ -61,15 +61,19 @@ def against_history(
     could_be_confirmed = (attempts == 1) & (error > limit_for_two)
     own_error = error - views.excused[deciding]
     gross = own_error - noise.landed > np.maximum(np.log1p(GROSS_CHANGE), least)
-    # Runners differ by twice, so one attempt that the history has seen the like of may just be a slow runner.
-    is_worst_ever = costs[deciding] > np.fmax.reduce(history.costs) + least
+    # One attempt may have met a slow runner, which real histories show too often for a stop or even a warning.
+    repeated = attempts > 1
+    beyond_all_runs = costs[deciding] - np.fmax.reduce(history.costs) > np.log1p(GROSS_CHANGE)
+    looks_slower = own_error - noise.landed > np.maximum(
+        np.log1p(np.where(repeated, RULED_OUT_BY_A_TICK, LARGE_CHANGE)), least_that_shows
+    )
     only_zeros = judged & (attempts == 0)
 
     mirrored_noise = Noise.of(-history.errors, may_be_exact=noise.deviation == 0)
     # Where the newest run stood out, the next may lie at either level. Well clear of both, it is in doubt.
     two_levels = (noise.landed > 0) | (mirrored_noise.landed > 0)
     in_between = two_levels & _between_levels(own_error, history, views.critical(noise, budget), least_that_shows)
-    suspect = ~slower & (could_be_confirmed | gross | in_between | only_zeros)
+    suspect = ~slower & (could_be_confirmed | gross | looks_slower | in_between | only_zeros)
     faster = ~slower & ~suspect & _is_faster(errors, mirrored_noise, views, budget, least_that_shows)
 
     # Of two levels, the baseline is the nearer; for a value in doubt, the lower.
@@ -88,7 +92,7 @@ def against_history(
         slower=slower,
         suspect=suspect,
         faster=faster,
-        large=suspect & gross & ((attempts > 1) | is_worst_ever),
+        large=suspect & gross & (repeated | beyond_all_runs),
     )
 
 

@@ -47,8 +47,8 @@ OWN_SHARE = 0.25
 
 TAIL_SHARE = 0.2
 """The runs whose worst score lies above the root mean square of them all. The tail starts there."""
-TAIL_INDEX = 2.6
-"""Twice as far out is 2 ** 2.6 times as rare. Public CI histories keep to their budget with this index."""
+TAIL_INDEX = 2.58
+"""Twice as far out is 2 ** 2.58 times as rare. Public CI histories keep to their budget with this index."""
 LARGEST_SCORE = 20.0
 """Past scores are winsorised here, so that a suite with wild runs still catches a gross slowdown."""
 FREEDOM_PER_RUN = 2 / 3
@@ -116,9 +116,9 @@ FEWEST_SAMPLES = 5
 """Fewer samples on a side have no quartiles to speak of, and count as a bare value."""
 NOISY_CASE = (4.0, 0.6)
 """A noisy case has about this many times its suite's noise, with this width."""
-NOISE_BETWEEN_DAYS = 0.25
+NOISE_BETWEEN_DAYS = 0.35
 """The width by which today's noise may differ from that of the stored ratios."""
-REAL_CHANGES = 0.1
+REAL_CHANGES = 0.03
 """The share of stored ratios that are real changes, and no noise."""
 REAL_CHANGE_SIZES = (0.03, 1.0)
 """Most real changes lie between these log ratios."""

@@ -83,15 +83,15 @@ def test_what_a_shard_measured_against_the_base_decides_the_verdict(new_project,
     ended = project.check(pull, shards=",".join(machines), results=project.root / "shard-*.json")
     assert (ended.code, ended.verdict["base_commit"]) == (1, pull.base)
     assert [case["change"] for case in ended.verdict["cases"]] == [pytest.approx(0.5)] * len(machines)
-    assert ended.cases["parse"]["method"] in METHODS or len(machines) > 1
+    assert all(case["method"] in METHODS and case["rounds"] > 1 for case in ended.verdict["cases"])
 
 
-def test_a_base_that_failed_in_a_shard_gets_no_tick(project):
+def test_a_base_that_failed_in_a_shard_stops_the_merge(project):
     project.forge.merge_base = project.head
     pull = project.open_pull(files=tree(100))
     saved = project.check(pull, shard="one", against="base", **RUN).outputs["shard-file"]
-    assert project.check(pull, shards="one", results=saved).verdict["base_failure"]
-    assert "⚠️" in pull.bodies[0].splitlines()[0]
+    ended = project.check(pull, shards="one", results=saved)
+    assert (ended.code, bool(ended.verdict["base_failure"])) == (2, True)
 
 
 def test_a_shard_keeps_the_machine_that_it_ran_on(project, pull):

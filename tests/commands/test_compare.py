@@ -90,7 +90,7 @@ def test_two_refs_are_compared_from_the_history_on_any_branch(cli, origin):
     assert cli("compare", "v2", "v1").code == 0
 
 
-@pytest.mark.parametrize(("noise", "status"), [(1, "slower"), (25, "ok")])
+@pytest.mark.parametrize(("noise", "status"), [(1, "slower"), (25, "suspect")])
 def test_the_historys_own_noise_decides(cli, origin, noise, status):
     release(cli, "v1", [100 + noise * (value - 100) for value in STEADY * 2] + [100])
     release(cli, "v2", [115])

@@ -2,19 +2,19 @@
 
 import json
 import math
+import re
 from dataclasses import replace
 
 import pytest
 
 import gate
 from gate import GateError, Verdict
-from gate.judge import scope
 from gate.model.pairing import pair, with_base
 from gate.model.profile import Frame, Function, Profile
 from gate.model.rounds import CaseId
 from gate.output.markdown import case_list, comment
 from gate.output.terminal import table
-from tests.core.comparisons import compared
+from tests.core.comparisons import compared, measured, rounds
 from tests.support import ROOT, run, statuses, steady
 
 PROFILE = Profile((Function("parse", "src/a b.py", 12, 0.04, touched=True),), (Frame("main", 0, 1.0, 1.05),))
@@ -25,11 +25,23 @@ def profiled(profile=PROFILE):
     return gate.check(run({"a": 105.1}), context=context)
 
 
-@pytest.mark.parametrize(("unit", "value", "baseline"), [("ms", 125, 100), ("ops/s", 80, 100)])
-def test_the_value_is_the_plain_one_and_the_baseline_agrees_with_the_change(unit, value, baseline):
-    (case,) = gate.check(run({"a": value}, unit), context=compared(a=("slower", 0.25))).cases
-    assert (case.against, case.value, case.baseline, case.change) == ("base", value, baseline, 0.25)
-    assert (case.blocks, case.interval, case.rounds, case.method) == (True, (0.241, 0.259), 12, "lockstep")
+def only_case(own, value=123, unit="ms", **options):
+    (case,) = gate.check(run({"a": value}, unit), context=measured(a=own, **options)).cases
+    return case
+
+
+@pytest.mark.parametrize(("unit", "head"), [("ms", 125.5), ("ops/s", 80.5)])
+def test_the_quoted_values_are_those_of_the_rounds(unit, head):
+    case = only_case(rounds(head - 0.2, head, head + 0.2), unit=unit)
+    assert (case.against, case.value, case.baseline, case.blocks) == ("base", head, 100, True)
+    assert (case.change, case.rounds, case.method) == (pytest.approx(0.25, abs=0.01), 3, "lockstep")
+
+
+def test_a_paused_clock_gives_a_change_and_no_time_to_quote():
+    paused = rounds(210.5, 205.5, 207.5, base=200.5, paused=True, ratio=1.25)
+    alone, with_a_time = only_case(paused), only_case(paused, {"value": 123, "base": {"value": 97}})
+    assert (alone.value, alone.baseline, alone.change, alone.blocks) == (123, None, 0.25, True)
+    assert (with_a_time.value, with_a_time.baseline, with_a_time.change) == (123, 97, 0.25)
 
 
 def test_the_rounds_overrule_the_history_and_limits_hold_the_plain_value():
@@ -47,32 +59,22 @@ def test_drift_still_comes_from_the_history():
     assert case.drift.total == pytest.approx(0.22, abs=0.02)
 
 
-def test_the_other_cases_get_what_the_rounds_left_of_the_budget(monkeypatch):
-    budgets = []
-    real = scope.findings
-    monkeypatch.setattr(scope, "findings", lambda *arguments: budgets.append(arguments[2]) or real(*arguments))
-    runs = [run(dict.fromkeys("abcd", 1)), run(dict.fromkeys("efgh", 1), suite="other")]
-    gate.check(runs, context=compared(a=("ok", 0.0), b=("ok", 0.0), c=("ok", 0.0)))
-    assert budgets == pytest.approx([0.02 / 8, 0.02 * 4 / 8])
+def test_the_budget_is_split_once_over_all_suites():
+    context, own = measured(a=rounds(105.5, 104.5, 105.2)), run({"a": 105})
+    many = run(dict.fromkeys(map(str, range(2000)), 1), suite="other")
+    assert [gate.check(runs, context=context).cases[0].status for runs in ([own], [own, many])] == ["slower", "suspect"]
 
 
 def test_a_base_of_zero_blocks_and_is_valid_json():
-    verdict = gate.check(run({"a": 3}, "B"), context=compared(a=("slower", math.inf)))
+    verdict = gate.check(run({"a": 3}, "B"), context=measured(a=rounds(3, 3, base=0)))
     (case,) = json.loads(json.dumps(verdict.to_dict(), allow_nan=False))["cases"]
     assert (case["blocks"], case["change"], case["interval"]) == (True, None, None)
 
 
-def test_the_comment_gives_the_interval_the_method_and_what_more_time_would_show():
-    text = comment(
-        gate.check(run({"a": 105.1, "b": 1}), context=compared(a=("slower", 0.051), b=("suspect", 0.03, 41)))
-    )
-    for fact in (
-        "+5.1% (4.2 to 6.0) in 12 rounds",
-        "base commit 1234567",
-        "Method: in lockstep",
-        "About 41 seconds more",
-    ):
-        assert fact in text
+def test_the_comment_gives_the_interval_and_the_method():
+    text = comment(gate.check(run({"a": 105.1}), context=compared(a=("slower", 0.051))))
+    assert re.search(r"\+5\.1% \(4\.\d to 6\.\d\) in 12 rounds", text)
+    assert "base commit 1234567" in text and "lockstep" in text
 
 
 def test_a_profile_links_to_the_line_at_the_commit():

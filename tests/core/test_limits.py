@@ -101,16 +101,27 @@ def test_a_limit_that_the_base_misses_too_says_so_and_can_be_soft():
     assert statuses(check(run({"a": 101}), cases=cases, soft_limits=True)) == {"a": "over-limit"}
 
 
-def test_a_secondary_metric_gates_only_where_an_entry_asks():
-    def measured(memory):
+def test_a_secondary_metric_that_is_not_memory_gates_only_where_an_entry_asks():
+    def measured(size):
         main = {"name": "a", "value": 1, "unit": "ms"}
-        return gate.Run.from_dict({"cases": [main, main | {"metric": "memory", "value": memory, "unit": "MiB"}]})
+        return gate.Run.from_dict({"cases": [main, main | {"metric": "disk", "value": size, "unit": "MiB"}]})
 
     history = [measured(40)] * 20
     shown = check(measured(80), history, cases={"a": {"max": "2ms"}})
-    assert (shown.outcome, statuses(shown)["a [memory]"]) == ("pass", "slower")
-    assert check(measured(80), history, cases={"*": {"metrics": {"memory": {}}}}).outcome == "regression"
-    assert check(measured(80), cases={"a": {"metrics": {"memory": {"max": "64MiB"}}}}).outcome == "regression"
+    assert (shown.outcome, statuses(shown)["a [disk]"]) == ("pass", "slower")
+    assert check(measured(80), history, cases={"*": {"metrics": {"disk": {}}}}).outcome == "regression"
+    assert check(measured(80), cases={"a": {"metrics": {"disk": {"max": "64MiB"}}}}).outcome == "regression"
+
+
+@pytest.mark.parametrize(("past", "now", "blocks"), [([40], 43, False), ([0, 2, 1], 4, False), ([0], 64, True)])
+def test_memory_gates_against_the_history_beyond_a_few_bytes(past, now, blocks):
+    def measured(size):
+        main = {"name": "a", "value": 1, "unit": "ms"}
+        return gate.Run.from_dict({"cases": [main, main | {"metric": "memory", "value": size, "unit": "B"}]})
+
+    case = check(measured(now), list(map(measured, past * 9))).cases[1]
+    assert (case.status, case.blocks) == ("slower" if blocks else "ok", blocks)
+    assert (case.change is None) == (case.baseline == 0)
 
 
 def test_advisory_shows_and_ignore_hides():

@@ -209,3 +209,16 @@ def test_an_anchor_may_be_defined_again_and_cannot_hold_itself():
     assert Thresholds.from_yaml(text).rule("c").min_change == 0.02
     with pytest.raises(GateError, match="nested deeper"):
         Thresholds.from_yaml("cases: &x {a: *x}")
+
+
+def test_an_entrys_paths_replace_the_files_and_hold_for_its_metrics():
+    thresholds = Thresholds.from_yaml("paths: ['src/**', '!**.md']\ncases:\n  a: {paths: lib/a.py}\n")
+    assert thresholds.paths == thresholds.rule("b").paths == ("src/**", "!**.md")
+    assert thresholds.rule("a").paths == thresholds.rule("a", "memory").paths == ("lib/a.py",)
+    assert Thresholds().rule("a").paths is None
+
+
+@pytest.mark.parametrize("paths", ["[]", "['!docs/**']", "[src/]", "[./src/**]", "[/src]", "[[a]]", "{a: b}", ""])
+def test_paths_that_could_match_no_change_are_refused(paths):
+    with pytest.raises(GateError, match="'paths'"):
+        Thresholds.from_yaml(f"paths: {paths}\n")

@@ -26,7 +26,7 @@ import math, sys
 from gate.cli import main
 from gate.git import command
 from gate.history import branch
-branch.PATIENCE, command.TIMEOUT = math.inf, None
+branch.RETRY_SECONDS, command.TIMEOUT = math.inf, None
 sys.exit(main(sys.argv[1:]))
 """
 

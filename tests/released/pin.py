@@ -1,62 +1,64 @@
-"""Writes pinned/ with the installed `gate`. Run it from a checkout of a release: python -m tests.released.pin"""
+"""Writes pinned/COMMIT with a release's own code: python -m tests.released.pin COMMIT
 
-import json
+That is a history in a folder and on a branch, and the Python programs that the release's docs show.
+"""
+
 import os
 import random
+import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
-from gate.ci.forge.marker import Marker
-from tests.support import ROOT, git, spawn, write
+from tests.support import ROOT, git, write
 
 PINNED = Path(__file__).parent / "pinned"
-EXAMPLE = "--history", "examples/oneflow/history"
-OUTPUTS = {
-    "check.json": ("check", "examples/oneflow/results.txt", *EXAMPLE, "--json"),
-    "comment.md": ("check", "examples/oneflow/results.txt", *EXAMPLE, "--markdown"),
-    "backtest.json": ("backtest", *EXAMPLE, "--json"),
-}
-MARKER = Marker(("5d41402abc4b",), "7d793037a076", "a" * 40, {"0123456789": 1.25}, 7)
 STORED_RUNS = 8
-
-
-def output(*arguments, cwd=ROOT):
-    return spawn(*arguments, cwd=cwd).communicate()[0]
 
 
 def stored_values(number):
     rng = random.Random(number)
-    parse, render = (round(level * rng.gauss(1, 0.01), 2) for level in (40, 90))
-    return {"parse": {"value": parse, "base": {"value": 40}}, "render": {"value": render, "reference": {"value": 120}}}
+    parse, render = (round(level * rng.gauss(1, 0.005), 2) for level in (40, 90))
+    return {
+        "parse": {"value": parse, "base": {"value": 40}, "version": "1"},
+        "render": {"value": render, "reference": {"value": 120}},
+    }
 
 
-def pin_histories():
+def pin_histories(code, pinned):
+    env = os.environ | {"PYTHONPATH": str(code)}
     with tempfile.TemporaryDirectory() as folder:
         git("init", "--quiet", "--initial-branch=main", folder)
         for number in range(STORED_RUNS):
             git("commit", "--quiet", "--allow-empty", "--message", "change", cwd=folder)
-            write(f"{folder}/r.json", stored_values(number), machine="m", time=f"2026-03-0{number + 1}T12:00:00Z")
-            for history in (PINNED / "history", "git:speed-history"):
-                output("record", "r.json", "--history", history, cwd=folder)
+            time = f"2026-03-0{number + 1}T12:00:00Z"
+            write(f"{folder}/r.json", stored_values(number), machine="m", time=time, toolchain="CPython 3.12")
+            for history in (pinned / "history", "git:speed-history"):
+                command = [sys.executable, "-m", "gate", "record", "r.json", "--history", history]
+                subprocess.run(command, cwd=folder, env=env, check=True)
         stream = subprocess.check_output(["git", "fast-export", "--all"], cwd=folder)
-        (PINNED / "branch.fast-import").write_bytes(stream)
+        (pinned / "branch.fast-import").write_bytes(stream)
 
 
-def main():
-    shutil.rmtree(PINNED)
-    PINNED.mkdir()
-    (PINNED / ".gitattributes").write_text("* -text\n", encoding="utf-8")
-    for name, arguments in OUTPUTS.items():
-        (PINNED / name).write_text(output(*arguments), encoding="utf-8")
-    samples = sorted(name for name in os.listdir(ROOT / "tests/readers/samples") if not name.startswith("."))  # noqa: PTH208
-    read = {name: json.loads(output("read", f"tests/readers/samples/{name}") or "null") for name in samples}
-    lines = [f"{json.dumps(name)}: {json.dumps(run, ensure_ascii=False)}" for name, run in read.items() if run]
-    (PINNED / "read.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-    (PINNED / "marker.txt").write_text(MARKER.line() + "\n", encoding="utf-8")
-    pin_histories()
+def pin_programs(code, pinned):
+    pages = [code / "README.md", *sorted(code.glob("docs/*.md"))]
+    blocks = re.findall(r"(?s)```python\n(.*?)```", "\n".join(page.read_text(encoding="utf-8") for page in pages))
+    for number, program in enumerate((block for block in blocks if "import gate" in block), 1):
+        (pinned / f"program{number}.txt").write_text(program, encoding="utf-8")
+
+
+def main(commit):
+    pinned = PINNED / commit
+    shutil.rmtree(pinned, ignore_errors=True)
+    pinned.mkdir()
+    with tempfile.TemporaryDirectory() as code:
+        git("archive", "--output", f"{code}/release.tar", commit, cwd=ROOT)
+        shutil.unpack_archive(f"{code}/release.tar", code)
+        pin_histories(Path(code), pinned)
+        pin_programs(Path(code), pinned)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

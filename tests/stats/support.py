@@ -1,5 +1,7 @@
 """Made-up histories, and the two ways of asking about them: through `gate.check`, or with bare arrays."""
 
+from types import SimpleNamespace
+
 import numpy as np
 
 import gate
@@ -47,11 +49,18 @@ def against_history(past, now, budget=0.02, **references):
 
 def against_base(head, base, past_ratios=None, budget=0.02):
     """From arrays of cases × rounds, or cases × rounds × samples."""
-    width = len(head)
-    past = np.empty((0, width)) if past_ratios is None else past_ratios
-    sides = (np.atleast_3d(side).tolist() for side in (head, base))
-    rules = {"higher": np.zeros(width, bool), "min_change": np.full(width, 0.03), "budget": budget}
-    return stats.against_base(*sides, past, np.ones_like(past), **rules)
+    cases = range(len(head))
+    past = [] if past_ratios is None else [run(row * 100, base=[100] * len(row)) for row in past_ratios]
+    heads, bases = (np.atleast_3d(side).astype(float).transpose(1, 0, 2).tolist() for side in (head, base))
+    attempts = [
+        gate.Run.from_dict(
+            {"cases": [{"name": f"c{c}", "unit": "ms", "samples": now[c], "base": {"samples": old[c]}} for c in cases]}
+        )
+        for now, old in zip(heads, bases, strict=True)
+    ]
+    found = check(past, *attempts, false_alarms=f"{100 * budget:g}%")
+    by_status = {status: np.array(statuses(found)) == status for status in ("slower", "suspect", "faster")}
+    return SimpleNamespace(**by_status, detectable=np.array([case.detectable for case in found]))
 
 
 def statuses(cases):

@@ -1,10 +1,13 @@
 """Gaps, zeros and huge values give evidence that holds together, and no numpy warning."""
 
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import gate
 from gate import stats
 from tests.stats.support import check, steady
 
@@ -36,12 +39,23 @@ def test_any_table_of_measurements(seed, runs, cases, attempts):
     options = {"budget": rng.choice([1e-6, 0.02, 0.99]), "timed": rng.random(cases) < 0.5}
     for references in {}, {"reference_now": now_beside, "reference_past": beside}:
         assert_consistent(stats.against_history(now, past, **rules, **options, **references), rules["min_change"])
-    head, base = (
-        [odd_table(rng, 1 + case % attempts, size, False).tolist() for case in range(cases)] for size in (1, 4)
-    )
-    assert_consistent(stats.against_base(head, base, past, beside, **rules, **options), rules["min_change"])
     assert not (stats.drift(past, **rules)[0] <= 0).any()
     assert all(0 < shift.row < runs for shift in stats.shifts(past[:, 0], higher=False, timed=options["timed"][0]))
+
+
+@given(st.integers(0, 2**32), st.sampled_from([0, 7]), st.integers(1, 10), st.integers(1, 3))
+def test_any_pairs_of_files(seed, runs, cases, attempts):
+    rng = np.random.default_rng(seed)
+    units, samples = rng.choice(["ms", "ops/s", "B"], cases), rng.choice([1, 6])
+
+    def pair():
+        head, base = (np.minimum(odd_table(rng, samples, cases, False), 1e99).T.tolist() for _ in range(2))
+        listed = [{"name": str(c), "unit": units[c], "samples": head[c], "base": {"samples": base[c]}} for c in range(cases)]
+        return gate.Run.from_dict({"cases": listed})
+
+    verdict = gate.check([pair() for _ in range(attempts)], [pair() for _ in range(runs)])
+    json.dumps(verdict.to_dict(), allow_nan=False)
+    assert all(case.change is None or case.change > 0.03 for case in verdict.cases if case.regressed)
 
 
 def test_a_new_case_and_gaps_leave_the_others_judged():
