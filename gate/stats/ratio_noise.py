@@ -20,6 +20,8 @@ _LEVELS = np.geomspace(0.004, 1.5, 24)
 _MOST_OUTLIERS = 2
 # The distances within which a quantile is searched, and the steps that find it to 0.2%.
 _NEAREST, _FARTHEST, _SEARCH_STEPS = 1e-5, 100.0, 12
+# This quantile of a normal value's size is so many medians. With a width w, that grows by about exp(_TAIL_GROWTH * w²).
+_TAIL, _NORMAL_TAIL, _TAIL_GROWTH = 0.98, 3.45, 1.3
 _TINY = 1e-300
 
 
@@ -43,8 +45,11 @@ class Estimate:
         NaN stands for no value. Each case has at least one round, and all were measured in one job by one method.
         """
         case_of_row, likelihood, means, errors = _fits(ratios, errors, _outlier_share(past, model), model.outlier_size)
-        likelihood = likelihood * _from_history(past)[case_of_row]
-        weights = likelihood * _from_other_cases(case_of_row, likelihood, means, errors, model)[case_of_row]
+        likelihood = likelihood * _from_history(past, model)[case_of_row]
+        prior = _from_other_cases(case_of_row, likelihood, means, errors, model)
+        # Where stored ratios show a case's noise, the other cases may raise that but not lower it.
+        prior = np.where((count(past) >= tuning.MIN_RUNS)[:, None], np.maximum.accumulate(prior, axis=1), prior)
+        weights = likelihood * prior[case_of_row]
         return cls(case_of_row, weights / _by_case(case_of_row, weights).sum(axis=1)[case_of_row, None], means, errors)
 
     @property
@@ -108,7 +113,7 @@ def _outlier_share(past: Floats, model: NoiseModel) -> float:
     return float(min(model.outlier_share, (1 + outliers) / (1 / model.outlier_share + count(past).sum())))
 
 
-def _from_history(past: Floats) -> Floats:
+def _from_history(past: Floats, model: NoiseModel) -> Floats:
     """For each case, how well each noise level fits its stored ratios."""
     log_likelihood = np.zeros((past.shape[1], len(_LEVELS)))
     for run in past:
@@ -116,26 +121,41 @@ def _from_history(past: Floats) -> Floats:
         sizes = np.abs(run[known, None])
         log_likelihood[known] += np.log(_normal(sizes, _LEVELS) + tuning.REAL_CHANGES * _real_change(sizes, _LEVELS[0]))
     likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
-    # Today may be noisier or quieter than the days before.
-    return np.asarray(likelihood @ _around(_LEVELS, tuning.NOISE_BETWEEN_DAYS).T + _TINY**0.25)
+    width = np.clip(_between_days(past), tuning.LEAST_BETWEEN_DAYS, model.between_days)
+    return np.asarray(likelihood @ _around(_LEVELS, width).T + _TINY**0.25)
+
+
+def _between_days(past: Floats) -> float:
+    """How much the noise varies from one run to the next. That shows as tails heavier than a normal distribution's."""
+    sizes = np.abs(past)
+    scores = (sizes / np.fmax(median(sizes), NORMAL_MAD * tuning.NOISE_FLOOR))[~np.isnan(past)]
+    tail = np.quantile(scores, _TAIL, method="lower") / _NORMAL_TAIL if scores.size else 1.0
+    return float(np.sqrt(np.log(max(tail, 1.0)) / _TAIL_GROWTH))
 
 
 def _from_other_cases(case_of_row: Ints, fits: Floats, means: Floats, errors: Floats, model: NoiseModel) -> Floats:
     """For each case, the chance of each noise level, from the method's usual noise and all cases but itself."""
     # From the suite's level (rows) to a case's own (columns).
-    own_level = (1 - model.noisy_share) * _around(_LEVELS, model.between_cases)
-    own_level += model.noisy_share * _around(_LEVELS * tuning.NOISY_CASE[0], tuning.NOISY_CASE[1])
-    densities = _normal(means, errors), _real_change(means, errors), _real_change(-means, errors)
-    unchanged, slower, faster = (_by_case(case_of_row, fits * density) @ own_level.T for density in densities)
+    noisy = np.array(model.noisy_shares)[:, None, None]
+    own_level = (1 - noisy) * _around(_LEVELS, model.between_cases)
+    own_level += noisy * _around(_LEVELS * tuning.NOISY_CASE[0], tuning.NOISY_CASE[1])
+    # The first row of a case has no outliers, and at the highest noise level it is the plain mean of its rounds.
+    changes = means[_first_rows(case_of_row), -1]
+    common = np.median(changes) if len(changes) >= tuning.FEWEST_PEERS else 0.0
+    densities = _real_change(means, errors), _real_change(-means, errors), _normal(means - common, errors)
+    *changed, unchanged = (
+        _by_case(case_of_row, fits * each) @ own_level.swapaxes(1, 2) for each in (*densities, _normal(means, errors))
+    )
 
-    # Real changes scatter the cases too, so each guess at how many have changed is weighed as well.
-    chance, share_slower, share_faster = np.array(tuning.CHANGED_SHARES).T[:, :, None, None]
-    mixed = (1 - share_slower - share_faster) * unchanged + share_slower * slower + share_faster * faster
+    # Real changes scatter the cases too, so each kind of commit is weighed as well.
+    # The axes from here on: that kind, the share of noisy cases, the case, and the suite's level.
+    chance, *shares = np.array(tuning.KINDS_OF_COMMIT).T[:, :, None, None, None]
+    mixed = unchanged * (1 - sum(shares)) + sum(share * fit for share, fit in zip(shares, changed, strict=True))
     own = np.log(mixed + _TINY)
     prior = np.log(chance * _around(np.array([model.usual]), model.between_jobs) + _TINY)
-    others = prior + own.sum(axis=1, keepdims=True) - own
-    suite_level = np.exp(others - others.max(axis=(0, 2), keepdims=True)).sum(axis=0)
-    return np.asarray(suite_level @ own_level + _TINY**0.25)
+    others = prior + own.sum(axis=2, keepdims=True) - own
+    suite_level = np.exp(others - others.max(axis=(0, 1, 3), keepdims=True)).sum(axis=0)
+    return np.asarray((suite_level @ own_level).sum(axis=0) + _TINY**0.25)
 
 
 def _around(centres: Floats, width: float) -> Floats:

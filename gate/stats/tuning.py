@@ -86,8 +86,8 @@ class NoiseModel(NamedTuple):
     """The standard deviation of one round, for a typical case in a typical job."""
     between_jobs: float
     between_cases: float
-    noisy_share: float
-    """Of the cases, those that are far noisier than their suite."""
+    noisy_shares: tuple[float, ...]
+    """Equally likely guesses at the share of the cases that are far noisier than their suite."""
     outlier_share: float
     """Of the rounds."""
     outlier_size: float
@@ -95,18 +95,20 @@ class NoiseModel(NamedTuple):
     """The machine can move all cases of a round by about this much."""
     least_in_one: float = RULED_OUT_BY_A_TICK
     """One round with no stored ratios blocks no smaller change, since nothing shows how two processes differ."""
+    between_days: float = 0.55
+    """The most by which today's noise may differ from that of the stored ratios, however heavy their tails."""
     rounds_to_stop: int = 2
     """While measuring goes on, a slowdown is repeated before it is believed."""
 
 
 NOISE_MODELS = {
-    "lockstep": NoiseModel(0.014, 0.6, 0.35, 0.12, 0.02, 0.2, 0.01),
-    "together": NoiseModel(0.04, 0.9, 0.5, 0.06, 0.05, 0.3, 0.04),
-    "alternating": NoiseModel(0.1, 1.0, 0.5, 0.06, 0.08, 0.4, 0.04),
-    "values": NoiseModel(0.03, 0.6, 0.5, 0.06, 0.01, 0.2, 0.04),
-    "samples": NoiseModel(0.018, 0.45, 0.25, 0.001, 0.0002, 0.2, 0.04, least_in_one=0.07),
-    "amounts": NoiseModel(0.008, 0.8, 0.6, 0.05, 0.005, 0.2, 0.0, rounds_to_stop=1),
-    "means": NoiseModel(0.06, 0.8, 0.5, 0.1, 0.05, 0.7, 0.04, rounds_to_stop=3),
+    "lockstep": NoiseModel(0.014, 0.6, 0.35, (0.12,), 0.02, 0.2, 0.01),
+    "together": NoiseModel(0.04, 0.9, 0.5, (0.1,), 0.05, 0.3, 0.04),
+    "alternating": NoiseModel(0.1, 1.0, 0.5, (0.1,), 0.08, 0.4, 0.04),
+    "values": NoiseModel(0.03, 0.6, 0.35, (0.002, 0.05, 0.25), 0.0005, 0.2, 0.04, least_in_one=0.18),
+    "samples": NoiseModel(0.018, 0.45, 0.25, (0.001,), 0.0002, 0.2, 0.04, least_in_one=0.07, between_days=0.12),
+    "amounts": NoiseModel(0.008, 0.8, 0.6, (0.05,), 0.005, 0.2, 0.0, rounds_to_stop=1),
+    "means": NoiseModel(0.06, 0.8, 0.5, (0.1,), 0.05, 0.7, 0.04, rounds_to_stop=3),
 }
 """Three methods of taking rounds; files with bare values, or with samples that reveal a disturbed case; sizes and
 counts; and means, which every stall moves. They are fitted to rounds of unchanged code and to public CI histories."""
@@ -116,14 +118,21 @@ FEWEST_SAMPLES = 5
 """Fewer samples on a side have no quartiles to speak of, and count as a bare value."""
 NOISY_CASE = (4.0, 0.6)
 """A noisy case has about this many times its suite's noise, with this width."""
-NOISE_BETWEEN_DAYS = 0.35
-"""The width by which today's noise may differ from that of the stored ratios."""
+LEAST_BETWEEN_DAYS = 0.1
+"""The least width by which today's noise may differ from that of the stored ratios."""
 REAL_CHANGES = 0.03
 """The share of stored ratios that are real changes, and no noise."""
 REAL_CHANGE_SIZES = (0.03, 1.0)
 """Most real changes lie between these log ratios."""
-CHANGED_SHARES = ((0.9, 0.02, 0.02), (0.03, 0.35, 0.02), (0.03, 0.02, 0.35), (0.02, 0.97, 0.01), (0.02, 0.01, 0.97))
-"""The chance of each kind of commit, and the shares of its cases that it makes slower and faster."""
+KINDS_OF_COMMIT = (
+    (0.88, 0.02, 0.02, 0.0),
+    (0.03, 0.35, 0.02, 0.0),
+    (0.03, 0.02, 0.35, 0.0),
+    (0.02, 0.97, 0.01, 0.0),
+    (0.02, 0.01, 0.97, 0.0),
+    (0.02, 0.04, 0.04, 0.9),
+)
+"""The chance of each kind, and the shares of its cases that get slower, get faster, and change by one common factor."""
 FEWEST_PEERS = 8
 """Fewer cases show no shared shift, since half of them may really have changed."""
 LIKELY_SLOWER = 0.05

@@ -159,7 +159,7 @@ def test_a_base_in_operations_a_second_converts_to_a_time():
 def test_a_case_whose_base_is_of_no_use_gets_no_tick_unless_its_history_holds_it(base, why):
     paired = with_base(run({"a": 1, "b": {"value": 6, "version": "2"}}), base)
     alone = gate.check(paired)
-    assert (alone.exit_code, alone.doubts, alone.warnings) == (0, ("not-comparable",), ())
+    assert (alone.exit_code, alone.doubts, alone.warnings) == (2 * ("failed" in why), ("not-comparable",), ())
     assert why in comment(alone)
     with_history = gate.check(paired, steady({"a": 1, "b": 1}))
     assert (with_history.exit_code, with_history.cases[1].against) == (1, "history")

@@ -1,6 +1,7 @@
 """What rounds of base and head earn a case, and when measuring may stop."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -35,7 +36,7 @@ def test_the_worked_example_of_the_manual():
     found = [case(rounds(*heads[:count])) for count in (1, 2, 3, 4)]
     assert [(each.status, each.settled) for each in found] == [
         ("suspect", False),
-        ("suspect", False),
+        ("slower", False),
         ("slower", False),
         ("slower", True),
     ]
@@ -56,7 +57,7 @@ def test_one_round_less_does_not_turn_a_block_into_a_tick(method):
     for change, noise in rng.uniform((0.02, 0.003), (0.12, 0.02), (12, 2)):
         own = rounds(*(100 * np.exp(rng.normal(change, noise, 6))).tolist(), method=method)
         found = [case(own[:count], {}).status for count in range(2, 7)]
-        assert ("ok", "slower") not in zip(found, found[1:], strict=False)
+        assert ("ok", "slower") not in pairwise(found)
         blocks += "slower" in found
     assert blocks > 5
 

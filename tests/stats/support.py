@@ -60,7 +60,8 @@ def against_base(head, base, past_ratios=None, budget=0.02):
     ]
     found = check(past, *attempts, false_alarms=f"{100 * budget:g}%")
     by_status = {status: np.array(statuses(found)) == status for status in ("slower", "suspect", "faster")}
-    return SimpleNamespace(**by_status, detectable=np.array([case.detectable for case in found]))
+    low, high = np.array([case.interval for case in found]).T
+    return SimpleNamespace(**by_status, low=low, high=high, detectable=np.array([case.detectable for case in found]))
 
 
 def statuses(cases):

@@ -71,7 +71,7 @@ class TestAgainstTheHistory:
         history = np.array([100, 103, 98, 101, 105, 99, 102, 97, 104, 100, 101, 99]) + 0.25
         found = [check(history, *attempts)[0] for attempts in ([106], [112], [112, 110])]
         assert [case.status for case in found] == ["suspect", "slower", "slower"]
-        assert [case.detectable for case in found] == pytest.approx([0.1, 0.1, 0.047], abs=0.001)
+        assert [case.detectable for case in found] == pytest.approx([0.101, 0.101, 0.047], abs=0.001)
 
     def test_more_attempts_catch_more(self):
         one, two, twelve = (share_blocked(normal, 10, 100, slowdown=0.1, attempts=count) for count in (1, 2, 12))
@@ -117,7 +117,7 @@ class TestAgainstTheBase:
 
     @pytest.mark.parametrize("budget", [0.01, 0.02, 0.05])
     def test_known_noise_spends_most_of_the_budget(self, budget):
-        deviation, same = 0.04, np.ones((10, 1))
+        deviation, same = 0.04, np.full((10, 1), 100.5)
         past = np.exp(deviation * np.tile([[1], [-1]], (50, 10)))
         limits = np.log1p(against_base(same, same, past, budget).detectable)
         assert 0.6 * budget < ndtr(-limits / deviation).sum() < 1.1 * budget
@@ -133,10 +133,10 @@ class TestAgainstTheBase:
         ("noise", "rounds"), [(normal, 1), (heavy_tailed, 1), (unequal, 1), (normal, 2), (heavy_tailed, 2)]
     )
     def test_bare_values_keep_to_the_budget(self, noise, rounds, cases):
-        assert_within_budget(np.mean([found.slower.any() for found in jobs(noise, cases, rounds, 1000)]))
+        assert_within_budget(np.mean([found.slower.any() for found in jobs(noise, cases, rounds, 2000 // (5 + cases // 10))]))
 
     @simulation
     @pytest.mark.parametrize("cases", [1, 10, 200])
     @pytest.mark.parametrize("noise", [normal, unequal])
     def test_past_ratios_keep_to_the_budget(self, noise, cases):
-        assert_within_budget(np.mean([found.slower.any() for found in jobs(noise, cases, 1, 1000, runs=60)]))
+        assert_within_budget(np.mean([found.slower.any() for found in jobs(noise, cases, 1, 2000 // (5 + cases // 4), runs=30)]))

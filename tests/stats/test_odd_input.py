@@ -50,7 +50,9 @@ def test_any_pairs_of_files(seed, runs, cases, attempts):
 
     def pair():
         head, base = (np.minimum(odd_table(rng, samples, cases, False), 1e99).T.tolist() for _ in range(2))
-        listed = [{"name": str(c), "unit": units[c], "samples": head[c], "base": {"samples": base[c]}} for c in range(cases)]
+        listed = [
+            {"name": str(c), "unit": units[c], "samples": head[c], "base": {"samples": base[c]}} for c in range(cases)
+        ]
         return gate.Run.from_dict({"cases": listed})
 
     verdict = gate.check([pair() for _ in range(attempts)], [pair() for _ in range(runs)])
