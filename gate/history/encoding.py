@@ -143,7 +143,11 @@ def _with_nulls(row: Sequence[float]) -> list[float | None]:
 def _comparison_rows(stored: Comparisons | None) -> dict[str, object]:
     if stored is None:
         return {}
-    return stored._asdict() | {"rounds": list(stored.rounds), "log_ratios": _with_nulls(stored.log_ratios), "errors": _with_nulls(stored.errors)}
+    return stored._asdict() | {
+        "rounds": list(stored.rounds),
+        "log_ratios": _with_nulls(stored.log_ratios),
+        "errors": _with_nulls(stored.errors),
+    }
 
 
 def _comparisons(line: bytes, width: int) -> Comparisons:
