@@ -11,7 +11,7 @@ _LOG_SECONDS = 30
 
 
 def note(text: str) -> None:
-    """A line for the person, not for a pipe."""
+    """Print a line on standard error, so that it stays out of piped results."""
     print(f"speed-gate: {clean(text)}", file=sys.stderr, flush=True)
 
 

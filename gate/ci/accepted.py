@@ -68,7 +68,7 @@ def _with_those_ahead(step: Step, project: Project, number: int, verdict: Verdic
     since_base = set(takewhile(lambda commit: commit != step.event.base, ancestors))
 
     def settled(case: CaseVerdict) -> CaseVerdict:
-        # A base that was measured holds the earlier slowdowns already, so they cannot explain a difference from it.
+        # A measured base already includes the earlier slowdowns, so they cannot explain a difference from it.
         differs_from_base = case.against == "base" and case.regressed
         counted = {pull for commit, pull in ahead.items() if commit in since_base or not differs_from_base}
         return _accept(case, [ceilings[pull] for pull in (number, *counted)])

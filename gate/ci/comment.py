@@ -131,7 +131,7 @@ class VerdictComment:
         return [found for found in marked_comments(self._conversation.pull) if self._marker.same_suite(found.marker)]
 
     def _own(self) -> Marked | None:
-        """The comment that this job continues: the likeliest of those that are not another job's on this commit."""
+        """The comment that this job edits: the best match among those that no other job wrote for this commit."""
         free = [found for found in self._of_this_suite() if not self._is_another_jobs(found.marker)]
         return max(free, key=self._likeness, default=None)
 
@@ -149,7 +149,7 @@ class VerdictComment:
         return bool(both_known) and theirs.machines != mine.machines and not self._step.event.rerun
 
     def _earlier(self) -> Marker | None:
-        """What was shown or accepted so far. A job that has no comment yet is held to its suite's."""
+        """What was shown or accepted so far. A job that has no comment yet uses its suite's."""
         found = self._own() or next(iter(self._of_this_suite()), None)
         return found.marker if found else None
 
@@ -166,7 +166,7 @@ def _settle(
         # The ceilings never move, or each push could be a little slower than the last.
         return accept(verdict, earlier.ceilings), replace(marker, ceilings=earlier.ceilings, accepted=labelled)
     if verdict.head_failed:
-        # It shows nothing that could be accepted, so what the reader saw last still counts.
+        # A failed run has nothing to accept, so keep what the previous comment showed.
         return verdict, replace(marker, head=earlier.head, ceilings=earlier.ceilings) if earlier else marker
     if labelled is None or not may_start:
         return verdict, replace(marker, ceilings=ceilings(verdict))

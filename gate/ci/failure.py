@@ -27,7 +27,7 @@ def ci_failed(step: Step) -> int:
 
 def after_crash(step: Step) -> None:
     """The last attempt to stop the merge, when the step itself has failed."""
-    # A shard's token may be read-only by design, and the job that gathers it will find it missing.
+    # A shard's token may be read-only. The job that gathers the shards notices that this one is missing.
     if step.event.pull and not step.inputs.shard and step.inputs.mode != "bisect":
         try:
             stop(step, step.event.pull, step.event.head)

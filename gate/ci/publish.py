@@ -1,4 +1,4 @@
-"""`mode: publish`: do for a fork's run what its token could not. Whatever that run saved is only data."""
+"""`mode: publish`: comment and stop the merge for a fork's run, whose token cannot. Its files are untrusted."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -38,7 +38,7 @@ def publish(step: Step) -> int:
 
 
 class Posted(NamedTuple):
-    """What came of posting."""
+    """The result of posting."""
 
     blocks: bool
     trouble: bool
@@ -50,7 +50,7 @@ def _post_all(step: Step, trigger: Trigger, number: int) -> Posted:
     # Dependabot's run may have been allowed to comment itself, and that comment is then the one to continue.
     continues_any = len(verdicts) == 1 and trigger.repository == step.event.repository
     posted = []
-    # The worst comes last, so that the step's outputs are its own.
+    # The worst comes last, so that it sets the step's outputs.
     for name, saved in sorted(verdicts.items(), key=lambda item: item[1].exit_code):
         origin = None if continues_any else step.digest(trigger.workflow, name)
         posted.append(_post(Conversation(step, number, trigger.head), saved, origin, len(verdicts)))

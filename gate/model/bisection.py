@@ -28,7 +28,7 @@ class Bisection:
 
     culprits: tuple[Culprit, ...] = ()
     undecided: tuple[tuple[str, ...], ...] = ()
-    """Ranges that hold a slowdown which could not be laid on one commit."""
+    """Ranges that hold a slowdown which could not be traced to one commit."""
     notes: tuple[str, ...] = ()
 
     @property

@@ -282,7 +282,7 @@ class Verdict:
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:
-        """Why a pass gets no tick, the gravest reason first."""
+        """Why a pass gets no tick, the most serious reason first."""
         if self.outside_paths:
             return ()
         cases = self.expected

@@ -65,7 +65,7 @@ def _blocks(result: Backtest) -> list[str]:
 
 
 def _largest(block: Block) -> Cause:
-    """A run that looks real is told by a cause that does."""
+    """For a run that looks real, prefer a cause that looks real too."""
     return max(block.causes, key=lambda c: (c.fate == block.fate, math.inf if c.change is None else c.change))
 
 

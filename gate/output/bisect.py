@@ -54,4 +54,4 @@ def _slowdown(culprit: Culprit, name: Callable[[str], str]) -> str:
 
 
 def _range(commits: Sequence[str], name: Callable[[str], str]) -> str:
-    return f"A slowdown lies among the {count(len(commits), 'commit')} from {name(commits[0])} to {name(commits[-1])}."
+    return f"A slowdown is among the {count(len(commits), 'commit')} from {name(commits[0])} to {name(commits[-1])}."

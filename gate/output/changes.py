@@ -17,7 +17,7 @@ _HASH = re.compile("[0-9a-f]{7,64}", re.IGNORECASE)
 
 
 def size(extra_cost: float, unit: str, better: Direction | None) -> str:
-    """A change in the usual words, or one of those that have no share: none to speak of, and to or from zero."""
+    """A change in the usual words, or words for what has no percentage: no change, and to or from zero."""
     if wording.is_tiny(extra_cost):
         return "no change"
     if extra_cost in (math.inf, -1):
@@ -53,7 +53,7 @@ def levels(case: CaseChange) -> str:
 
 
 def outcome(case: CaseChange) -> str:
-    """What has become of a case's change, unless it simply stands."""
+    """What happened to a case's change since; nothing if it is still the same."""
     if case.machine_changed:
         return "the machine changed"
     if case.undone:

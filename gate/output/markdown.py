@@ -112,9 +112,12 @@ class _Items:
 
     def of(self, cases: Iterable[CaseVerdict]) -> list[str]:
         items = []
-        for cluster in clusters.clusters(cases):
+        found = clusters.clusters(cases)
+        # The worst of each metric comes first, so that a short list shows all that the headline names.
+        leaders = {id(cluster) for cluster in {each[0].metric: each for each in reversed(found)}.values()}
+        for cluster in sorted(found, key=lambda cluster: id(cluster) not in leaders):
             lines = self._lines(cluster)
-            # The same advice under every case would bury the numbers.
+            # The same advice under every case would hide the numbers.
             to_do = advice(cluster[0], self.verdict, self.accept_label, pull_request=self.pull_request)
             if to_do not in self.advice_given:
                 self.advice_given.add(to_do)

@@ -116,8 +116,11 @@ def _style(case: CaseVerdict) -> str:
 def _explanations(verdict: Verdict, pull_request: bool) -> Iterator[_Line]:
     noteworthy = filter(_needs_explaining, verdict.cases)
     drifting = [[case] for case in verdict.cases if case.drift and case.passed and not case.incomparable]
+    given: set[str] = set()
     for cluster in (*clusters.clusters(noteworthy), *drifting):
-        yield from _explanation(cluster, verdict, pull_request)
+        to_do = advice(cluster[0], verdict, pull_request=pull_request)
+        yield from _explanation(cluster, verdict, "" if to_do in given else to_do)
+        given.add(to_do)
 
 
 def _needs_explaining(case: CaseVerdict) -> bool:
@@ -127,7 +130,7 @@ def _needs_explaining(case: CaseVerdict) -> bool:
     return case.blocks or case.incomparable or not (case.passed or case.status == "missing")
 
 
-def _explanation(cluster: Cluster, verdict: Verdict, pull_request: bool) -> Iterator[_Line]:
+def _explanation(cluster: Cluster, verdict: Verdict, to_do: str) -> Iterator[_Line]:
     first = cluster[0]
     if len(cluster) == 1:
         title, sentences = first.label, [reasons.reason(first), "" if first.drifted else reasons.drift(first)]
@@ -136,7 +139,7 @@ def _explanation(cluster: Cluster, verdict: Verdict, pull_request: bool) -> Iter
     if len(verdict.parts) > 1:
         title += f" ({scope_name(first)})"
     yield _Line(f"{mark(first)} {clean(title, max(_terminal_width() - len(_INDENT), _NARROWEST_NAME))}", _style(first))
-    sentences.append(advice(first, verdict, pull_request=pull_request))
+    sentences.append(to_do)
     yield from _wrapped(" ".join(filter(None, sentences)), indent=_INDENT)
     profiled = next((case for case in cluster if case.profile), first)
     for line in profile.as_text(profiled.profile, profiled.profile_note):

@@ -52,7 +52,7 @@ def issues(project):
     return list(project.forge.issues.values())
 
 
-@pytest.mark.parametrize("against", ["", "base"])
+@pytest.mark.parametrize("against", ["", pytest.param("base", marks=pytest.mark.live)])
 @pytest.mark.parametrize("history", ["project", "new_project"])
 def test_one_issue_lists_the_candidates_and_closes_when_the_speed_is_back(request, history, against):
     main = Branch(request.getfixturevalue(history))
@@ -80,6 +80,7 @@ def test_a_slow_runner_alerts_nobody(main):
     assert (ended.code, ended.outputs["outcome"], main.forge.writes) == (0, "regression", [])
 
 
+@pytest.mark.live
 def test_a_second_slowdown_updates_the_issue_which_stays_open_until_both_are_over(main):
     states = []
     for speeds in (SLOW, SLOW | {"render": 90}, FINE | {"render": 90}, FINE):
@@ -91,6 +92,7 @@ def test_a_second_slowdown_updates_the_issue_which_stays_open_until_both_are_ove
     assert ("`render`" in issue.bodies[0], "`parse`" in issue.bodies[0]) == (True, False)
 
 
+@pytest.mark.live
 def test_a_case_that_gets_slower_still_is_told_again(main):
     for parse in (150, 220):
         main.merge(FINE | {"parse": parse})
@@ -153,6 +155,7 @@ def test_an_alert_that_cannot_be_posted_fails_the_job_keeps_the_run_and_goes_out
 
 
 @pytest.mark.parametrize("rebased", [False, True])
+@pytest.mark.live
 def test_bisecting_names_the_commit_and_tells_its_pull_request_alone(main, rebased):
     before = main.merge()
     culprit = main.project.commit({"speeds.json": json.dumps(SLOW)})
@@ -188,6 +191,7 @@ def test_an_alert_carries_the_culprits_profile(new_project):
 
 
 @pytest.mark.parametrize(("speeds", "outcome", "code"), [(SLOW, "regression", 1), (FINE, "pass", 0)])
+@pytest.mark.live
 def test_bisecting_on_demand_records_and_posts_nothing(main, speeds, outcome, code):
     main.merge()
     changed = main.merge(speeds).into
@@ -223,6 +227,7 @@ def test_without_run_it_takes_a_second_slow_run(project):
     assert push(100.1) == ["closed"]
 
 
+@pytest.mark.live
 def test_names_stay_text_and_thousands_of_cases_fit(new_project, monkeypatch):
     names = ["<img src=x> @owner `a", "x\n<!-- speed-gate-alert AAAA -->", *(f"case/{i}" for i in range(1500))]
     main = Branch(new_project)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.ci import payloads
 from tests.ci.project import FINE, SLOW
-from tests.ci.test_measuring import PYTHON
+from tests.ci.test_measuring import PYTHON, RUN, tree
 
 IGNORING = {"thresholds.yaml": "cases:\n  parse: {ignore: true}\n"}
 
@@ -100,3 +100,11 @@ def test_time_gates_plain_commands_and_gives_the_line_to_repeat_it(new_project):
     ended = project.check(pull, time=f"{command}\n", against="base", results="")
     assert (ended.code, {case["name"] for case in ended.verdict["cases"] if case["blocks"]}) == (1, {command})
     assert ended.verdict["command"].endswith(f"--time '{command}'")
+
+
+def test_a_case_that_the_change_ignores_is_still_measured_until_it_is_settled(new_project):
+    project = new_project
+    project.forge.merge_base = project.commit(tree(100))
+    pull = project.open_pull(files=IGNORING | {"values.json": "[108]"})
+    ended = project.check(pull, against="base", **RUN)
+    assert (ended.code, pull.labels, list(ended.cases)) == (0, [], ["render"])

@@ -11,7 +11,7 @@ from gate.judge import Context
 from gate.judge.edits import edited_benchmarks
 from gate.model.scope import ScopeRuns
 from gate.output.markdown import comment
-from tests.core.comparisons import compared
+from tests.core.comparisons import measured, rounds
 from tests.support import check, run, statuses, steady
 
 
@@ -76,7 +76,7 @@ def test_a_flipped_direction_is_suspect_until_the_thresholds_settle_it():
 
 @pytest.mark.parametrize(("value", "said"), [(600, "6 times"), (20, "1/5 of"), (150, None)])
 def test_a_base_far_from_its_own_history_is_pointed_out(value, said):
-    verdict = gate.check(run({"a": value}), [run({"a": 100})] * 10, context=compared(a=("ok", 0.0)))
+    verdict = gate.check(run({"a": value}), [run({"a": 100})] * 10, context=measured(a=rounds(value, base=value) * 9))
     remarks = [text.partition(" its own history")[0] for text in verdict.warnings]
     assert remarks == ([f"The base measures {said}"] if said else [])
 

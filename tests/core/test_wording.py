@@ -170,3 +170,9 @@ def test_every_output_names_the_line_that_calls_a_library():
     verdict = gate.Verdict((measured("a", 1.0, profile=(library,), profile_note="Build with -g."),))
     for text in comment(verdict), table(verdict), compare.markdown(verdict, "v1", "v2"):
         assert all(part in text for part in ("copy.deepcopy", "snapshot", "kit.py:4", "Build with -g"))
+
+
+def test_a_short_list_shows_all_that_the_headline_names():
+    verdict = large_suite(range(100, 130))
+    lead = before_details(replace(verdict, cases=(*verdict.cases, measured("z", 0.2, "memory", "B"))))
+    assert ("Too slow, more memory" in lead, "`z [memory]`" in lead) == (True, True)

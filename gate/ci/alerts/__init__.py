@@ -1,4 +1,4 @@
-"""`alert`: telling people of a slowdown that has merged. Only a confirmed one counts, and each is reported once."""
+"""`alert`: reporting a slowdown that has merged. Only a confirmed one counts, and each is reported once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

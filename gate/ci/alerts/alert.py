@@ -32,7 +32,7 @@ class Alert:
     """The worst ones, by `key`."""
 
     def covers(self, case: CaseVerdict) -> bool:
-        """Whether it told of this case. One that had too many to remember stands for all."""
+        """Whether it reported this case. An alert with too many cases to remember covers every case."""
         return key(case) in self.cases or len(self.cases) == _MAX_CASES
 
 
@@ -81,5 +81,5 @@ def read(step: Step, body: str) -> list[Alert] | None:
 
 
 def _watcher(step: Step) -> str:
-    """Unlike `Step.origin`, it outlasts an edit to the command."""
+    """Identifies the job. Unlike `Step.origin`, it stays the same when the command is edited."""
     return hidden.digest(step.event.ref, step.event.job, step.matrix, step.inputs.suite, step.inputs.working_directory)

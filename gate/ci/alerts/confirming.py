@@ -133,7 +133,7 @@ class _ByMeasuring:
 class _BySecondRun:
     def __init__(self, project: Project, past: _Past, runs: Sequence[Run]) -> None:
         self._past = past
-        # The last run may be the first slow one, so neither it nor a base that was measured may set the level.
+        # The last run may be the first slow one, so the baseline must leave out that run and any measured base.
         alone = [replace(each, cases=tuple(replace(case, base=None) for case in each.cases)) for each in runs]
         self._verdict = judge.check(alone, past.before_last_run(), project.thresholds, partial=True)
 

@@ -1,4 +1,4 @@
-"""Where alerts stand: on merged pull requests, or in the job's one open issue. All of it raises ApiError."""
+"""Where alerts are posted: on merged pull requests, or in the job's one open issue. All of it raises ApiError."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,7 +16,7 @@ from gate.ci.step import Step
 
 
 def on_pulls(step: Step, span: Span) -> list[Alert]:
-    """The alerts that stand on the span's pull requests."""
+    """The alerts that were posted on the span's pull requests."""
     threads = [Thread(step.api, pull.number) for pull in span.pulls] if step.inputs.alert == "pull-request" else []
     return [
         alert
@@ -39,7 +39,7 @@ class _Found(NamedTuple):
 
 
 class AlertIssue:
-    """The issue tells of the first slowdown, and its comments of what followed. Closing it by hand accepts them."""
+    """The issue reports the first slowdown, and its comments the later ones. Closing it by hand accepts them."""
 
     def __init__(self, step: Step) -> None:
         self._step = step
@@ -62,7 +62,7 @@ class AlertIssue:
         return next((found for found in self._found if found.issue.is_open), None)
 
     def known(self) -> list[Alert]:
-        """Every slowdown that an issue told of and that is not over."""
+        """Every slowdown that an issue reported and that is not over."""
         return [alert for found in self._found for alert in found.alerts]
 
     def outstanding(self) -> list[Alert]:

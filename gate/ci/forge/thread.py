@@ -55,7 +55,7 @@ class Thread:
         self._api.call(request)
 
     def edit(self, comment: Comment, body: str) -> None:
-        """Replace a comment's text, or post it anew if somebody has just deleted the comment."""
+        """Replace a comment's text, or post it again if somebody has just deleted the comment."""
         try:
             self._api.call(lambda: _comment(self._api.send("PATCH", f"issues/comments/{comment.id}", {"body": body})))
         except ApiError as error:
