@@ -187,6 +187,12 @@ def test_only_the_first_stack_mapping_after_an_exec_is_widened():
     assert mended == data((0, 2**56))
 
 
+def test_inlined_library_code_is_the_projects_unless_it_calls_out():
+    fire, push, grow = Place("fire", "lib.rs"), Place("Vec::push"), Place("realloc")
+    assert perf.stack_of([[fire, push]]) == (fire,)
+    assert perf.stack_of([[fire, push], [grow]]) == (fire, push, grow)
+
+
 def test_without_lines_a_name_tells_the_projects_native_code():
     ours = ["fire", "kiln::fire", "<kiln::Pot as core::fmt::Debug>::fmt", "criterion::bencher::Bencher<M>::iter"]
     theirs = ["_start", "core::slice::sort", "<criterion::Routine as kiln::Pot>::warm_up"]

@@ -5,7 +5,7 @@ import re
 import struct
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,7 +71,7 @@ def _read(session: Session) -> list[Recording]:
     places = _places(session, {frame for frames in samples for frame in frames}, binaries)
     seconds: dict[Stack, float] = defaultdict(float)
     for frames, count in samples.items():
-        stack = tuple(place for frame in reversed(frames) for place in places[frame])
+        stack = stack_of([places[frame] for frame in reversed(frames)])
         if not any(_ANALYSIS.search(place.function) for place in stack):
             seconds[stack] += count / _HERTZ
     return [Recording(seconds, samples.total(), elapsed, advice=_advice(seconds, session.sources))]
@@ -116,6 +116,17 @@ def samples_of(printed: str) -> tuple[Counter[tuple[Frame, ...]], float]:
             frames = (Frame(symbol, int(offset or "0", 16), file) for symbol, offset, file in _FRAME.findall(sample))
             samples[tuple(frames)] += 1
     return samples, max(times, default=0) - min(times, default=0)
+
+
+def stack_of(frames: Sequence[Sequence[Place]]) -> Stack:
+    """Each frame is a function with those inlined there, all outermost first.
+
+    Library code that is inlined into the project's, such as the iterator of a loop, counts as the project's.
+    """
+    innermost = list(frames[-1]) if frames else []
+    while any(place.is_own for place in innermost) and not innermost[-1].is_own:
+        innermost.pop()
+    return (*(place for frame in frames[:-1] for place in frame), *innermost)
 
 
 def _places(session: Session, frames: Collection[Frame], binaries: Collection[str]) -> dict[Frame, list[Place]]:
