@@ -100,13 +100,16 @@ def decide(
     """The cases, with a block on each gating one that this change lost, or that failed on the base."""
     base_only, obstacles = set(context.base_only), _obstacles(scopes)
     measured_beside_base = {(case.suite, case.machine) for case in cases if case.against == "base"}
+    # Shards land on other machines from run to run, so one machine's history may have another shard's cases.
+    in_shards = {CaseId(s.suite, *case.key) for s in scopes for run in s.runs if run.shard for case in run.cases}
+    elsewhere = context.retired | in_shards
     decided = []
     for case in cases:
         blocks = False
         if case.status == "missing" and not case.required:
             # The history may be older than the base. What the base lacks too was removed by an earlier change.
-            base_lacks_it = case.id in context.retired or (case.suite, case.machine) in measured_beside_base
-            if base_lacks_it and case.id not in base_only:
+            is_explained = case.id in elsewhere or (case.suite, case.machine) in measured_beside_base
+            if is_explained and case.id not in base_only:
                 continue
             blocks = not partial or (context.lacks_shards and case.id in base_only)
         elif case.incomparable and not partial:
