@@ -73,7 +73,11 @@ def _chosen(project: Project, commits: Commits, names: Sequence[str]) -> list[Ca
 
 
 def _is_named(id_: CaseId, name: str) -> bool:
-    return name == _label(id_) or (id_.metric is None and matches(name, id_.name))
+    """A secondary metric is chosen only by its own name in brackets, after the benchmark's."""
+    if id_.metric is None:
+        return matches(name, id_.name)
+    benchmark = name.removesuffix(f"[{id_.metric}]")
+    return benchmark != name and matches(benchmark.removesuffix(" "), id_.name)
 
 
 def _label(id_: CaseId) -> str:

@@ -27,9 +27,10 @@ def patch(config: Any) -> None:
         @config.hookimpl(trylast=True)  # type: ignore[untyped-decorator]
         def pytest_collection_modifyitems(self, config: Any, items: list[Any]) -> None:
             if (names := chosen()) is not None:
-                # pytest-benchmark's table names a test without its file.
-                config.hook.pytest_deselected(items=[item for item in items if not {item.nodeid, item.name} & names])
-                items[:] = [item for item in items if {item.nodeid, item.name} & names]
+                # pytest-benchmark's table names a test without its file, and pytest-codspeed from the repository's top.
+                ends = {name[start + 1 :] for name in names for start, char in enumerate(f"/{name}", -1) if char == "/"}
+                config.hook.pytest_deselected(items=[item for item in items if not {item.nodeid, item.name} & ends])
+                items[:] = [item for item in items if {item.nodeid, item.name} & ends]
 
         def pytest_sessionfinish(self, session: Any) -> None:
             # A command may start pytest several times, and must go on after one that has none of the chosen tests.
