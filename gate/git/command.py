@@ -1,4 +1,4 @@
-"""One git process at a time."""
+"""Runs git commands."""
 
 import os
 import re
@@ -12,12 +12,12 @@ from gate.model import GateError
 TIMEOUT = 300
 OLDEST = (2, 34)
 SHA = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-# A hook that calls us has these set, and they would point a scratch repository at the user's own.
+# A git hook that runs the gate has these set, and they would point a scratch repository at the user's own.
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
 
 
 class GitError(GateError):
-    """git failed; the message is what it said, less any password."""
+    """git failed; the message is what it said, without any password."""
 
 
 class Git:

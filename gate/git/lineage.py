@@ -31,7 +31,7 @@ class Lineage:
         if self._base:
             text = repository.git.text("cat-file", "commit", commit)
             if len(both := _parents(text)) == 2:
-                # The event's base can lag behind the one that the test merge was really made on.
+                # The event may name an older base than the one that GitHub's test merge was made on.
                 self._tip, self._base = both[0] if both[0] == base or _TEST_MERGE.search(text) else commit, None
         self._forked_at = self._tip if self._tip != commit else base
 

@@ -1,4 +1,4 @@
-"""From what a user calls a commit to a commit that is here."""
+"""Finds the commit that a branch, a tag or another name stands for, and fetches it if need be."""
 
 import os
 import re

@@ -21,7 +21,7 @@ _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-s
 
 
 class Scratch:
-    """A partial or shallow fetch changes a repository for good, and a killed one leaves locks: both stay in here."""
+    """A partial or shallow fetch changes a repository permanently, and a killed one leaves locks, so they run here."""
 
     def __init__(self, repository: Repository) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="speed-gate-", ignore_cleanup_errors=True)

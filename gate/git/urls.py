@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 
 def without_credentials(text: str) -> str:
-    """A URL, or a message with URLs in it, less each `user:password@`."""
+    """A URL, or a message with URLs in it, without each `user:password@`."""
     first, *rests = text.split("://")
     return "://".join([first, *map(_from_host_on, rests)])
 

@@ -158,6 +158,8 @@ class Isolation:
         The first time that a temporary tree runs while the working tree does not, this watches which version of each
         changed file is opened. That is evidence for any language, however the process was started.
         """
+        if self.python and not self._starts:
+            self.python.before_first_run()
         head = self.head
         is_watched = self.root != self.checkout and self._foreign_files is None and not (head and head._running)
         scripts = filter(_INTERPRETED.search, self._changed if is_watched else ())

@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -16,7 +16,7 @@ from gate.git import Repository, checkout
 from gate.process import kill, marked
 from gate.status import note
 from gate.trees.python.installed import repoint
-from gate.trees.state import short_digest, state_folder
+from gate.trees.state import locked, short_digest, state_folder
 
 
 @dataclass
@@ -53,9 +53,9 @@ class Claim:
         shutil.copy2(self.backup_of(file), kept)
         note(f"{file} was replaced; its earlier contents are in {kept}")
 
-    def release(self, repository: Repository | None) -> None:
+    def release(self, repository: Repository | None, older_pids: Iterable[int] = ()) -> None:
         """End its processes, bring back the user's files, and delete its own."""
-        kill(marked(self.mark, psutil.pids()))
+        kill(marked(self.mark, set(psutil.pids()).difference(older_pids)))
         for file in map(Path, self.files_at_risk):
             self._rescue(file)
         if self.worktree and repository:
@@ -98,20 +98,29 @@ class Claim:
 @contextmanager
 def claimed(repository: Repository | None) -> Iterator[Claim]:
     """A new claim, after releasing those of gates that were killed."""
+    release_abandoned(repository)
+    claim = Claim(str(state_folder(repository)), secrets.token_hex(8), os.getpid(), _start_time(psutil.Process()))
+    older = set(psutil.pids())
+    try:
+        yield claim
+    finally:
+        claim.release(repository, older)
+
+
+def release_abandoned(repository: Repository | None) -> None:
+    """Clean up after the gates that were killed."""
     state = state_folder(repository)
     for file in state.glob("claim-*.json"):
         with suppress(OSError, ValueError, TypeError, psutil.Error):
             # In a shared repository, another user's file must not decide what is deleted.
-            if not hasattr(os, "geteuid") or file.stat().st_uid == os.geteuid():
-                old = Claim(**json.loads(file.read_text(encoding="utf-8")))
-                # In a copy of a repository, the claim names the files of the original.
-                if old.state == str(state) and old.abandoned:
-                    old.release(repository)
-    claim = Claim(str(state), secrets.token_hex(8), os.getpid(), _start_time(psutil.Process()))
-    try:
-        yield claim
-    finally:
-        claim.release(repository)
+            is_ours = not hasattr(os, "geteuid") or file.stat().st_uid == os.geteuid()
+            old = Claim(**json.loads(file.read_text(encoding="utf-8")))
+            # In a copy of a repository, the claim names the files of the original.
+            if is_ours and old.state == str(state) and old.abandoned:
+                # Only one gate may do it: the first to finish may build in the same folders.
+                with locked(state / "claims.lock", "another gate, which is cleaning up"):
+                    if file.exists():
+                        old.release(repository)
 
 
 def delete_folder(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Absolute paths in commands, variables and output, turned from one tree's into another's."""
+"""Absolute paths in commands, variables and output, changed from one tree's to another's."""
 
 import os
 import re

@@ -22,7 +22,7 @@ from gate.trees.errors import WrongCodeError
 from gate.trees.fingerprint import Fingerprint
 from gate.trees.isolation import Isolation
 from gate.trees.job import Job
-from gate.trees.leftovers import Claim, claimed
+from gate.trees.leftovers import Claim, claimed, release_abandoned
 from gate.trees.state import locked, short_digest
 
 _PROGRESS_SECONDS = 30.0
@@ -33,6 +33,7 @@ class Runs:
     """What the harness's runs in one tree have shown so far. results.py keeps it up to date."""
 
     claim: Claim
+    repository: Repository | None
     checkout: Path
     resources: ExitStack
     """Closed with the tree."""
@@ -53,6 +54,8 @@ class Runs:
             lock = Path(self.claim.state, f"checkout-{short_digest(str(self.checkout))}.lock")
             self.resources.enter_context(locked(lock, "another gate that is running in this checkout"))
             self._is_locked = True
+            # The gate that held the lock may have been killed, and its harness may still be writing.
+            release_abandoned(self.repository)
 
 
 @dataclass(frozen=True)
@@ -114,7 +117,7 @@ def working_tree(repository: Repository | None, job: Job, *, alone: bool = False
     with ExitStack() as stack:
         with _preparing(root):
             claim = stack.enter_context(claimed(repository))
-            runs = Runs(claim, root, stack)
+            runs = Runs(claim, repository, root, stack)
             if job.setup or job.results:
                 runs.lock_checkout()
             scratch = place.new_scratch(claim)
@@ -158,7 +161,7 @@ def checked_out(
             checkout.check_out(repository, commit, root, no_hooks=holder / ".hooks")
             _replace_files(root, replaced)
             isolation = _isolate(stack, repository, repository.online_in(root), commit, scratch, job, claim)
-            runs = Runs(claim, repository.root, stack)
+            runs = Runs(claim, repository, repository.root, stack)
             tree = Tree(root, isolation.folder, commit, isolation.env, isolation, None, runs)
             _build(job, tree, isolation, saved)
         yield tree

@@ -95,12 +95,15 @@ def test_a_python_that_escapes_the_hook_is_refused(tmp_path):
         printed(f"$(echo {tmp_path})/env/bin/python -I -c '{SHOW}'")
 
 
-@pytest.mark.parametrize("is_needed", [False, True])
-def test_after_the_first_runs_only_the_needed_part_of_the_hook_is_left(tmp_path, monkeypatch, is_needed):
+@pytest.mark.parametrize(("how", "is_needed"), [("pth", False), ("finder", False), ("by the program", True)])
+def test_after_the_first_runs_only_the_needed_part_of_the_hook_is_left(tmp_path, monkeypatch, how, is_needed):
     change(KIT)
-    put({"_kit.pth": f"{Path('src').absolute() if is_needed else ''}\n"}, venv(tmp_path / "env", monkeypatch))
+    site = venv(tmp_path / "env", monkeypatch)
+    put({"late.py": f"import sys; sys.path.append({str(Path('src').absolute())!r})" * is_needed}, site)
+    if not is_needed:
+        install(how, site)
     parts = "'_speed_gate_tree' in sys.modules, 'Redirect' in str(sys.meta_path)"
-    command = f'cd src; python {"-P" * is_needed} -c "import sys, kit; print(kit.side, {parts})"'
+    command = f'python -c "import sys, late, kit; print(kit.side, {parts})"'
     with sides(command) as (_, head, base):
         runs = [output(command, tree) for tree in (head, base, head, base)]
     assert runs == ["head True True", "base True True", f"head {is_needed} False", f"base {is_needed} False"]

@@ -3,10 +3,11 @@
 It is copied out with a call to `install` at its end. It must suit Python 3.7, and keep the start cheap.
 """
 
+import _imp
 import os
 import sys
 
-# pathlib takes too long to import.
+# pathlib and importlib take too long to import.
 # ruff: noqa: PTH100, PTH110, PTH112, PTH118, PTH120, PTH123
 
 TYPE_CHECKING = False
@@ -32,7 +33,8 @@ class Redirect:
 
     def own(self, path: str) -> str:
         """This tree's counterpart of a path in another tree; any other path as it is."""
-        if "site-packages" in path or _is_under(path, self.standard):
+        # Resolving a path takes time, so the usual ones are ruled out first.
+        if "site-packages" in path or _is_under(path, self.standard) or path == os.path.dirname(__file__):
             return path
         real = os.path.realpath(path)
         if _is_under(real, self.root) and self.root != self.checkout:
@@ -79,14 +81,12 @@ class Redirect:
 
     def find_spec(self, name: str, path: "Any" = None, target: object = None) -> None:
         """Asked last, for a module that is missing: notes whether the checkout has it as a compiled extension."""
-        from importlib.machinery import EXTENSION_SUFFIXES
-
-        for folder in map(os.path.realpath, path or sys.path):
+        for folder in map(os.path.abspath, path or sys.path):
             if _is_under(folder, self.root):
                 stem = os.path.join(self.checkout + folder[len(self.root) :], name.rpartition(".")[2])
                 self.unbuilt += [
                     f"{UNBUILT}\t{name}\t{stem}{suffix}\n"
-                    for suffix in EXTENSION_SUFFIXES
+                    for suffix in _imp.extension_suffixes()
                     if os.path.exists(stem + suffix)
                 ]
 

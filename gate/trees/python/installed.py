@@ -30,7 +30,7 @@ class Distribution:
 
     @property
     def files(self) -> list[str]:
-        """What it put into site-packages, less its own record and bytecode."""
+        """What it put into site-packages, without its own record and bytecode."""
         listing = self.record / "RECORD"
         rows = csv.reader(listing.read_text("utf-8").splitlines()) if listing.exists() else ()
         names = [row[0] for row in rows if row]
@@ -38,7 +38,7 @@ class Distribution:
 
     @property
     def loads_a_build(self) -> bool:
-        """Whether, editable as it is, it loads extensions, meson's build folder or setuptools' tree of links."""
+        """Whether this editable install still loads extensions, meson's build folder or setuptools' tree of links."""
         files = [self.record.parent / name for name in self.files]
         links = any(file.suffix == ".pth" and b"/__editable__." in file.read_bytes() for file in files if file.exists())
         return links or any(file.name.endswith((*EXTENSIONS, "_editable_loader.py")) for file in files)
@@ -65,7 +65,7 @@ def points_into(sites: Iterable[str], folder: Path) -> bool:
 
 
 def repoint(site: Path, old: Path, new: Path) -> None:
-    """Turn editable installs of a tree that is about to be deleted to the checkout."""
+    """Make the editable installs of a tree that is about to be deleted point to the checkout."""
     paths = PathMap({str(old): str(new)})
     for file in _pointers(site):
         with suppress(OSError):

@@ -51,6 +51,8 @@ class Overlay:
         home = Path(parent.base_executable).parent
         settings = f"home = {home}\ninclude-system-site-packages = false\nversion = {parent.version}\n"
         (self.prefix / "pyvenv.cfg").write_text(settings, encoding="utf-8")
+        # The plain lines let pip's isolated builds take the folders out again.
+        self._write([*parent.path, *(f"import site; site.addsitedir({site!a})" for site in parent.sites)])
         programs = self._programs()
         moved = {parent.prefix: str(self.prefix)} if parent.is_venv else {}
         moved |= {str(file): str(self.prefix / "bin" / file.name) for file in programs if not parent.is_venv}
@@ -60,15 +62,39 @@ class Overlay:
         return moved
 
     def set_hook(self, hook: str | None) -> None:
-        """Make it see the parent's packages, and run the source `hook` at its start."""
-        parent = self.parent
-        # The plain lines let pip's isolated builds take the folders out again.
-        lines = [*parent.path, *(f"import site; site.addsitedir({site!a})" for site in parent.sites)]
-        if hook:
-            write_module(self.site / f"{HOOK_MODULE}.py", hook)
-            lines.append(IMPORT_HOOK)
+        """Make it run the source `hook` at its start, or nothing of ours."""
+        # A tool such as uv may have made the environment anew.
+        if self._pth.exists():
+            lines = [line for line in self._pth.read_text("utf-8").splitlines() if line != IMPORT_HOOK]
+            if hook:
+                write_module(self.site / f"{HOOK_MODULE}.py", hook)
+            self._write([*lines, *([IMPORT_HOOK] if hook else [])])
+
+    def copy_editable_installs(self, paths: PathMap) -> None:
+        """Take over the parent's .pth files and editable finders with this tree's paths, so that no hook is needed."""
+        if not self._pth.exists():
+            return
+        finders = self.prefix / "editable-site-packages"
+        finders.mkdir(exist_ok=True)
+        lines = [*self.parent.path]
+        for site in map(Path, self.parent.sites):
+            texts = [file.read_text("utf-8-sig", errors="replace") for file in sorted(site.glob("[!.]*.pth"))]
+            # The lines for a namespace package ask Python which folder they were read from.
+            if any("sitedir']" in text for text in texts):
+                return
+            for line in (line for text in texts for line in text.splitlines() if line.strip() and line[0] != "#"):
+                lines.append(paths.text(line if line.startswith(("import ", "import\t")) else str(site / line)))
+            for file in site.glob("__editable__*.py"):
+                (finders / file.name).write_bytes(paths.data(file.read_bytes()))
+        self._write([*([str(finders)] if any(finders.iterdir()) else []), *lines, IMPORT_HOOK])
+
+    @property
+    def _pth(self) -> Path:
         # The name sorts after those of editable installs.
-        (self.site / "~speed_gate.pth").write_text("\n".join([*lines, ""]), encoding="utf-8")
+        return self.site / "~speed_gate.pth"
+
+    def _write(self, lines: list[str]) -> None:
+        self._pth.write_text("\n".join([*lines, ""]), encoding="utf-8")
 
     def on_path(self, path: str) -> str:
         """A PATH on which its programs come just before those that they stand in for."""

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from gate.trees.python.installed import EXTENSIONS
 
 VERSION_FILES = ("_version.py", "version.py", "__version__.py")
-"""Build tools write these from git's tags. They do not bear on speed, so the head's will do."""
+"""Build tools write these from git's tags. They do not affect speed, so the base may use the head's."""
 
 
 class Sources:

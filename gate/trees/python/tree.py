@@ -11,6 +11,7 @@ from pathlib import Path
 
 from gate.trees import place
 from gate.trees.errors import WrongCodeError
+from gate.trees.paths import PathMap
 from gate.trees.python import hook
 from gate.trees.python.installed import EXTENSIONS, Distribution, local_distributions, points_into
 from gate.trees.python.interpreters import Interpreter
@@ -115,13 +116,17 @@ class PythonIsolation:
         if source:
             write_module(self._scratch / "hook" / f"{HOOK_MODULE}.py", source)
         for overlay in self.overlays:
-            # A tool such as uv may have made the environment anew.
-            if overlay.site.is_dir():
-                overlay.set_hook(source)
+            overlay.set_hook(source)
         for name, plain in self._plain_paths.items():
             self._env.pop(name, None)
             if entries := list(filter(None, [source and str(self._scratch / "hook"), plain])):
                 self._env[name] = os.pathsep.join(entries)
+
+    def before_first_run(self) -> None:
+        """By now every `setup` has run, and the user's environments hold all the editable installs that they will."""
+        kept = {str(prefix): str(prefix) for prefix in self._kept}
+        for overlay in self.overlays if self._hook is not Hook.OFF else ():
+            overlay.copy_editable_installs(PathMap({str(self.checkout): str(self.root), **kept}))
 
     def needs_a_build(self, folder: Path) -> bool:
         """Whether `installs` would yield a command."""
