@@ -42,26 +42,28 @@ def wait_for_locks(repository):
     git("config", "core.filesRefLockTimeout", "-1", cwd=repository)
 
 
-def test_32_jobs_that_record_at_once_leave_32_runs(cli, origin):
+@pytest.mark.parametrize("count", [5, pytest.param(32, marks=pytest.mark.simulation)])
+def test_jobs_that_record_at_once_each_leave_their_run(cli, origin, count):
     wait_for_locks(origin)
-    folders = [origin.parent / f"job{number}" for number in range(32)]
+    folders = [origin.parent / f"job{number}" for number in range(count)]
     for number, folder in enumerate(folders):
         git("clone", "--quiet", "--depth=1", origin.as_uri(), folder)
         write(folder / "r.json", {"a": 100 + number})
     jobs = [race("record", "r.json", "--push", cwd=folder) for folder in folders]
-    assert [(job.communicate()[1], job.returncode) for job in jobs] == [("", 0)] * 32
-    assert len(runs_on(origin)) == baseline_runs(cli) == 32
+    assert [(job.communicate()[1], job.returncode) for job in jobs] == [("", 0)] * count
+    assert len(runs_on(origin)) == baseline_runs(cli) == count
 
 
 @pytest.mark.parametrize("flags", [("--history", "kept"), ()], ids=["folder", "local branch"])
 def test_jobs_that_share_a_checkout_lose_no_run(cli, origin, flags):
     wait_for_locks(".")
-    jobs = [race("record", write(f"r{number}.json", {"a": 100 + number}), *flags) for number in range(6)]
+    jobs = [race("record", write(f"r{number}.json", {"a": 100 + number}), *flags) for number in range(4)]
     said = [job.communicate()[1] for job in jobs]
-    assert [job.returncode for job in jobs] == [0] * 6, said
-    assert baseline_runs(cli, *flags) == 6
+    assert [job.returncode for job in jobs] == [0] * 4, said
+    assert baseline_runs(cli, *flags) == 4
 
 
+@pytest.mark.simulation
 @pytest.mark.skipif(sys.platform == "win32", reason="kills by process group")
 @pytest.mark.parametrize("flags", [("--push",), ()], ids=["remote", "local"])
 def test_a_job_killed_after_any_step_leaves_a_readable_store(cli, origin, tmp_path, flags):

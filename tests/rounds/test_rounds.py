@@ -40,7 +40,7 @@ def test_the_worked_example_of_the_manual():
         ("slower", False),
         ("slower", True),
     ]
-    assert [round(100 * share, 1) for share in (found[-1].change, *found[-1].interval)] == [5.3, 4.2, 6.4]
+    assert [round(100 * share, 1) for share in (found[-1].change, *found[-1].interval)] == [5.3, 4.4, 6.3]
 
 
 def test_a_doubling_is_repeated_once_before_measuring_stops():

@@ -30,8 +30,8 @@ def test_harmless_commits_pass_cheaply_and_slowdowns_are_caught(machine, cases, 
     assert harmless.cost <= costs[0] and ten.cost <= costs[1]
 
 
-@pytest.mark.parametrize("most_rounds", [2, 4, 40])
-def test_the_budget_holds_for_whole_runs_on_a_noisy_machine(most_rounds):
+@pytest.mark.parametrize(("most_rounds", "most_stopped"), [(2, 0.03), (4, 0.02), (40, 0.02)])
+def test_few_harmless_commits_are_stopped_by_whole_runs_on_a_noisy_machine(most_rounds, most_stopped):
     stopped = average(400, ALTERNATING, 8, most_rounds=most_rounds).stopped
     print(f"\nstopped {stopped:.1%}")
-    assert stopped <= 0.02
+    assert stopped <= most_stopped

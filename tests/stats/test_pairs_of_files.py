@@ -53,7 +53,7 @@ def test_a_quarter_slower_is_caught_in_a_small_suite(cases, rounds, noise):
 
 @pytest.mark.parametrize(
     ("factors", "rounds"),
-    [([1, 1.5] * 10, 1), ([1, 1.3] * 10, 3), (np.linspace(1.7, 3, 20), 1), ([0.5] * 10 + [1] * 9 + [1.3], 2)],
+    [([1, 1.5] * 10, 1), ([1, 1.3] * 10, 3), (np.linspace(1.5, 3, 20), 1), ([0.5] * 10 + [1] * 9 + [1.3], 2)],
     ids=["half slower", "half slower, in rounds", "all slower, unevenly", "half faster"],
 )
 def test_many_real_changes_are_not_taken_for_noise(factors, rounds):
@@ -89,7 +89,7 @@ def test_past_ratios_teach_each_case_its_noise():
     ratios = np.hstack([steady(40, 1, 0.01, level=1), steady(40, 1, 0.1, level=1)])
     cases = check([run(100 * row, base=[100, 100]) for row in ratios], run([108, 120], base=[100, 100]))
     assert blocked(cases) == ["c0"]
-    assert blocked(check([], run([108, 130], base=[100, 100]))) == ["c1"]
+    assert blocked(check([], run([101, 130], base=[100, 100]))) == ["c1"]
 
 
 def test_a_real_change_among_past_ratios_is_not_noise():
