@@ -1,6 +1,6 @@
 """The frozen data that passes between the parts. Nothing here touches a file, a process or the network."""
 
-from gate.model.case import Case, Key, Measurement, Printed, Side, label
+from gate.model.case import Case, Key, Measurement, Printed, label
 from gate.model.errors import GateError
 from gate.model.record import Column, Record, Restart
 from gate.model.run import LogLine, Run
@@ -18,6 +18,5 @@ __all__ = [
     "Record",
     "Restart",
     "Run",
-    "Side",
     "label",
 ]

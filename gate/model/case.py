@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from statistics import median as median
+from statistics import median
 from typing import Any, Self
 
 from gate.model import fields, units
@@ -37,9 +37,6 @@ class Measurement:
     def to_dict(self) -> dict[str, Any]:
         """The measurement as results.json holds it."""
         return fields.filled(name=self.name, value=self.value, samples=list(self.samples))
-
-
-Side = Measurement
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 
 from gate.model import units
 from gate.model.case import Case, Measurement
-from gate.model.comparison import METHODS, Comparison, Method
+from gate.model.comparison import METHODS, Method
 
-__all__ = ["METHODS", "CaseId", "Comparison", "Doubt", "Method", "Round"]
+__all__ = ["METHODS", "CaseId", "Doubt", "Method", "Round"]
 
 
 class Doubt(IntEnum):

@@ -147,7 +147,7 @@ def _from_other_cases(case_of_row: Ints, fits: Floats, means: Floats, errors: Fl
         _by_case(case_of_row, fits * each) @ own_level.swapaxes(1, 2) for each in (*densities, _normal(means, errors))
     )
     # Cases that scatter widely around a common change have changed by different amounts.
-    changed[-1] *= model.usual >= _LEVELS
+    changed[-1] *= (model.usual >= _LEVELS) & (noisy == noisy.min())
 
     # Real changes scatter the cases too, so each kind of commit is weighed as well.
     # The axes from here on: that kind, the share of noisy cases, the case, and the suite's level.
