@@ -53,13 +53,20 @@ def test_a_quarter_slower_is_caught_in_a_small_suite(cases, rounds, noise):
 
 @pytest.mark.parametrize(
     ("factors", "rounds"),
-    [([1, 1.5] * 10, 1), ([1, 1.3] * 10, 3), (np.linspace(1.5, 3, 20), 1), ([0.5] * 10 + [1] * 9 + [1.3], 2)],
-    ids=["half slower", "half slower, in rounds", "all slower, unevenly", "half faster"],
+    [([1, 1.5] * 10, 1), ([1, 1.3] * 10, 3), (np.linspace(1.3, 3, 20), 2), ([0.5] * 10 + [1] * 9 + [1.3], 2)],
+    ids=["half slower", "half slower, in rounds", "all slower, unevenly, in rounds", "half faster"],
 )
 def test_many_real_changes_are_not_taken_for_noise(factors, rounds):
     rng, factors = np.random.default_rng(0), np.array(factors)
     head, base = (processes(rng, 20, rounds, 0.01) for _ in range(2))
     assert (against_base(head * factors[:, None, None], base).slower == (factors > 1)).all()
+
+
+def test_bare_values_that_are_all_slower_by_different_amounts_get_no_tick():
+    # No case shows the noise here, so only the larger slowdowns are proven.
+    factors = np.linspace(1.3, 3, 20)
+    found = against_base(100.5 * factors[:, None], np.full((20, 1), 100.5))
+    assert found.slower[factors > 2].all() and (found.slower | found.suspect).all()
 
 
 def test_one_bad_round_does_not_block():
