@@ -126,7 +126,9 @@ def _recent(subject: Subject, past: RunTable) -> tuple[float, ...]:
 
 
 def _runs(subject: Subject, found: Finding | int | None, past: RunTable) -> int:
-    return int(np.isfinite(past.values[:, subject.column]).sum()) if isinstance(found, Finding) else found or 0
+    if not isinstance(found, Finding):
+        return found or 0
+    return found.runs or int(np.isfinite(past.values[:, subject.column]).sum())
 
 
 def _interval(ends: tuple[float, float]) -> tuple[float, float] | None:

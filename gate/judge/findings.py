@@ -60,5 +60,7 @@ class Finding(NamedTuple):
     """Of `change`, at 95%, where the base was measured."""
     rounds: int | None = None
     method: Method | None = None
+    runs: int | None = None
+    """How many stored runs the test against the history could use."""
     of_means: bool = False
     """The values are means, which show a rare cost that the case's own statistic hides."""

@@ -61,4 +61,4 @@ def _test(batch: list[Subject], past: RunTable, budget: float) -> Iterator[Findi
     arrays = [np.where(values <= zero * (1 + 1e-9), 0.0, values) for values in (found.value, found.baseline)]
     arrays += [found.change, found.spread, found.detectable, found.slower, found.suspect, found.faster, found.large]
     for judged, runs, *row in zip(*(array.tolist() for array in (found.judged, found.runs, *arrays)), strict=True):
-        yield Finding("history", *row) if judged else runs
+        yield Finding("history", *row)._replace(runs=runs) if judged else runs

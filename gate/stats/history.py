@@ -63,7 +63,7 @@ def against_history(
     gross = own_error - noise.landed > np.maximum(np.log1p(GROSS_CHANGE), least)
     # One attempt may have met a slow runner, which real histories show too often for a stop or even a warning.
     repeated = attempts > 1
-    beyond_all_runs = costs[deciding] - np.fmax.reduce(history.costs) > np.log1p(GROSS_CHANGE)
+    beyond_all_runs = costs[deciding] - np.fmax.reduce(history.costs) > np.where(repeated, 0, np.log1p(GROSS_CHANGE))
     looks_slower = own_error - noise.landed > np.maximum(
         np.log1p(np.where(repeated, RULED_OUT_BY_A_TICK, LARGE_CHANGE)), least_that_shows
     )
@@ -92,7 +92,7 @@ def against_history(
         slower=slower,
         suspect=suspect,
         faster=faster,
-        large=suspect & gross & (repeated | beyond_all_runs),
+        large=suspect & gross & beyond_all_runs,
     )
 
 

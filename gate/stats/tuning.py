@@ -106,7 +106,7 @@ NOISE_MODELS = {
     "together": NoiseModel(0.04, 0.9, 0.5, (0.1,), 0.05, 0.3, 0.04),
     "alternating": NoiseModel(0.1, 1.0, 0.5, (0.1,), 0.08, 0.4, 0.04),
     "values": NoiseModel(0.03, 0.6, 0.35, (0.002, 0.05, 0.25), 0.0005, 0.2, 0.04, least_in_one=0.18),
-    "samples": NoiseModel(0.018, 0.45, 0.25, (0.0002,), 0.00002, 0.2, 0.04, least_in_one=0.07, between_days=0.12),
+    "samples": NoiseModel(0.018, 0.45, 0.25, (0.001,), 0.0002, 0.2, 0.04, least_in_one=0.07, between_days=0.12),
     "amounts": NoiseModel(0.008, 0.8, 0.6, (0.05,), 0.005, 0.2, 0.0, rounds_to_stop=1),
     "means": NoiseModel(0.06, 0.8, 0.5, (0.1,), 0.05, 0.7, 0.04, rounds_to_stop=3),
 }

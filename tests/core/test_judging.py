@@ -70,7 +70,7 @@ def test_an_added_case_is_new_and_the_others_are_judged():
 
 def test_a_case_that_is_gone_is_shown_as_missing():
     verdict = check(run({"A": 100}), steady({"A": 100, "B": 100}))
-    assert (verdict.outcome, statuses(verdict)) == ("pass", {"A": "ok", "B": "missing"})
+    assert (verdict.outcome, statuses(verdict)) == ("broken", {"A": "ok", "B": "missing"})
 
 
 @pytest.mark.parametrize(("entry", "old"), [("new/a", "old/a"), ("new/*", "old/*"), ("new/a", ["x", "old/a"])])
@@ -84,8 +84,8 @@ def test_each_row_names_the_min_change_that_applied():
     verdict = check(run(dict.fromkeys(levels, 115)), steady(levels), cases={"io/*": {"min_change": "25%"}})
     assert [case.name for case in verdict.cases if case.blocks] == ["parse"]
     rows = [line for line in comment(verdict).splitlines() if line.startswith("| ")][1:]
-    assert "25% from `io/*`" in rows[0]
-    assert "3% by default" in rows[1]
+    assert "25% from `io/*`" in rows[1]
+    assert "3% by default" in rows[0]
 
 
 @pytest.mark.parametrize(

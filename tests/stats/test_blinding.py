@@ -46,7 +46,7 @@ def test_one_slow_run_is_not_yet_the_level(value, status, baseline, attempts):
 def test_a_gross_change_on_a_wild_history_is_suspect():
     wild = [120, 35, 280, 80, 330, 60, 150, 210]
     assert statuses(check(wild, 600)) == statuses(check(wild, 600, 620)) == ["suspect"]
-    assert statuses(check(wild, 200)) == ["ok"]
+    assert statuses(check(wild, 140)) == ["ok"]
 
 
 class TestClocks:

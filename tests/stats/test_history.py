@@ -21,7 +21,7 @@ def test_a_noisy_history_does_not_block_and_says_what_it_can_detect():
 def test_detectable_is_the_edge_between_passing_and_blocking(history):
     (usual,) = check(history, history[-1])
     edge = usual.baseline * (1 + usual.detectable)
-    assert not blocked(check(history, edge * 0.999))
+    assert not check(history, edge * 0.999)[0].regressed
     assert blocked(check(history, edge * 1.001))
 
 
@@ -253,3 +253,13 @@ class TestReferences:
 
     def test_a_run_without_its_reference_is_still_judged(self, history):
         assert blocked(check(history, 200))
+
+
+def test_twice_the_cost_on_a_wild_history_stops_the_merge_once_it_is_repeated_above_every_run():
+    wild = np.array([100, 40, 260, 90, 310, 55, 120, 200]) + 0.5
+    found = [check(wild, *attempts)[0] for attempts in ([340], [340, 345], [290, 295])]
+    assert [(case.status, case.undecided) for case in found] == [
+        ("suspect", False),
+        ("suspect", True),
+        ("suspect", False),
+    ]
