@@ -22,6 +22,8 @@ class Allowance(NamedTuple):
     """The user's limit. Without one, the time follows from the harness's own."""
     starts: int | None
     """The user's limit on how often each side is started again."""
+    share: float = 1.0
+    """The share of the suite's benchmarks that run at all. The least time for slight doubts shrinks with it."""
 
 
 def take_rounds(
@@ -111,7 +113,8 @@ class _Left(NamedTuple):
         if self.allowance.seconds is not None:
             return ends <= self.allowance.seconds * (tuning.SHARE_FOR_SLIGHT_DOUBTS if doubt is Doubt.SLIGHT else 1)
         lacks_rounds = any(len(self.rounds.get(id_, ())) < tuning.LEAST_ROUNDS_BY_DOUBT[doubt] for id_ in ids)
-        return lacks_rounds or ends <= max(tuning.LEAST_SECONDS, tuning.PLAIN_RUNS[doubt] * self.plain_seconds)
+        least = tuning.LEAST_SECONDS * (self.allowance.share if doubt is Doubt.SLIGHT else 1)
+        return lacks_rounds or ends <= max(least, tuning.PLAIN_RUNS[doubt] * self.plain_seconds)
 
 
 class _Cost:

@@ -1,5 +1,6 @@
 """`bisect`, on real git and a made-up harness that prints the numbers in a file."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -100,3 +101,18 @@ def test_subjects_cases_and_functions_stay_text_in_markdown():
     text = markdown(found, "https://example.com/o/r")
     assert all(f"`{part}`" in text for part in ("fix #1 @you", "[x](y)", "@all <b>"))
     assert f"https://example.com/o/r/blob/{'a' * 40}/kit.py#L3" in text
+
+
+@pytest.mark.parametrize("name", ["*[memory]", "a [memory]"])
+def test_case_picks_a_secondary_metric(cli, origin, name):
+    commits = []
+    for size in 40, 80, 80:
+        cases = [
+            {"name": "a", "unit": "ms", "value": 1},
+            {"name": "a", "metric": "memory", "unit": "MB", "value": size},
+        ]
+        Path("r.json").write_text(json.dumps({"cases": cases}))
+        git("add", "--all")
+        commits.append(commit())
+    done = cli("bisect", commits[0], "HEAD", "--case", name, "--json", "--", "cat", "r.json")
+    assert culprits(done) == [(commits[1], ["a [memory]"])]

@@ -11,7 +11,9 @@ import pytest
 from tests.support import ROOT
 
 ROWS = re.findall(
-    r"^\| `(\w+)` \|[^|]*\| ([^|]*) \|$", (ROOT / "docs/architecture.md").read_text("utf-8"), re.MULTILINE
+    r"^\| `(\w+)` \|[^|]*\| ([^|]*) \|$",
+    (ROOT / "docs/architecture.md").read_text("utf-8").partition("Inside `")[0],
+    re.MULTILINE,
 )
 
 
@@ -31,7 +33,8 @@ def test_every_part_is_described():
 
 @pytest.mark.parametrize(("part", "allowed"), [row for row in ROWS if row[1] != "anything"])
 def test_a_part_imports_only_what_it_may(part, allowed):
-    assert set(imported_by(part)) <= {part, *re.findall(r"\w+", allowed)}
+    imported, named = set(imported_by(part)) - {part}, set(re.findall(r"\w+", allowed))
+    assert (imported & named if allowed.startswith("all but") else imported - named) == set()
 
 
 def module_of(path):

@@ -1,6 +1,7 @@
 """Rounds, narrowing and further attempts, with a harness whose numbers the test chooses."""
 
 import json
+import shlex
 import sys
 from pathlib import Path
 
@@ -111,3 +112,10 @@ def test_the_base_settles_a_block_when_the_history_lacks_its_last_commits(cli, o
     done = cli("run", "--json", "--", *bench.command)
     assert "measuring the base" in done.err
     assert (done.code, cases(done)["hot"]["against"]) == (code, "base")
+
+
+def test_a_command_that_only_looks_like_pytest_runs_once_and_keeps_its_results(against, bench):
+    files = bench.files() | {"run.sh": f"# pytest\n{shlex.join(map(str, bench.command))} > r.json"}
+    done = against(files, ["sh", "run.sh"], "--results", "r.json", "--retries", 0)
+    assert [start["side"] for start in bench.starts()] == ["head", "base"]
+    assert json.loads(Path("r.json").read_text())["cases"][0]["value"] == pytest.approx(cases(done)["hot"]["value"])

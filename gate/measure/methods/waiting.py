@@ -35,9 +35,9 @@ _LEAST_WORK_SECONDS = 0.15
 
 
 class NotLoadedError(UnsuitableError):
-    """The first side ran to its end without asking for a turn, so that was a plain run of it."""
+    """A side ran to its end without asking for a turn. If it ran alone, `output` is a plain run of it."""
 
-    def __init__(self, output: Output) -> None:
+    def __init__(self, output: Output | None) -> None:
         super().__init__("the command does not load the gate's plug-in; tox and `python -I` do not")
         self.output = output
 
@@ -49,24 +49,29 @@ def _run(launches: Sequence[Launch]) -> list[Output]:
         if launches[0].first:
             # Until it asks, nothing shows that the two sides will take turns.
             _until_all_wait(sides)
-            if not sides[0].has_asked:
-                raise NotLoadedError(sides[0].output())
-        sides.append(_Side(stack, launches[1], core))
-        with cores.away_from(core):
-            while _until_all_wait(sides):
-                if all(side.position.name for side in sides):
-                    # A fixture may start a server for just one case.
-                    case_begins = not any(side.position.begun for side in sides)
-                    collisions.look([side.running.process for side in sides], now=case_begins)
-                for index in next_to_run([side.position for side in sides]):
-                    sides[index].go()
+        if not sides[0].position.ended:
+            sides.append(_Side(stack, launches[1], core))
+            with cores.away_from(core):
+                _give_turns(sides, collisions)
         outputs = [side.output() for side in sides]
+    if len(sides) == 1:
+        raise NotLoadedError(outputs[0])
     collisions.finish()
     if launches[0].first and any(case.error for output in outputs for run in output.runs for case in run.cases):
         raise CollisionError("a benchmark fails while the other side is alive")
     if not all(side.has_asked for side in sides):
-        raise NotLoadedError(outputs[0]._replace(runs=[]))
+        raise NotLoadedError(None)
     return outputs
+
+
+def _give_turns(sides: Sequence["_Side"], collisions: Collisions) -> None:
+    while _until_all_wait(sides):
+        if all(side.position.name for side in sides):
+            # A fixture may start a server for just one case.
+            case_begins = not any(side.position.begun for side in sides)
+            collisions.look([side.running.process for side in sides], now=case_begins)
+        for index in next_to_run([side.position for side in sides]):
+            sides[index].go()
 
 
 def _until_all_wait(sides: Sequence["_Side"]) -> bool:
