@@ -1,19 +1,55 @@
 """The harnesses that `cargo bench` starts."""
 
+import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
 
+from gate.harnesses import shell
 from gate.harnesses.command_line import handles, literal, program
 from gate.harnesses.protocol import Harness, Selection
 from gate.model import Case
+from gate.process import Command, Program, ProgramError, output_of
 
 # Criterion cuts a printed name after 100 bytes, and numbers those that then look alike.
 _CUT_ENDING = re.compile(r"\.\.\.(?: #\d+)?$")
+_LIST_SECONDS = 60
+LISTING = ("criterion", "libtest")
+"""The harnesses whose programs can list their benchmarks."""
+
+
+def is_bench(command: Command) -> bool:
+    """Whether the command is a plain `cargo bench`."""
+    simple = shell.simple(command)
+    return bool(simple and _is_bench(simple.words))
+
+
+def benchmark_programs(bench: Program, seconds: float) -> dict[str, Path]:
+    """Build the programs that a plain `cargo bench` starts. Each is keyed by what it is called in any tree."""
+    words = takewhile(lambda word: word != "--", (shell.simple(bench.command) or shell.Simple(())).words)
+    printed = output_of(bench.with_command(*words, "--no-run", "--message-format=json-render-diagnostics"), seconds)
+    messages = (json.loads(line) for line in printed.splitlines() if line.startswith("{"))
+    built = (Path(each["executable"]) for each in messages if each.get("executable") and each["profile"]["test"])
+    return {file.name: file.resolve() for file in built}
+
+
+def listed(benchmarks: Program) -> list[str]:
+    """The names that one built program lists."""
+    with suppress(ProgramError):
+        printed = output_of(benchmarks.with_command(*benchmarks.command, "--bench", "--list"), _LIST_SECONDS)
+        return re.findall(r"^(.+): bench(?:mark)?$", printed, re.MULTILINE)
+    return []
+
+
+def _is_bench(words: Sequence[str]) -> bool:
+    return program(words[0]) == "cargo" and "bench" in words[1:3]
 
 
 def _with_filter(words: Sequence[str], pattern: str) -> Selection | None:
     """If the command has a filter already, it fails or runs more, and the whole harness runs instead."""
-    if program(words[0]) != "cargo" or "bench" not in words[1:3]:
+    if not _is_bench(words):
         return None
     return Selection([*words, *([] if "--" in words else ["--"]), pattern])
 
