@@ -1,227 +1,168 @@
 """The steps of measuring a head: first runs, rounds against the base, and further attempts at what is left."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
-from typing import Protocol
 
 from gate import trees
+from gate.affected import identical
+from gate.affected.builds import Builds
+from gate.affected.change import Change
+from gate.affected.edits import Edits
+from gate.affected.paths import Paths
+from gate.commands import same_work, skipping
 from gate.commands.base_files import base_only
+from gate.commands.comparing import Comparison, Findings, seconds_left
 from gate.commands.project import Project
 from gate.judge import doubts
-from gate.judge.context import Context
-from gate.measure import layout, tuning
-from gate.measure.evidence import Evidence, Rounds
 from gate.measure.first_runs import FirstRuns, first_launch, plain_side
-from gate.measure.launch import SideError
+from gate.measure.launch import Launch, SideError
 from gate.measure.meter import Meter
 from gate.measure.plan import Plan
-from gate.measure.schedule import Allowance, take_rounds
+from gate.measure.schedule import Allowance
 from gate.measure.sides import Side
-from gate.model import GateError, Run, units
-from gate.model.case import label
 from gate.model.listing import some
-from gate.model.pairing import with_base
-from gate.model.rounds import CaseId, Doubt
-from gate.model.scope import ScopeRuns
+from gate.model.rounds import CaseId
 from gate.model.verdict import Verdict
 from gate.output.words import count
 from gate.profile.difference import Slowdown
 from gate.profile.recording import profiles
-from gate.status import StatusLine, note
+from gate.status import note
 
 _DEFAULT_ATTEMPTS = 2
 
 
-class Judge(Protocol):
-    """Gives the verdict on what has been measured so far."""
-
-    def __call__(self, runs: Sequence[Run], /, *, context: Context) -> Verdict: ...
-
-
 class Measuring:
-    """Gathers the head's runs, and the context that their verdict needs."""
+    """Adds to `found`. `paths` is given if it may leave some cases out."""
 
-    def __init__(self, project: Project, judge: Judge, context: Context, plan: Plan) -> None:
-        self._project, self._judge, self._plan = project, judge, plan
-        self.context = context
-        self.runs: list[Run] = []
+    def __init__(self, project: Project, plan: Plan, found: Findings, change: Change | None, paths: Paths | None) -> None:
+        self._project, self._plan, self._found, self._change, self._paths = project, plan, found, change, paths
         self._allowance = Allowance(time.monotonic(), plan.max_time, plan.retries)
-
-    def verdict(self) -> Verdict:
-        """As things stand."""
-        return self._judge(self.runs, context=self.context)
-
-    @contextmanager
-    def base_may_fail(self, head: trees.Tree | None = None) -> Iterator[None]:
-        """Note the base's failure and go on, since the head can still be held against its limits and its history."""
-        try:
-            yield
-        except GateError as error:
-            if isinstance(error, trees.WrongCodeError) or (isinstance(error, SideError) and error.tree is head):
-                raise
-            self.context = replace(self.context, base_failure=str(error), base_only=(), rounds={})
-            # What it gave before it failed is too little to block or to pass on.
-            self.runs = [_without_base(run) for run in self.runs]
-            note(f"the base could not be measured: {error}")
 
     def measure(self, head_tree: trees.Tree, base_tree: trees.Tree | None) -> None:
         """Measure two trees that are set up, or the head alone."""
-        launch, began = first_launch(self._plan, self._project.inputs, head_tree), time.monotonic()
+        found, builds = self._found, Builds()
+        with ExitStack() as stack:
+            if self._change and base_tree:
+                builds = identical.builds(self._plan, self._project.thresholds, self._change, head_tree, base_tree)
+                stack.enter_context(closing(builds))
+            suite = self._project.options.suite
+            skipping.mark_left_out(found, ((suite, name) for name in builds.not_run), "identical")
+            if builds.leaves_nothing_to_run:
+                return
+            head, first = self._run_first(head_tree, base_tree, builds)
+            # This also refuses settings that do not fit the results, before more time is spent.
+            if _has_failed(found.verdict()):
+                return
+            comparisons: list[Comparison] = []
+            if first and base_tree and (self._affected(head) or not builds.base_has_no_other_cases):
+                with found.base_may_fail(head_tree):
+                    comparisons = self._compare(first, base_tree, builds, stack)
+            self._attempt_again(first.meter if first else Meter(head), head)
+            if self._plan.profile:
+                self._profile(comparisons)
+            head_tree.verify()
+            # Checking a tree that has not run would find that it lacks what the head has used.
+            if base_tree and (comparisons or found.context.base_failure):
+                base_tree.verify()
+
+    def _run_first(
+        self, head_tree: trees.Tree, base_tree: trees.Tree | None, builds: Builds
+    ) -> tuple[Side, FirstRuns | None]:
+        """Run the head without the cases that are known to be unaffected, and note which of the others are."""
+        found, paths, began = self._found, self._paths, time.monotonic()
+        whole = first_launch(self._plan, self._project.inputs, head_tree)
+        part = replace(whole, affected=paths.only_affected if paths else (), command_in=builds.first_command)
+
+        def run(launch: Launch) -> tuple[Side, FirstRuns | None]:
+            first = FirstRuns(launch, base_tree) if base_tree else None
+            return first.head if first else plain_side(launch), first
+
         if base_tree:
             note("the first run of the head")
-        first = FirstRuns(launch, base_tree) if base_tree else None
-        head = first.head if first else plain_side(launch)
-        meter = first.meter if first else Meter(head)
-        self.runs = list(head.runs)
+        ran = None
+        if part.affected or part.command_in:
+            # If the fault is not in the choice of cases, the whole run will show it too.
+            with suppress(SideError):
+                ran = run(part)
+        if not ran or not {id_.name for id_ in ran[0].cases}.issuperset(part.affected):
+            ran = run(whole)
+        head = ran[0]
+        found.runs = list(head.runs)
+        skipping.mark_measured(found, builds.identical(head.runs), "identical")
+        if paths:
+            skipping.mark_measured(found, paths.unaffected(head.runs), "paths")
+        if paths and head.launch.affected:
+            missing = (case for case in found.verdict().cases if case.status == "missing")
+            others = [(c.suite, c.name) for c in missing if not paths.affects(c.name, c.suite, c.machine)]
+            others += [(head.runs[0].suite, name) for name in paths.named_and_unaffected()]
+            skipping.mark_left_out(found, others, "paths")
         # --max-time covers what comes on top of one plain run.
         self._allowance = self._allowance._replace(began=began + (head.seconds if self._plan.max_time else 0))
-        # This also refuses settings that do not fit the results, before more time is spent.
-        if _has_failed(self.verdict()):
-            return
-        base = None
-        if first:
-            with self.base_may_fail(head_tree):
-                base = self._compare(first)
-        self._attempt_again(meter, head)
-        if base and self._plan.profile:
-            self._profile(base, head)
-        for tree in filter(None, (head_tree, base_tree)):
-            tree.verify()
+        return ran
 
-    def _compare(self, first: FirstRuns) -> Side:
-        head, thresholds = first.head, self._project.thresholds
+    def _affected(self, head: Side) -> set[CaseId]:
+        marked = {(each.suite, each.name) for each in self._found.context.unaffected if each.has_run}
+        return {id_ for id_ in head.cases if (id_.suite, id_.name) not in marked}
+
+    def _compare(self, first: FirstRuns, base_tree: trees.Tree, builds: Builds, stack: ExitStack) -> list[Comparison]:
+        """With the base as it is and then, if the change edits its benchmarks, with the base that has these edits."""
+        found, head, allowance = self._found, first.head, self._allowance
         note("comparing with the base")
-        base = first.base(lambda side: side.named_as(head, thresholds))
-        self.runs = self._beside(self.runs, base.runs)
-        if first.base_is_paused:
-            self.runs = [_without_base(run) for run in self.runs]
-        self.context = replace(
-            self.context,
-            base_only=base_only(head.runs, base.runs, thresholds),
-            shared_dependencies=trees.shared_dependencies(head.tree, base.tree, self._plan),
+        plain = self._first_comparison(first, builds)
+        # Where the base ran more than the head, the cases that were left out on purpose are not gone.
+        gone = base_only(head.runs, plain.base.runs, self._project.thresholds)
+        found.update(
+            base_only=tuple(id_ for id_ in gone if not any(each.covers(id_) for each in found.context.unaffected)),
+            shared_dependencies=trees.shared_dependencies(head.tree, base_tree, self._plan),
         )
-        self._take_rounds(first.meter, first.evidence, base, head)
-        self._rule_out_layout(first.meter, base, head)
-        if first.base_is_paused:
-            self._time_the_base(first.meter, base)
-        self._note_fallbacks(first.meter)
-        return base
+        edits = self._change and Edits(self._change, self._plan, head.runs, head.tree, base_tree)
+        taken = plain.settle(allowance._replace(seconds=allowance.seconds / 2) if edits and allowance.seconds else allowance)
+        if allowance.starts is not None:
+            self._allowance = allowance._replace(starts=allowance.starts - taken)
+        if not edits:
+            return [plain]
+        allowance = allowance if allowance.seconds else allowance._replace(began=time.monotonic())
+        again = same_work.compare_again(self._project, found, first, plain, edits, allowance, stack)
+        return [plain, again] if again else [plain]
 
-    def _take_rounds(self, meter: Meter, evidence: Evidence, base: Side, head: Side) -> None:
-        with StatusLine() as line:
-
-            def in_doubt(rounds: Rounds) -> Mapping[CaseId, Doubt]:
-                found = doubts.for_rounds(self._verdict_with(rounds, final=False))
-                if found:
-                    line.show(f"taking rounds: {count(len(found), 'case')} in doubt")
-                return found
-
-            self._spend(take_rounds(meter, evidence, base, head, in_doubt, self._allowance))
-        self.context = replace(self.context, rounds=evidence.rounds())
-
-    def _rule_out_layout(self, meter: Meter, base: Side, head: Side) -> None:
-        """A small slowdown of compiled code blocks only if it is still there with all functions aligned."""
-        repository, verdict = self._project.repository, self.verdict()
-        small = {
-            case.id: case.change
-            for case in verdict.cases
-            if case.blocks and case.regressed and case.id in self.context.rounds and units.is_timed(case.unit)
-            if case.change and case.change < tuning.LARGEST_LAYOUT_EFFECT
-        }
-        if not (small and repository and layout.may_have_moved(repository, base, head)):
-            return
-        note("building both sides with aligned functions, to see whether code layout explains the slowdown")
-        evidence = Evidence()
-
-        def is_confirmed(id_: CaseId) -> bool:
-            return evidence.confirms(id_, small[id_], higher=head.cases[id_].direction == "higher")
-
-        def in_doubt(rounds: Rounds) -> Mapping[CaseId, Doubt]:
-            open_ = [id_ for id_ in small if not is_confirmed(id_)]
-            found = doubts.for_rounds(self._verdict_with(rounds, final=False))
-            return {id_: Doubt.SUSPECT for id_ in open_ if id_ in found or id_ not in rounds}
-
-        try:
-            with layout.aligned(repository, base, head) as sides:
-                allowance = Allowance(time.monotonic(), None, None)
-                take_rounds(meter, evidence, *sides, in_doubt, allowance, narrow_at_once=True)
-        except GateError as error:
-            note(f"the slowdown stands, since the aligned builds could not be measured: {error}")
-            return
-        rounds = {id_: own for id_, own in evidence.rounds().items() if id_ in small}
-        replaced = {id_: own for id_, own in rounds.items() if not is_confirmed(id_)}
-        self.context = replace(self.context, rounds={**self.context.rounds, **replaced})
-        if replaced:
-            names = some([label(id_.name, id_.metric) for id_ in replaced])
-            self._warn(f"Code layout moved the time of {names}, so it was judged with all functions aligned.")
-
-    def _time_the_base(self, meter: Meter, base: Side) -> None:
-        """Time slices give only ratios. A case that has changed also gets a time of the base's that can be quoted."""
-        changed = [case.id for case in self.verdict().cases if case.status != "ok" and case.id in base.cases]
-        if changed and (self._seconds_left() or 1) > 0:
-            runs = [base.with_first_names(run) for run in meter.alone(base, changed)]
-            wanted = {id_.name for id_ in changed}
-            self.runs = self._beside(
-                self.runs, [replace(run, cases=tuple(c for c in run.cases if c.name in wanted)) for run in runs]
-            )
-
-    def _note_fallbacks(self, meter: Meter) -> None:
-        names: dict[str, list[str]] = {}
-        for id_, rounds in self.context.rounds.items():
-            if rounds[-1].method == "alternating" and not id_.metric and (why := meter.why_alternating(id_)):
-                names.setdefault(why, []).append(id_.name)
-        for why, own in names.items():
-            self._warn(f"Base and head ran one after the other for {some(own)}, and not in turns, because {why}.")
+    def _first_comparison(self, first: FirstRuns, builds: Builds) -> Comparison:
+        if builds.compared_command:
+            first.compare_by(builds.compared_command)
+            # It fails if the packages that are left have no benchmark in the base.
+            with suppress(SideError):
+                return Comparison(self._project, self._found, first, self._affected(first.head))
+            first.compare_by(None)
+        return Comparison(self._project, self._found, first, self._affected(first.head))
 
     def _attempt_again(self, meter: Meter, head: Side) -> None:
         most = _DEFAULT_ATTEMPTS if self._allowance.starts is None else self._allowance.starts
         for attempt in range(2, most + 2):
-            verdict = self.verdict()
+            verdict = self._found.verdict()
             cases = [case for case in doubts.for_attempts(verdict) if case.id in head.cases]
             if not cases or _has_failed(verdict):
                 return
             about = f"{count(len(cases), 'case')} in doubt ({some([case.label for case in cases])})"
             note(f"attempt {attempt} of at most {most + 1}: {about}")
             runs = meter.alone(head, [case.id for case in cases], quiet=False)
-            self.runs += map(head.with_first_names, runs)
+            self._found.runs += map(head.with_first_names, runs)
 
-    def _profile(self, base: Side, head: Side) -> None:
-        verdict, repository = self.verdict(), self._project.repository
+    def _profile(self, comparisons: list[Comparison]) -> None:
+        """A case is profiled against the last base that it was compared with."""
+        found, repository = self._found, self._project.repository
+        verdict = found.verdict()
         slower = {
             case.id: Slowdown(case.change, case.interval)
             for case in verdict.cases
             if (case.blocks or verdict.advisory) and case.regressed and case.against == "base" and case.change
         }
-        if repository and slower:
-            self.context = replace(
-                self.context, profiles=profiles(repository, base, head, slower, self._seconds_left())
-            )
-
-    def _verdict_with(self, rounds: Rounds, *, final: bool) -> Verdict:
-        return self._judge(self.runs, context=replace(self.context, rounds=rounds, final=final))
-
-    def _spend(self, starts: int) -> None:
-        if self._allowance.starts is not None:
-            self._allowance = self._allowance._replace(starts=self._allowance.starts - starts)
-
-    def _seconds_left(self) -> float | None:
-        return self._plan.max_time and self._allowance.began + self._plan.max_time - time.monotonic()
-
-    def _warn(self, text: str) -> None:
-        self.context = replace(self.context, warnings=(*self.context.warnings, text))
-
-    def _beside(self, heads: Sequence[Run], bases: Sequence[Run]) -> list[Run]:
-        merged = {scope.suite: scope.merged() for scope in ScopeRuns.all(bases)}
-        renames = self._project.thresholds.renames
-        return [with_base(run, merged[run.suite], renames(run)) if run.suite in merged else run for run in heads]
+        for each in reversed(comparisons):
+            own = {id_: slower.pop(id_) for id_ in each.base.cases if id_ in slower}
+            if repository and own:
+                made = profiles(repository, each.base, each.head, own, seconds_left(self._allowance))
+                found.update(profiles={**found.context.profiles, **made})
 
 
 def _has_failed(verdict: Verdict) -> bool:
     """Whether a benchmark's error breaks the run, which no more measuring can change."""
     return any(case.blocks and case.status == "failed" for case in verdict.cases)
-
-
-def _without_base(run: Run) -> Run:
-    return replace(run, cases=tuple(replace(case, base=None) for case in run.cases))

@@ -5,8 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from gate import judge, trees
+from gate.affected.change import Change
+from gate.commands import skipping
 from gate.commands.change import describe_change
 from gate.commands.check import check
+from gate.commands.comparing import Findings, Judge
 from gate.commands.measuring import Measuring
 from gate.commands.project import Project
 from gate.git import Repository
@@ -31,16 +34,15 @@ def measure(
     project: Project, plan: Plan, *, commit: str | None = None, base: str | None = None, context: Context | None = None
 ) -> tuple[list[Run], Context]:
     """Measure the working tree until it can be judged. The context returned holds what the base showed."""
-    start = partial(Measuring, project, partial(check, project, commit=commit, base=base), context or Context())
-    measuring = _measure_working_tree(project, plan, start(plan))
-    if unrecorded := _unrecorded_base(project, plan, measuring, commit, base):
+    check_so_far, context = partial(check, project, commit=commit, base=base), context or Context()
+    found = _measure_working_tree(project, plan, check_so_far, context, base)
+    if found.runs and (unrecorded := _unrecorded_base(project, plan, found, commit, base)):
         note("the history lacks the base's last commits, which may be what is slower; measuring the base")
-        settling = replace(plan, against=unrecorded)
         # Nobody has promised that the base can be measured. If it cannot, the history's verdict stands.
         with suppress(GateError):
-            settled = _measure_working_tree(project, settling, start(settling))
-            measuring = measuring if settled.context.base_failure else settled
-    return measuring.runs, measuring.context
+            settled = _measure_working_tree(project, replace(plan, against=unrecorded), check_so_far, context, base)
+            found = found if settled.context.base_failure else settled
+    return found.runs, found.context
 
 
 def measure_commits(
@@ -51,13 +53,15 @@ def measure_commits(
     commits = [resolve(repository, ref) for ref in (old, new)]
     context = replace(context or Context(), base_commit=commits[0], commit=commits[1])
     check_alone = partial(judge.check, thresholds=project.thresholds, partial=True)
-    measuring = Measuring(project, check_alone, context, plan)
-    with interruptible(), ExitStack() as stack:
-        base, head = (stack.enter_context(trees.checked_out(repository, commit, plan)) for commit in commits)
-        measuring.measure(head, base)
-    if measuring.context.base_failure:
-        raise GateError(f"{old} could not be measured: {measuring.context.base_failure}")
-    return measuring.runs, measuring.context
+    found, change = Findings(check_alone, context), Change(repository, commits[0], commits[1], plan.results)
+    paths = skipping.paths_of(project, plan, change, found)
+    if not found.context.outside_paths:
+        with interruptible(), ExitStack() as stack:
+            base, head = (stack.enter_context(trees.checked_out(repository, commit, plan)) for commit in commits)
+            Measuring(project, plan, found, change, paths).measure(head, base)
+    if found.context.base_failure:
+        raise GateError(f"{old} could not be measured: {found.context.base_failure}")
+    return found.runs, found.context
 
 
 def repository_of(project: Project) -> Repository:
@@ -67,28 +71,38 @@ def repository_of(project: Project) -> Repository:
     return project.repository
 
 
-def _measure_working_tree(project: Project, plan: Plan, measuring: Measuring) -> Measuring:
+def _measure_working_tree(
+    project: Project, plan: Plan, check_so_far: Judge, context: Context, pull_base: str | None
+) -> Findings:
     commit = plan.against and resolve_base(repository_of(project), plan.against, project.options.base_branch)
+    found = Findings(check_so_far, replace(context, base_commit=commit) if commit else context)
+    before = commit or skipping.start_of_change(project, pull_base)
+    change = Change(repository_of(project), before, None, plan.results) if before else None
+    if skipping.may_be_recorded(project, plan, commit):
+        plan = replace(plan, recording="always")
+    paths = skipping.paths_of(project, plan, change, found) if change else None
+    if found.context.outside_paths:
+        return found
+    measuring = Measuring(project, plan, found, change, paths)
     with interruptible(), ExitStack() as stack:
         head, base = stack.enter_context(trees.working_tree(project.repository, plan, alone=not commit)), None
         if commit:
-            measuring.context = replace(measuring.context, base_commit=commit)
-            with measuring.base_may_fail():
+            with found.base_may_fail():
                 base = stack.enter_context(trees.checked_out(repository_of(project), commit, plan))
         measuring.measure(head, base)
-    return measuring
+    return found
 
 
 def _unrecorded_base(
-    project: Project, plan: Plan, measuring: Measuring, commit: str | None, base: str | None
+    project: Project, plan: Plan, found: Findings, commit: str | None, base: str | None
 ) -> str | None:
     """The base to measure, if a block rests on a history that may lack a slowdown which has merged already."""
     if plan.against or plan.retries is not None or project.repository is None:
         return None
-    verdict = measuring.verdict()
+    verdict = found.verdict()
     if not verdict.unrecorded or not any(
         case.blocks and (case.regressed or case.status == "missing") for case in verdict.cases
     ):
         return None
-    commits = describe_change(project, measuring.runs, Context(), commit=commit, base=base).base_commits
+    commits = describe_change(project, found.runs, Context(), commit=commit, base=base).base_commits
     return commits[0] if commits else None

@@ -1,9 +1,11 @@
 """A base and a head, from their first runs to the rounds that settle each case."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from functools import partial
+from typing import Self
 
 from gate.harnesses import known, shell
 from gate.harnesses.command_line import program
@@ -17,6 +19,8 @@ from gate.measure.methods import alternating, slices, waiting
 from gate.measure.methods.protocol import CollisionError, Method, UnsuitableError
 from gate.measure.plan import Plan
 from gate.measure.sides import Side
+from gate.model.rounds import CaseId
+from gate.process import Command
 from gate.trees import Tree
 from gate.trees.results import repeated_without_old_results
 
@@ -60,27 +64,52 @@ class FirstRuns:
         self.head = Side.of(launch, output) if output else plain_side(launch)
         if self.head.launch.harness.hook is not launch.harness.hook:
             failed = {method: why for method, why in failed.items() if not isinstance(why, waiting.NotLoadedError)}
+        self._failed, self._is_repeat = failed, False
         self.meter = Meter(self.head, failed)
         self.evidence = Evidence()
         self.base_is_paused = False
         """The base's first numbers are those of time slices."""
 
+    def compare_by(self, command_in: Callable[[Tree], Command] | None) -> None:
+        """Use another form of the command from now on, on both sides."""
+        self.head = replace(self.head, launch=replace(self.head.launch, command_in=command_in))
+
+    def against(self, base_tree: Tree, ids: Sequence[CaseId] = ()) -> Self:
+        """The same head with another base, for these cases or else for all."""
+        other = copy(self)
+        other.head = replace(self.head, launch=self.head.launch_for(ids))
+        other._base_launch = replace(self._base_launch, tree=base_tree, cases=other.head.launch.cases)
+        other._base_output, other._is_repeat, other.base_is_paused = None, True, False
+        other.meter, other.evidence = Meter(other.head, self._failed), Evidence()
+        return other
+
     def base(self, named: Callable[[Side], Side]) -> Side:
         """Run the base, unless it has run already. `named` gives its cases the head's names."""
         head, plan = self.head, self.head.launch.plan
         limit = plan.timeout or (head.launch.timeout_seconds or 0) + (plan.max_time or BUILD_SECONDS)
-        launch = replace(self._base_launch, harness=head.launch.harness, timeout_seconds=limit)
+        launch = replace(
+            self._base_launch, harness=head.launch.harness, command_in=head.launch.command_in, timeout_seconds=limit
+        )
         method, heads, output = waiting.METHOD, head.cases, self._base_output
-        if output is None and self._can_begin_in_slices():
+        if output is None and (with_head := self._method_with_head()):
             launches = [replace(each, compared=True, quiet=True) for each in (launch, head.launch)]
             with suppress(UnsuitableError):
-                output, again = self.meter.run(slices.METHOD, launches, list(head.cases))
-                method, heads, self.base_is_paused = slices.METHOD, head.recognise(again.runs), True
+                output, again = self.meter.run(with_head, launches, list(head.cases))
+                method, heads, self.base_is_paused = with_head, head.recognise(again.runs), with_head.pauses_clock
         if output is None:
             method, output = alternating.METHOD, repeated_without_old_results(launch.tree, launch.run)
         base = named(Side.of(launch, output))
         self.evidence.add(Taken(rounds_of(base.cases, heads, method), whole=True))
         return base
+
+    def _method_with_head(self) -> Method | None:
+        """How the head runs again beside the base's first run; None if its own first run serves as well."""
+        if self._is_repeat and any(self.meter.method_of(id_) is waiting.METHOD for id_ in self.head.cases):
+            return waiting.METHOD
+        if self._can_begin_in_slices():
+            return slices.METHOD
+        # A case may be faster or slower without the others, so a narrowed run is not compared with a whole one.
+        return alternating.METHOD if self.head.launch.cases else None
 
     def _can_begin_in_slices(self) -> bool:
         """Not if the base must be built first, which would part the two sides; nor if a plain run costs little."""

@@ -59,6 +59,10 @@ class Launch:
     timeout_seconds: float | None
     cases: Sequence[Case] = ()
     """Those to run; none means all. More may run."""
+    affected: Sequence[str] = ()
+    """The names of the only cases that the change can affect, where those are known before the first run."""
+    command_in: Callable[[Tree], Command] | None = None
+    """Gives a tree's command, if that is a shorter form of the user's."""
     expected: Sequence[Case] = ()
     """All of the head's benchmarks in their order, once they are known."""
     first: bool = False
@@ -100,8 +104,8 @@ class Launch:
 
     def program(self, folder: Path, *, waits: bool = False) -> Program:
         """The command with all that this run adds to it. `folder` must be empty, and last as long as the run."""
-        command, additions = self._narrowed(folder) if self.cases else (self.plan.command, [])
-        if self.harness.hook and (waits or self.cases):
+        command, additions = self._narrowed(folder)
+        if self.harness.hook and (waits or additions):
             additions += [*self.harness.hook(folder), Addition("SPEED_GATE_TURNS", str(folder))]
             if self.first:
                 (folder / "first").touch()
@@ -115,14 +119,18 @@ class Launch:
 
     def _narrowed(self, folder: Path) -> tuple[Command, list[Addition]]:
         """By the harness's own filter, and by a file of names for a plug-in or a home-made harness."""
+        command = self.command_in(self.tree) if self.command_in else self.plan.command
+        if not (wanted := [case.name for case in self.cases] or self.affected):
+            return command, []
         names = folder / "cases.txt"
         # A name may hold the checkout's path, which is another in this tree.
-        own_names = self.tree.own([case.name for case in self.cases])
-        names.write_text("".join(f"{name}\n" for name in own_names), encoding="utf-8")
-        command, simple = self.plan.command, shell.simple(self.plan.command)
+        names.write_text("".join(f"{name}\n" for name in self.tree.own(wanted)), encoding="utf-8")
+        simple = shell.simple(command)
         # A line that needs a shell stands as one word. Some harnesses can still be narrowed by a variable.
         words = simple.words if simple else [str(command)]
-        selection = (self.harness.select and self.harness.select(words, self.cases)) or Selection(words)
+        # A filter needs to know how the harness itself names a case, which only its results tell.
+        select = self.harness.select if self.cases else None
+        selection = (select and select(words, self.cases)) or Selection(words)
         if simple and list(selection.words) != list(words):
             command = simple._replace(words=selection.words).command()
         return command, [*selection.additions, Addition("SPEED_GATE_CASES", str(names))]

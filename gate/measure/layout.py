@@ -8,7 +8,8 @@ import os
 import shlex
 import shutil
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -16,8 +17,15 @@ from pathlib import Path, PurePosixPath
 from gate import trees
 from gate.git import Repository
 from gate.git.diff import changed_files
+from gate.measure import tuning
+from gate.measure.evidence import Evidence, Rounds
 from gate.measure.first_runs import BUILD_SECONDS
+from gate.measure.meter import Meter
+from gate.measure.schedule import Allowance, take_rounds
 from gate.measure.sides import Side
+from gate.model import GateError
+from gate.model.rounds import CaseId, Doubt
+from gate.status import note
 
 _COMPILED = {".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx", ".inl", ".rs", ".pyx"}
 _COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "clang++")
@@ -26,18 +34,51 @@ _RUST_FLAG = "-Cllvm-args=-align-all-functions=6"
 _NOBODY = ("-c", "user.name=speed-gate", "-c", "user.email=speed-gate@invalid")
 
 
-def may_have_moved(repository: Repository, base: Side, head: Side) -> bool:
+def unconfirmed(
+    repository: Repository,
+    meter: Meter,
+    sides: tuple[Side, Side],
+    replaced: Mapping[str, Path | None],
+    slowdowns: Mapping[CaseId, float],
+    doubts: Callable[[Rounds], Mapping[CaseId, Doubt]],
+) -> Rounds:
+    """The aligned rounds of those small slowdowns that aligned builds do not show. `replaced` are the base's files."""
+    base, head = sides
+    small = {id_: change for id_, change in slowdowns.items() if change < tuning.LARGEST_LAYOUT_EFFECT}
+    if not (small and _may_have_moved(repository, base, head)):
+        return {}
+    note("building both sides with aligned functions, to see whether code layout explains the slowdown")
+    evidence = Evidence()
+
+    def is_confirmed(id_: CaseId) -> bool:
+        return evidence.confirms(id_, small[id_], higher=head.cases[id_].direction == "higher")
+
+    def in_doubt(rounds: Rounds) -> Mapping[CaseId, Doubt]:
+        found = doubts(rounds)
+        return {id_: Doubt.SUSPECT for id_ in small if not is_confirmed(id_) and (id_ in found or id_ not in rounds)}
+
+    try:
+        with _aligned(repository, base, head, replaced) as aligned:
+            allowance = Allowance(time.monotonic(), None, None)
+            take_rounds(meter, evidence, *aligned, in_doubt, allowance, narrow_at_once=True)
+    except GateError as error:
+        note(f"the slowdown stands, since the aligned builds could not be measured: {error}")
+        return {}
+    return {id_: own for id_, own in evidence.rounds().items() if id_ in small and not is_confirmed(id_)}
+
+
+def _may_have_moved(repository: Repository, base: Side, head: Side) -> bool:
     """Whether the change edits code that is compiled ahead of time."""
     if os.name != "posix" or not base.tree.commit:
         return False
-    changed = changed_files(
-        repository, base.tree.commit, None if head.tree.root == repository.root else head.tree.commit
-    )
+    changed = changed_files(repository, base.tree.commit, head.tree.commit if head.tree.is_temporary else None)
     return any(PurePosixPath(name).suffix.lower() in _COMPILED or name.endswith("Cargo.lock") for name in changed)
 
 
 @contextmanager
-def aligned(repository: Repository, base: Side, head: Side) -> Iterator[tuple[Side, Side]]:
+def _aligned(
+    repository: Repository, base: Side, head: Side, replaced: Mapping[str, Path | None]
+) -> Iterator[tuple[Side, Side]]:
     """Both sides in new trees, whose compilers get one more flag. The user's own flags stay."""
     plan = head.launch.plan
     with ExitStack() as stack:
@@ -45,19 +86,15 @@ def aligned(repository: Repository, base: Side, head: Side) -> Iterator[tuple[Si
         env = dict(os.environ if plan.env is None else plan.env)
         plan = replace(plan, env=env | _wrap_compilers(wrappers, env), reuse_builds=False)
 
-        def rebuilt(side: Side) -> Side:
-            tree = stack.enter_context(trees.checked_out(repository, _commit_of(repository, side), plan))
+        def rebuilt(side: Side, files: Mapping[str, Path | None]) -> Side:
+            # A commit with the uncommitted edits. It changes no branch, no file and no list of stashes.
+            edits = not side.tree.is_temporary and repository.git.maybe(*_NOBODY, "stash", "create")
+            tree = stack.enter_context(trees.checked_out(repository, edits or side.tree.commit or "HEAD", plan, files))
             # Without `setup`, the first run builds it.
             limit = plan.timeout or max(base.launch.timeout_seconds or 0, BUILD_SECONDS)
             return replace(side, launch=replace(side.launch, tree=tree, timeout_seconds=limit))
 
-        yield rebuilt(base), rebuilt(head)
-
-
-def _commit_of(repository: Repository, side: Side) -> str:
-    """For the working tree, a commit with its edits. That changes no branch, no file and no list of stashes."""
-    edits = side.tree.root == repository.root and repository.git.maybe(*_NOBODY, "stash", "create")
-    return edits or side.tree.commit or "HEAD"
+        yield rebuilt(base, replaced), rebuilt(head, {})
 
 
 def _wrap_compilers(folder: Path, env: dict[str, str]) -> dict[str, str]:

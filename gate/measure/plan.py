@@ -1,6 +1,7 @@
 """What to run, and how often."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from gate.model import GateError
 from gate.model.rounds import Method
@@ -22,6 +23,8 @@ class Plan(Job):
     method: Method | None = None
     """Left out, the best one that is safe."""
     profile: bool = False
+    recording: Literal["always", "if measured"] | None = None
+    """Whether the run goes into the history, which needs a value for every case."""
 
     def __post_init__(self) -> None:
         if not self.command:

@@ -1,6 +1,6 @@
 """A tree with the first run of its harness, which tells what it can measure and how."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -68,6 +68,11 @@ class Side:
             comparable = (case.key for case in with_base(run, base, renames).cases if case.base)
             cases |= {CaseId(run.suite, *key): partners[key] for key in comparable if key in partners}
         return replace(self, cases=cases)
+
+    def limited_to(self, ids: Collection[CaseId]) -> "Side":
+        """This side with only these of its cases. The others may still run, and get no rounds."""
+        kept = set(ids)
+        return replace(self, cases={id_: case for id_, case in self.cases.items() if id_ in kept})
 
     def with_first_names(self, run: Run) -> Run:
         """A later run, with its cases named as in the first one."""
