@@ -19,6 +19,8 @@ _FINDINGS = (
     "needs_person",
     "adds_benchmarks",
     "outside_paths",
+    "unaffected",
+    "explains_edits",
 )
 
 
@@ -36,7 +38,7 @@ class _File:
 
 @dataclass(frozen=True)
 class Shard:
-    """One job of a matrix. With neither runs nor problems, it was skipped on purpose."""
+    """One job of a matrix. It has no runs if it broke, was skipped on purpose, or had nothing to measure."""
 
     name: str
     commit: str | None
@@ -63,6 +65,7 @@ class Shard:
             self.measured,
             rounds={renamed(case): rounds for case, rounds in self.measured.rounds.items()},
             base_only=tuple(map(renamed, self.measured.base_only)),
+            unaffected=tuple(replace(each, suite=suites.get(each.suite, each.suite)) for each in self.measured.unaffected),
             profiles={renamed(case): profile for case, profile in self.measured.profiles.items()},
         )
         runs = [replace(run, suite=suites.get(run.suite, run.suite)) for run in self.runs]

@@ -14,6 +14,7 @@ from gate.ci.step import Step
 from gate.judge.context import Context
 from gate.model import GateError, Run
 from gate.model.errors import located, quote
+from gate.model.listing import some
 from gate.thresholds import Thresholds
 
 # A job does not know how large the matrix is. It measures until its findings would hold among this many like it.
@@ -67,12 +68,23 @@ class Gathered:
     @property
     def skipped(self) -> list[str]:
         """The shards that were left out on purpose."""
-        return [shard.name for shard in self.shards if not shard.runs and not shard.problems]
+        idle = (shard for shard in self.shards if not shard.runs and not shard.problems)
+        return [shard.name for shard in idle if not (shard.measured.outside_paths or shard.measured.unaffected)]
+
+    @property
+    def lacks_results(self) -> bool:
+        """Whether some shard has none, for whatever reason."""
+        return bool(self.problems) or not all(shard.runs for shard in self.shards)
 
     def added_to(self, context: Context) -> Context:
         """`context` with what the shards found out."""
         measured = [shard.measured for shard in self.shards]
         skipped = [f"The shard {name!r} was skipped on purpose." for name in self.skipped]
+        unaffected = tuple(dict.fromkeys(case for each in measured for case in each.unaffected))
+        outside = [shard.name for shard in self.shards if shard.measured.outside_paths]
+        all_outside = bool(outside) and not (self.runs or self.problems or unaffected)
+        if outside and not all_outside:
+            skipped.append(f"Not measured: the shards {some(outside)}, because this change touches no file in their 'paths'.")
         warnings = [*context.warnings, *skipped, *self.warnings, *(text for each in measured for text in each.warnings)]
         return replace(
             context,
@@ -84,7 +96,9 @@ class Gathered:
             base_only=tuple(dict.fromkeys(case for each in measured for case in each.base_only)),
             needs_person=tuple(dict.fromkeys(text for each in measured for text in each.needs_person)),
             adds_benchmarks=context.adds_benchmarks or any(each.adds_benchmarks for each in measured),
-            outside_paths=bool(measured) and not self.missing and all(each.outside_paths for each in measured),
+            outside_paths=all_outside,
+            unaffected=unaffected,
+            explains_edits=any(each.explains_edits for each in measured),
             profiles={case: profile for each in measured for case, profile in each.profiles.items()},
         )
 

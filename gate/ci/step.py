@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from gate.ci import inputs
 from gate.ci.forge import hidden, repository, runner
@@ -135,7 +136,21 @@ class Step:
             max_time=given.max_time,
             method=given.method,
             profile=given.profile,
+            recording=self._recording,
         )
+
+    @property
+    def keeps_pull_requests(self) -> bool:
+        """Whether a pull request's run is stored, to join the history when it merges."""
+        trusted = not (self.event.restricted or self.event.fork)
+        return self.inputs.record_pull_requests and self.inputs.mode == "auto" and trusted
+
+    @property
+    def _recording(self) -> Literal["always", "if measured"] | None:
+        if self.event.pull and self.keeps_pull_requests:
+            # One shard cannot know whether the others have something to measure.
+            return "always" if self.inputs.shard else "if measured"
+        return "always" if self.records else None
 
     def output(self, name: str, value: str) -> None:
         """Set one of the action's outputs."""

@@ -58,12 +58,11 @@ def _judge(step: Step, stack: ExitStack) -> Judged | None:
             return Judged(recalled.verdict, stack.enter_context(step.project()), recalled=recalled)
         gathered = shards.gather(step) if step.inputs.shards else shards.Gathered()
         if 0 < len(gathered.skipped) == len(step.inputs.shards):
-            unaffected = gathered.added_to(_context(step)).outside_paths
-            return Judged(Verdict(commit=step.event.head or step.event.sha, outside_paths=True)) if unaffected else None
+            return None
         # What a missing or skipped shard would have measured is not reported case by case as well.
-        project = stack.enter_context(step.project(partial=bool(gathered.problems or gathered.skipped)))
+        project = stack.enter_context(step.project(partial=gathered.lacks_results))
         records = step.records
-        if step.inputs.shards and not gathered.runs:
+        if gathered.problems and not gathered.runs:
             return Judged(_broken(step, project, gathered.problems), project, records=records)
         recording.admit_merged(step, project)
         if step.inputs.shards:
@@ -131,7 +130,8 @@ def _on_pull_request(step: Step, number: int, judged: Judged) -> int:
         status = status or 2
         if step.event.restricted and not verdict.stops_merge:
             conversation.notes.append("To approve this commit, a maintainer can run the job again.")
-    if judged.project and judged.runs and _keeps_pull_requests(step) and not conversation.stale:
+    is_whole = not any(case.unaffected and case.value is None for case in verdict.cases)
+    if judged.project and judged.runs and step.keeps_pull_requests and is_whole and not conversation.stale:
         failures = (
             [] if verdict.incomplete else recording.add(step, judged.project, judged.runs, number, verdict=verdict)
         )
@@ -144,11 +144,6 @@ def _on_pull_request(step: Step, number: int, judged: Judged) -> int:
     stop.post_notice(failed=verdict.stops_merge)
     show.show(step, verdict, [*conversation.notes, *_report(step, judged, verdict)], blocking=not verdict.advisory)
     return status
-
-
-def _keeps_pull_requests(step: Step) -> bool:
-    trusted = not (step.event.restricted or step.event.fork)
-    return step.inputs.record_pull_requests and step.inputs.mode == "auto" and trusted
 
 
 def _on_recorded_branch(step: Step, project: Project, judged: Judged) -> int:

@@ -35,15 +35,15 @@ def describe_change(
     branch = project.options.base_branch or repository.default_branch
     measured = (commit and repository.git.commit(commit)) or project.head or ""
     # Outside a pull request, the change is what the default branch does not have yet.
-    fork_point = None if base else _fork_point(repository, measured, branch)
-    if fork_point and fork_point != measured:
-        lineage = project.lineage(fork_point) or lineage
-    commits = (lineage.commits() or []) if base or fork_point else []
+    start = None if base else fork_point(repository, measured, branch)
+    if start and start != measured:
+        lineage = project.lineage(start) or lineage
+    commits = (lineage.commits() or []) if base or start else []
 
     changed: list[str] = []
     # This only serves a remark, so a failure of git does not break the run.
     with suppress(GitError):
-        if before := context.base_commit or fork_point:
+        if before := context.base_commit or start:
             changed = changed_files(repository, before, None if measured == project.head else measured)
         elif base:
             changed = lineage.changed_files()
@@ -55,7 +55,8 @@ def describe_change(
     )
 
 
-def _fork_point(repository: Repository, commit: str, branch: str | None) -> str | None:
+def fork_point(repository: Repository, commit: str, branch: str | None) -> str | None:
+    """The newest commit that `commit` shares with the branch, here or on the remote."""
     refs = f"refs/heads/{branch}", f"refs/remotes/{repository.remote}/{branch}"
     found = (repository.git.maybe("merge-base", "--end-of-options", commit, ref) for ref in refs)
     return next(filter(None, found), None)
@@ -84,7 +85,7 @@ def thresholds_before(project: Project, context: Context, *, commit: str | None,
     repository, before = lineage.repository, None
     if not base:
         branch = project.options.base_branch or repository.default_branch
-        before = context.base_commit or _fork_point(repository, project.head or "", branch)
+        before = context.base_commit or fork_point(repository, project.head or "", branch)
         if before is None or (before == project.head and not context.base_commit):
             return None
     # The change may have renamed or deleted the file.

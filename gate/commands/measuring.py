@@ -15,6 +15,8 @@ from gate.commands.base_files import base_only
 from gate.commands.comparing import Comparison, Findings, seconds_left
 from gate.commands.project import Project
 from gate.judge import doubts
+from gate.judge.context import Why
+from gate.judge.unaffected import left_out_as
 from gate.measure.first_runs import FirstRuns, first_launch, plain_side
 from gate.measure.launch import Launch, SideError
 from gate.measure.meter import Meter
@@ -92,7 +94,7 @@ class Measuring:
         skipping.mark_measured(found, builds.identical(head.runs), "identical")
         if paths:
             skipping.mark_measured(found, paths.unaffected(head.runs), "paths")
-        if paths and head.launch.affected:
+        if paths and {id_.name for id_ in head.cases} == set(head.launch.affected):
             missing = (case for case in found.verdict().cases if case.status == "missing")
             others = [(c.suite, c.name) for c in missing if not paths.affects(c.name, c.suite, c.machine)]
             others += [(head.runs[0].suite, name) for name in paths.named_and_unaffected()]
@@ -110,10 +112,11 @@ class Measuring:
         found, head, allowance = self._found, first.head, self._allowance
         note("comparing with the base")
         plain = self._first_comparison(first, builds)
-        # Where the base ran more than the head, the cases that were left out on purpose are not gone.
         gone = base_only(head.runs, plain.base.runs, self._project.thresholds)
+        # The base may have run the packages that the head left out.
+        left_out: dict[tuple[str | None, str], Why] = {(self._project.options.suite, name): "identical" for name in builds.not_run}
         found.update(
-            base_only=tuple(id_ for id_ in gone if not any(each.covers(id_) for each in found.context.unaffected)),
+            base_only=tuple(id_ for id_ in gone if not left_out_as(id_, left_out)),
             shared_dependencies=trees.shared_dependencies(head.tree, base_tree, self._plan),
         )
         edits = self._change and Edits(self._change, self._plan, head.runs, head.tree, base_tree)

@@ -4,7 +4,7 @@ import re
 
 from gate.git.repository import Repository
 
-_PLAIN = ("--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative")
+_PLAIN = ("--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--ignore-submodules=none")
 # A name that ends in a slash is another repository.
 _NOT_THE_PROJECTS = re.compile(r"(?:^|/)(?:\.[^/]*|__pycache__|node_modules|site-packages)/|/$")
 _HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)

@@ -3,9 +3,24 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 from gate.model.profile import Profile
 from gate.model.rounds import CaseId, Round
+
+Why = Literal["paths", "identical"]
+
+
+@dataclass(frozen=True)
+class Unaffected:
+    """A benchmark that the change cannot affect, with all its metrics."""
+
+    suite: str | None
+    name: str
+    why: Why
+    machine: str | None = None
+    has_run: bool = False
+    """Otherwise it was left out of the head's run, and its machine is not known."""
 
 
 @dataclass(frozen=True)
@@ -31,12 +46,15 @@ class Context:
     """What the change loosens in thresholds.yaml."""
     edited_benchmarks: tuple[str, ...] = ()
     """The files that the change edits and that hold benchmarks."""
+    explains_edits: bool = False
+    """The warnings already say how those edits were dealt with."""
     adds_benchmarks: bool = False
     """The change adds the project's first benchmarks, so the base cannot be expected to run them."""
     needs_person: tuple[str, ...] = ()
     """Why a pass must not merge by itself. Each is a whole sentence for the comment."""
     outside_paths: bool = False
     """The change touches no file in `paths`. There are no runs, and the verdict is a pass without cases."""
+    unaffected: tuple[Unaffected, ...] = ()
     retired: frozenset[CaseId] = frozenset()
     """Cases that this machine's history still has, though later runs on another machine show that they are gone."""
     lacks_shards: bool = False

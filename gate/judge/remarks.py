@@ -33,7 +33,7 @@ def on_the_change(context: Context) -> Iterator[str]:
             f"This change edits {some(context.shared_dependencies)}, but the base ran on the head's installation, so "
             "a slower dependency would not show. Give a 'setup' command that installs them inside each tree."
         )
-    if context.edited_benchmarks:
+    if context.edited_benchmarks and not context.explains_edits:
         yield (
             f"This change edits the benchmarks themselves ({some(context.edited_benchmarks)}), so the numbers before "
             "and after may not measure the same work."

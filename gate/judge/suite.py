@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from gate.judge import absent, remarks
+from gate.judge import absent, remarks, unaffected
 from gate.judge.acceptance import advise
 from gate.judge.context import Context
 from gate.judge.scope import judge_scopes
@@ -23,7 +23,7 @@ def judge(
             commit=context.commit, warnings=context.warnings, base_commit=context.base_commit, outside_paths=True
         )
     scopes = ScopeRuns.all(runs)
-    if not any(scope.attempts for scope in scopes):
+    if not any(scope.attempts for scope in scopes) and not context.unaffected:
         raise GateError("there are no results to check; give at least one run with a case in it")
     thresholds = thresholds.under_present_names(runs)
     judged = judge_scopes(scopes, history, thresholds, context)
@@ -35,13 +35,15 @@ def judge(
     # A case that the baseline has and that a limit requires is listed once, as required.
     by_identity = {(case.suite, case.machine, case.name, case.metric): case for case in (*found, *required)}
     cases = absent.decide(list(by_identity.values()), scopes, context, partial=partial)
+    cases = unaffected.passed(cases, scopes, thresholds, context)
+    has_all_cases = not partial and all(each.has_run for each in context.unaffected)
 
     problems = [*context.problems, *(_strict_problems(cases, context, partial=partial) if thresholds.strict else ())]
     warnings = [
         *remarks.on_the_change(context),
         *context.warnings,
         *(text for run in runs for text in run.warnings),
-        *(() if partial else unused_entries),
+        *(unused_entries if has_all_cases else ()),
         *(() if cases else ["Every case is ignored, so nothing was judged."]),
         *(text for scope in judged for text in scope.warnings),
         *remarks.on_stale_baselines(summaries, runs, context),

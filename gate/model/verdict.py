@@ -306,7 +306,7 @@ class Verdict:
     def uncompared_scopes(self) -> list[ScopeSummary]:
         """The scopes in which no case was compared, unless all have limits or no other machine has a history."""
         cases = self.expected
-        compared = {(case.suite, case.machine) for case in cases if case.against}
+        compared = {(case.suite, case.machine) for case in cases if case.against or case.unaffected}
         lacking = {(case.suite, case.machine) for case in cases if not case.checked}
         return [
             scope

@@ -27,6 +27,11 @@ class OpenedFiles:
                 mask = ctypes.c_uint32(_IN_OPEN | _IN_ONESHOT)
                 self._watched[libc.inotify_add_watch(self._descriptor, os.fsencode(file), mask)] = file
 
+    @property
+    def sees_all(self) -> bool:
+        """Whether every file is really watched. The system limits how many can be."""
+        return self._descriptor >= 0 and -1 not in self._watched
+
     def so_far(self) -> set[Path]:
         """Those that have been opened."""
         with suppress(BlockingIOError):
