@@ -19,11 +19,15 @@ from gate.thresholds import Thresholds
 from gate.trees import Tree
 
 _AFFECTS_ALL = re.compile(r"(?:^|/)(?:go\.(?:mod|sum|work(?:\.sum)?)|modules\.txt)$|\.(?:pgo|so(?:\.\d+)*|dylib|dll)$")
-_RUNS_OTHER_CODE = re.compile(r'"(?:os/exec|plugin|C)"|(?:syscall|unix)\.\w*Exec\(|\.StartProcess\(|/(?:go/packages|testscript|purego)"')
+_RUNS_OTHER_CODE = re.compile(
+    r'"(?:os/exec|plugin|C)"|(?:syscall|unix)\.\w*Exec\(|\.StartProcess\(|/(?:go/packages|testscript|purego)"'
+)
 # A test starts in its package's folder, and needs one of these to find a file elsewhere.
 _CLIMBS = re.compile(r'(?<!\.)\.\.[/\\"`]|\.(?:Getwd|Chdir|Caller)\(|filepath\.Abs\(')
 _IS_TOLD_A_PATH = re.compile(r"\.(?:Getenv|LookupEnv|ExpandEnv|Environ)\(|\bflag\.(?:String|Arg)|\bos\.Args\b")
-_LISTS_FOLDERS = re.compile(r'\.(?:ReadDir|Readdir\w*|WalkDir|Glob|Parse(?:Dir|Glob))\(|filepath\.Walk\(|"go/(?:build|importer)"')
+_LISTS_FOLDERS = re.compile(
+    r'\.(?:ReadDir|Readdir\w*|WalkDir|Glob|Parse(?:Dir|Glob))\(|filepath\.Walk\(|"go/(?:build|importer)"'
+)
 _COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
 # The linker keeps these even if nothing uses them.
 _ALWAYS_LINKED = re.compile(r"^(?:var\b|func (?:init\(|Test|Benchmark|Fuzz|Example))", re.MULTILINE)
@@ -32,7 +36,7 @@ _MOST_LINKS_IN_VAIN = 2
 
 
 class GoBuilds(Builds):
-    """With `whole`, the head's first run needs every case. Otherwise it needs the changed ones, and those with limits."""
+    """The head's first run has the changed packages and those with limits or, with `whole`, all of them."""
 
     def __init__(
         self, test: GoTest, differences: Differences, thresholds: Thresholds, seconds: float, *, whole: bool
@@ -113,12 +117,12 @@ class _Comparison:
     def _may_read_a_change(self, package: Package) -> bool:
         own = [file for file in package.sources if file.is_relative_to(self._root) and "vendor" not in file.parts]
         code = "\n".join(map(self._text, own))
-        runs_other_code, lists_folders = _RUNS_OTHER_CODE.search(code), _LISTS_FOLDERS.search(code)
+        runs_other_code, lists_folders = _RUNS_OTHER_CODE.search(code), bool(_LISTS_FOLDERS.search(code))
         climbs = _CLIMBS.search(code) or str(self._root) in code or self._has_links(package.folder)
-        is_told_a_path = _IS_TOLD_A_PATH.search(code)
+        is_told_a_path = bool(_IS_TOLD_A_PATH.search(code))
         for file in self._changed:
             name = file.relative_to(self._root).as_posix()
-            is_in_reach = climbs or file.is_relative_to(package.folder)
+            is_in_reach = bool(climbs) or file.is_relative_to(package.folder)
             is_named = f'{file.suffix or file.name}"' in code or f"{file.suffix or file.name}`" in code
             if "testdata" in PurePosixPath(name).parts or not (file.suffix == ".go" or is_document(name)):
                 is_read = is_in_reach or is_told_a_path

@@ -46,7 +46,9 @@ class NativeBuilds(Builds):
             return []
         opened = set(self._watch.so_far())
         self.close()
-        program_of = {(index, case.name): self._program_of(run, case) for index, run in enumerate(runs) for case in run.cases}
+        program_of = {
+            (index, case.name): self._program_of(run, case) for index, run in enumerate(runs) for case in run.cases
+        }
         changed = {file for file in opened - self._same if self._differs(file)}
         # A changed program was of course opened for its own cases. It matters to others only if they can name it.
         if not changed <= set(program_of.values()):
@@ -68,7 +70,9 @@ class NativeBuilds(Builds):
         if self._is_cargo:
             return cargo.benchmark_programs(tree.program(self._command), self._seconds)
         files = map(Path.resolve, programs.with_scripts([tree.own(self._command)], tree.folder, tree.env))
-        return {str(file.relative_to(tree.root)): file for file in files if file.is_relative_to(tree.root) and _is_elf(file)}
+        return {
+            str(file.relative_to(tree.root)): file for file in files if file.is_relative_to(tree.root) and _is_elf(file)
+        }
 
     def _start_watching(self) -> OpenedFiles | None:
         differences, root = self._differences, self._differences.head.root
@@ -150,4 +154,6 @@ def _loaded_part(program: bytes) -> bytes:
     for kind, _, start, _, _, size in segments:
         if kind == _NOTE:
             image[start : start + size] = bytes(len(image[start : start + size]))
-    return b"".join(image[start : start + size] for kind, _, start, _, _, size in segments if kind == _LOADED) or program
+    return (
+        b"".join(image[start : start + size] for kind, _, start, _, _, size in segments if kind == _LOADED) or program
+    )

@@ -18,7 +18,9 @@ from gate.trees.ignored import is_code
 _BENCHMARK_FOLDER = re.compile(r"(?:^|/)_*bench(?:es|marks?)?_*/")
 _DOCUMENTATION = re.compile(r"^docs?/|\.(?:png|svg|html)$")
 # These say how the code is built, so each side keeps its own.
-_BUILD_FILE = re.compile(r"requirements.*|.*[.-]lock(?:\.\w+)?|.*\.toml|go\.(?:mod|sum)|package\.json|thresholds\.ya?ml")
+_BUILD_FILE = re.compile(
+    r"requirements.*|.*[.-]lock(?:\.\w+)?|.*\.toml|go\.(?:mod|sum)|package\.json|thresholds\.ya?ml"
+)
 _SETTINGS = re.compile(r"conftest\.py|pytest\.ini|asv\.conf\.jsonc?|vitest\.(?:config|workspace)\.\w+|\.gitmodules")
 _CI_FILE = re.compile(r"\.ya?ml$|Jenkinsfile")
 _STARTS_THE_GATE = re.compile(r"speed-gate|-m gate\b")
@@ -43,7 +45,9 @@ def always_counted(change: Change, job: Job) -> list[str]:
     for name in change.files:
         # A workflow holds the command, `setup` and the toolchain.
         is_workflow = _CI_FILE.search(name) and name.startswith((".", "Jenkinsfile"))
-        if _SETTINGS.fullmatch(PurePosixPath(name).name) or (is_workflow and _STARTS_THE_GATE.search(change.text(name))):
+        if _SETTINGS.fullmatch(PurePosixPath(name).name) or (
+            is_workflow and _STARTS_THE_GATE.search(change.text(name))
+        ):
             own.add(name)
     return sorted(own)
 

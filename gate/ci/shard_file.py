@@ -65,7 +65,9 @@ class Shard:
             self.measured,
             rounds={renamed(case): rounds for case, rounds in self.measured.rounds.items()},
             base_only=tuple(map(renamed, self.measured.base_only)),
-            unaffected=tuple(replace(each, suite=suites.get(each.suite, each.suite)) for each in self.measured.unaffected),
+            unaffected=tuple(
+                replace(each, suite=suites.get(each.suite, each.suite)) for each in self.measured.unaffected
+            ),
             profiles={renamed(case): profile for case, profile in self.measured.profiles.items()},
         )
         runs = [replace(run, suite=suites.get(run.suite, run.suite)) for run in self.runs]

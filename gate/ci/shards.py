@@ -84,7 +84,9 @@ class Gathered:
         outside = [shard.name for shard in self.shards if shard.measured.outside_paths]
         all_outside = bool(outside) and not (self.runs or self.problems or unaffected)
         if outside and not all_outside:
-            skipped.append(f"Not measured: the shards {some(outside)}, because this change touches no file in their 'paths'.")
+            skipped.append(
+                f"Not measured: the shards {some(outside)}, because this change touches no file in their 'paths'."
+            )
         warnings = [*context.warnings, *skipped, *self.warnings, *(text for each in measured for text in each.warnings)]
         return replace(
             context,

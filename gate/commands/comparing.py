@@ -17,7 +17,6 @@ from gate.measure.evidence import Rounds
 from gate.measure.first_runs import FirstRuns
 from gate.measure.launch import SideError
 from gate.measure.schedule import Allowance, take_rounds
-from gate.measure.sides import Side
 from gate.model import GateError, Run, units
 from gate.model.case import label
 from gate.model.listing import some
@@ -137,14 +136,20 @@ class Comparison:
     def _time_the_base(self) -> None:
         """Time slices give only ratios. A case that has changed also gets a time of the base's that can be quoted."""
         base = self.base
-        if changed := [case.id for case in self._found.verdict().cases if case.status != "ok" and case.id in base.cases]:
+        if changed := [
+            case.id for case in self._found.verdict().cases if case.status != "ok" and case.id in base.cases
+        ]:
             runs, wanted = map(base.with_first_names, self._first.meter.alone(base, changed)), {c.name for c in changed}
             self._add_base_values([replace(run, cases=tuple(c for c in run.cases if c.name in wanted)) for run in runs])
 
     def _note_fallbacks(self) -> None:
         names: dict[str, list[str]] = {}
         for id_, rounds in self._found.context.rounds.items():
-            if rounds[-1].method == "alternating" and not id_.metric and (why := self._first.meter.why_alternating(id_)):
+            if (
+                rounds[-1].method == "alternating"
+                and not id_.metric
+                and (why := self._first.meter.why_alternating(id_))
+            ):
                 names.setdefault(why, []).append(id_.name)
         for why, own in names.items():
             self._found.warn(f"Base and head ran one after the other for {some(own)}, and not in turns, because {why}.")

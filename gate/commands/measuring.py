@@ -37,7 +37,9 @@ _DEFAULT_ATTEMPTS = 2
 class Measuring:
     """Adds to `found`. `paths` is given if it may leave some cases out."""
 
-    def __init__(self, project: Project, plan: Plan, found: Findings, change: Change | None, paths: Paths | None) -> None:
+    def __init__(
+        self, project: Project, plan: Plan, found: Findings, change: Change | None, paths: Paths | None
+    ) -> None:
         self._project, self._plan, self._found, self._change, self._paths = project, plan, found, change, paths
         self._allowance = Allowance(time.monotonic(), plan.max_time, plan.retries)
 
@@ -114,13 +116,17 @@ class Measuring:
         plain = self._first_comparison(first, builds)
         gone = base_only(head.runs, plain.base.runs, self._project.thresholds)
         # The base may have run the packages that the head left out.
-        left_out: dict[tuple[str | None, str], Why] = {(self._project.options.suite, name): "identical" for name in builds.not_run}
+        left_out: dict[tuple[str | None, str], Why] = {
+            (self._project.options.suite, name): "identical" for name in builds.not_run
+        }
         found.update(
             base_only=tuple(id_ for id_ in gone if not left_out_as(id_, left_out)),
             shared_dependencies=trees.shared_dependencies(head.tree, base_tree, self._plan),
         )
         edits = self._change and Edits(self._change, self._plan, head.runs, head.tree, base_tree)
-        taken = plain.settle(allowance._replace(seconds=allowance.seconds / 2) if edits and allowance.seconds else allowance)
+        taken = plain.settle(
+            allowance._replace(seconds=allowance.seconds / 2) if edits and allowance.seconds else allowance
+        )
         if allowance.starts is not None:
             self._allowance = allowance._replace(starts=allowance.starts - taken)
         if not edits:

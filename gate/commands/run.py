@@ -93,9 +93,7 @@ def _measure_working_tree(
     return found
 
 
-def _unrecorded_base(
-    project: Project, plan: Plan, found: Findings, commit: str | None, base: str | None
-) -> str | None:
+def _unrecorded_base(project: Project, plan: Plan, found: Findings, commit: str | None, base: str | None) -> str | None:
     """The base to measure, if a block rests on a history that may lack a slowdown which has merged already."""
     if plan.against or plan.retries is not None or project.repository is None:
         return None

@@ -37,9 +37,9 @@ def may_be_recorded(project: Project, plan: Plan, base_commit: str | None) -> bo
 
 def _on_default_branch(project: Project) -> str | None:
     """The newest commit that the head shares with that branch."""
-    repository = project.repository
-    branch = repository and (project.options.base_branch or repository.default_branch)
-    return fork_point(repository, project.head, branch) if repository and project.head else None
+    if not ((repository := project.repository) and project.head):
+        return None
+    return fork_point(repository, project.head, project.options.base_branch or repository.default_branch)
 
 
 def paths_of(project: Project, plan: Plan, change: Change, found: Findings) -> paths.Paths | None:

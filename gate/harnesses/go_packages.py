@@ -104,7 +104,9 @@ class GoTest(NamedTuple):
         """The command that lists the packages and all that their tests import. It compiles nothing."""
         return [self.go, "list", "-deps", "-test", f"-json={','.join(_FIELDS)}", *self.build_flags, *self.patterns]
 
-    def digest(self, start: Program, package: Package, seconds: float, replaced: Mapping[Path, Path | None]) -> bytes | None:
+    def digest(
+        self, start: Program, package: Package, seconds: float, replaced: Mapping[Path, Path | None]
+    ) -> bytes | None:
         """Of a package's test program, built as if the `replaced` files held other files' text, or were absent."""
         with tempfile.TemporaryDirectory(prefix="speed-gate-") as folder, suppress(ProgramError, OSError):
             overlay, built = Path(folder, "overlay.json"), Path(folder, "program")

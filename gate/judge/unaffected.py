@@ -31,7 +31,9 @@ def passed(
     for (suite, name), why in left_out.items():
         rule = thresholds.rule(name, None, suite, machines.get(suite))
         if (suite, name) not in listed and not rule.ignore:
-            case = CaseVerdict(name, None, "ok", False, suite=suite, machine=machines.get(suite), advisory=not rule.gates)
+            case = CaseVerdict(
+                name, None, "ok", False, suite=suite, machine=machines.get(suite), advisory=not rule.gates
+            )
             result.append(_as_passed(case, why))
     return result
 
