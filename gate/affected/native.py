@@ -36,7 +36,7 @@ class NativeBuilds(Builds):
         heads, bases = (self._programs_of(tree) for tree in (differences.head, differences.base))
         self._programs = set(heads.values())
         self._same = {file for key, file in heads.items() if key in bases and self._are_alike(file, bases[key])}
-        self.base_has_no_other_cases = self._same == self._programs and heads.keys() == bases.keys()
+        self._are_all_same = self._same == self._programs and heads.keys() == bases.keys()
         self._modified: dict[Path, int] = {}
         self._watch = self._start_watching() if self._same else None
 
@@ -53,6 +53,7 @@ class NativeBuilds(Builds):
         # A changed program was of course opened for its own cases. It matters to others only if they can name it.
         if not changed <= set(program_of.values()):
             return []
+        self.base_has_no_other_cases = self._are_all_same and None not in program_of.values()
         apart = {file for file in self._same if not any(_names(file, other) for other in changed)}
         return [
             (runs[index], name)
