@@ -34,6 +34,8 @@ def check(
     `context` holds what only the caller knows. What git and the history know is added here.
     """
     context = context or Context()
+    if context.outside_paths and not runs:
+        return judge.check(runs, context=replace(context, commit=context.commit or commit or project.head))
     runs = Redactor.from_environment().with_stored_names(runs)
     if base_runs:
         context = replace(context, base_only=base_only(runs, base_runs, project.thresholds))
@@ -60,8 +62,6 @@ def check(
     if verdict.unrecorded and (retired := _retired(project, verdict)):
         context = replace(context, retired=retired)
         verdict = judged(project.thresholds)
-    if verdict.outside_paths:
-        return verdict
     try:
         before = thresholds_before(project, context, commit=commit, base=base)
     except GitError as error:

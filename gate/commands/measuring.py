@@ -27,8 +27,6 @@ from gate.model.listing import some
 from gate.model.rounds import CaseId
 from gate.model.verdict import Verdict
 from gate.output.words import count
-from gate.profile.difference import Slowdown
-from gate.profile.recording import profiles
 from gate.status import note
 
 _DEFAULT_ATTEMPTS = 2
@@ -158,6 +156,10 @@ class Measuring:
 
     def _profile(self, comparisons: list[Comparison]) -> None:
         """A case is profiled against the last base that it was compared with."""
+        # These load scipy, which would be most of the time of a change that needs no measuring.
+        from gate.profile.difference import Slowdown
+        from gate.profile.recording import profiles
+
         found, repository = self._found, self._project.repository
         verdict = found.verdict()
         slower = {

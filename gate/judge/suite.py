@@ -18,10 +18,6 @@ def judge(
     runs: Sequence[Run], history: Sequence[Record], thresholds: Thresholds, context: Context, *, partial: bool
 ) -> Verdict:
     """See `gate.check`."""
-    if context.outside_paths and not runs:
-        return Verdict(
-            commit=context.commit, warnings=context.warnings, base_commit=context.base_commit, outside_paths=True
-        )
     scopes = ScopeRuns.all(runs)
     if not any(scope.attempts for scope in scopes) and not context.unaffected:
         raise GateError("there are no results to check; give at least one run with a case in it")
