@@ -69,8 +69,10 @@ def origin(cli, tmp_path):
 
 
 @pytest.fixture
-def against(cli, origin):
+def against(cli, origin, monkeypatch):
     """Runs a command on both sides. In the files, `<<a|b>>` is `a` in the base and `b` in the head."""
+    # These projects keep the timed code in the benchmark's own file, which the gate would copy to the base.
+    monkeypatch.setattr("gate.affected.own_files.benchmarks", lambda *_: [])
 
     def call(files, command, *flags, max_time=60):
         save({name: on_side(text, "base") for name, text in files.items()})

@@ -7,16 +7,17 @@ from tests.sides import save
 from tests.support import commit, git
 
 # A case is a file in costs/, and takes SIZE times the number in it. Each start notes which cases it ran.
-HARNESS = """import os, pathlib, random, sys
+HARNESS = """import os, pathlib
 SIZE = 1
 names = sorted(os.listdir("costs"))
 if "SPEED_GATE_CASES" in os.environ:
     names = [name for name in names if name in open(os.environ["SPEED_GATE_CASES"]).read().split()]
-print(*names, file=open(sys.argv[1], "a"))
+print(*names, file=open(os.environ["STARTS"], "a"))
 print("name,value,unit")
 for name in names:
     print(f"{name},{SIZE * float(pathlib.Path('costs', name).read_text())},ms")
 """
+COMMAND = sys.executable, "-S", "bench.py"
 PROJECT = {"bench.py": HARNESS, "costs/a": "100", "costs/b": "100"}
 
 
@@ -36,12 +37,8 @@ def change(base, head):
         commit()
 
 
-def harness():
-    return sys.executable, "-S", "bench.py", Path("../starts").resolve()
-
-
 def measure(cli, *flags):
-    return cli("run", "--json", "--against", "main", *flags, "--", *harness())
+    return cli("run", "--json", "--against", "main", *flags, "--", *COMMAND)
 
 
 def starts():

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.affected.support import HARNESS, PROJECT, change, found, harness, measure
+from tests.affected.support import COMMAND, HARNESS, PROJECT, change, found, measure
 
-pytestmark = pytest.mark.usefixtures("origin")
+
+pytestmark = pytest.mark.usefixtures("clone")
 
 
 def sized(size):
@@ -31,7 +32,7 @@ def test_a_larger_input_is_no_slowdown_and_needs_a_person(cli):
 
 def test_compare_runs_the_new_benchmarks_on_the_old_commit(cli):
     change(PROJECT, sized(3))
-    assert cli("compare", "main", "change", "--", *harness()).code == 0
+    assert cli("compare", "main", "change", "--", *COMMAND).code == 0
 
 
 def test_a_smaller_input_hides_no_slowdown(cli):

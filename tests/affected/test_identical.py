@@ -106,7 +106,7 @@ def test_data_that_setup_makes_from_changed_code_counts():
 )
 def test_go_runs_only_the_packages_that_it_must(cli, base, head, code, expected, ran):
     change(MODULE | base, head)
-    done = cli("run", "--json", "--against", "main", "--", *GO_TEST)
+    done = cli("run", "--json", "--against", "main", "--retries", 1, "--", *GO_TEST)
     assert (done.code, found(done)) == (code, expected)
     assert ran in (None, set(re.findall(r"pkg: kit/(\w+)", done.err)))
 
@@ -121,7 +121,7 @@ def test_a_package_without_benchmarks_must_still_build(cli):
 def test_a_recorded_run_has_a_value_for_an_identical_case():
     change(MODULE, HOTTER)
     with Project(Options()) as project:
-        _, verdict = run(project, Plan(GO_TEST, against="main", recording="always"))
+        _, verdict = run(project, Plan(GO_TEST, against="main", retries=0, recording="always"))
     assert {case.name: (case.value, case.unaffected) for case in verdict.cases} == {
         FIRE: (300, None),
         GLAZE: (100, "identical"),

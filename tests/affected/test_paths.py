@@ -8,10 +8,10 @@ import pytest
 from gate.commands.project import Options, Project
 from gate.commands.run import run
 from gate.measure.plan import Plan
-from tests.affected.support import HARNESS, PROJECT, change, found, harness, measure, put, starts
+from tests.affected.support import COMMAND, HARNESS, PROJECT, change, found, measure, put, starts
 from tests.support import git, write
 
-pytestmark = pytest.mark.usefixtures("origin")
+pytestmark = pytest.mark.usefixtures("clone")
 WATCHED = PROJECT | {"thresholds.yaml": "paths: ['costs/**', '!**.md']\n"}
 ENTRIES = "cases:\n  a: {paths: costs/a}\n  b: {paths: costs/b}\n"
 DOCS = {"docs/guide.txt": "words", "docs/benchmarks.md": "words"}
@@ -25,11 +25,11 @@ def test_a_change_outside_passes_before_any_setup(cli):
 
 def test_compare_and_a_run_without_a_base_skip_too(cli):
     change(WATCHED, DOCS)
-    assert cli("compare", "main", "change", "--", *harness()).code == 0
-    assert cli("run", "--json", "--", *harness()).json["outside_paths"]
+    assert cli("compare", "main", "change", "--", *COMMAND).code == 0
+    assert cli("run", "--json", "--", *COMMAND).json["outside_paths"]
     assert starts() == []
     git("checkout", "--quiet", "main")
-    assert found(cli("run", "--json", "--", *harness())) == {"a": "new", "b": "new"}
+    assert found(cli("run", "--json", "--", *COMMAND)) == {"a": "new", "b": "new"}
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_a_case_that_was_left_out_is_not_missing_from_the_history_or_its_limit(c
     entries = ENTRIES.replace("costs/b", "costs/b, max: 150ms")
     change(PROJECT | {"thresholds.yaml": f"paths: costs/c\n{entries}", "costs/c": "1"}, {"costs/a": "100.0"})
     cli("record", write("../old.json", {"a": 100, "b": 100, "c": 1}), "--history", "../kept", "--commit", "main")
-    done = cli("run", "--json", "--history", "../kept", "--", *harness())
+    done = cli("run", "--json", "--history", "../kept", "--", *COMMAND)
     assert (done.code, found(done), starts()) == (0, {"a": "new", "b": "paths", "c": "paths"}, ["a"])
 
 
@@ -105,14 +105,14 @@ def test_a_timed_command_depends_on_the_files_that_it_names(cli):
 def test_a_run_that_is_recorded_is_whole(recording, edit, ran):
     change(PROJECT | {"thresholds.yaml": f"paths: bench.py\n{ENTRIES}"}, edit)
     with Project(Options()) as project:
-        _, verdict = run(project, Plan(list(map(str, harness())), recording=recording))
+        _, verdict = run(project, Plan(COMMAND, recording=recording))
     assert (starts(), [case.unaffected for case in verdict.cases if case.unaffected]) == (ran, [])
 
 
 def test_the_results_file_of_a_commit_of_main_is_whole(cli):
     change(WATCHED, DOCS)
     git("checkout", "--quiet", "-B", "main")
-    line = " ".join(map(str, harness())) + " > r.csv"
+    line = " ".join(COMMAND) + " > r.csv"
     assert found(cli("run", "--json", "--against", "HEAD^", "--results", "r.csv", "--", line)) == dict.fromkeys(
         "ab", "ok"
     )
