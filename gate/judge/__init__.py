@@ -24,7 +24,9 @@ def check(
     With `partial`, a case that has a limit may be absent. Raises GateError where the settings do not fit the results.
     """
     if context and context.outside_paths and not run:
-        return Verdict(commit=context.commit, warnings=context.warnings, base_commit=context.base_commit, outside_paths=True)
+        return Verdict(
+            commit=context.commit, warnings=context.warnings, base_commit=context.base_commit, outside_paths=True
+        )
     from gate.judge.suite import judge  # numpy and scipy load only for a program that judges
 
     runs = [run] if isinstance(run, Run) else list(run)

@@ -6,7 +6,6 @@ import pytest
 
 from tests.affected.support import COMMAND, HARNESS, PROJECT, change, found, measure
 
-
 pytestmark = pytest.mark.usefixtures("clone")
 
 
