@@ -69,10 +69,14 @@ def origin(cli, tmp_path):
 
 
 @pytest.fixture
-def against(cli, origin, monkeypatch):
-    """Runs a command on both sides. In the files, `<<a|b>>` is `a` in the base and `b` in the head."""
-    # These projects keep the timed code in the benchmark's own file, which the gate would copy to the base.
+def own_benchmarks(monkeypatch):
+    """Each side keeps its benchmark files, for a project that has the timed code in them."""
     monkeypatch.setattr("gate.affected.own_files.benchmarks", lambda *_: [])
+
+
+@pytest.fixture
+def against(cli, origin, own_benchmarks):
+    """Runs a command on both sides. In the files, `<<a|b>>` is `a` in the base and `b` in the head."""
 
     def call(files, command, *flags, max_time=60):
         save({name: on_side(text, "base") for name, text in files.items()})

@@ -46,10 +46,9 @@ FIRE, GLAZE = "kit/fire.BenchmarkWork", "kit/glaze.BenchmarkWork"
 
 def left_out(setup=None):
     plan = Plan(GO_TEST, setup=setup)
-    with Project(Options()) as project, working_tree(project.repository, plan) as head:
-        with checked_out(project.repository, "main", plan) as base:
-            edits = Change(project.repository, base.commit)
-            return identical.builds(plan, project.thresholds, edits, head, base).not_run
+    project = Project(Options())
+    with working_tree(project.repository, plan) as head, checked_out(project.repository, "main", plan) as base:
+        return identical.builds(plan, project.thresholds, Change(project.repository, base.commit), head, base).not_run
 
 
 @needs("go")

@@ -82,8 +82,9 @@ def test_what_a_shard_measured_against_the_base_decides_the_verdict(new_project,
         shutil.copy(saved, project.root)
     ended = project.check(pull, shards=",".join(machines), results=project.root / "shard-*.json")
     assert (ended.code, ended.verdict["base_commit"]) == (1, pull.base)
-    assert [case["change"] for case in ended.verdict["cases"]] == [pytest.approx(0.5)] * len(machines)
-    assert all(case["method"] in METHODS and case["rounds"] > 1 for case in ended.verdict["cases"])
+    changes = [case["change"] for case in ended.verdict["cases"] if case["name"] == "parse"]
+    assert changes == [pytest.approx(0.5)] * len(machines)
+    assert all(case["method"] in METHODS and case["rounds"] > 1 for case in ended.verdict["cases"] if case["blocks"])
 
 
 def test_a_base_that_failed_in_a_shard_stops_the_merge(project):
@@ -147,3 +148,28 @@ def test_the_gathering_job_records_the_shards_as_one_run(new_project):
     ended = project.check(project.open_pull(), FINE)
     assert ended.verdict["parts"][0]["baseline"]["runs"] == 1
     assert [case["runs"] for case in ended.cases.values()] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("files", "cases"),
+    [({"notes.txt": "words"}, {}), ({"values.json": "[100.0]"}, {"parse": None, "render": "paths"})],
+)
+def test_shards_outside_their_paths_measure_nothing_and_the_verdict_has_a_tick(new_project, files, cases):
+    project = new_project
+    settings = "paths: bench.py\ncases:\n  'p*': {suite: one, paths: values.json}\n"
+    project.forge.merge_base = project.commit(tree(100) | {"thresholds.yaml": settings})
+    pull = project.open_pull(files=files)
+    for name in "one", "two":
+        saved = project.check(pull, shard=name, suite=name, against="base", **RUN).outputs["shard-file"]
+        shutil.copy(saved, project.root)
+    ended = project.check(pull, shards="one,two", results=project.root / "shard-*.json")
+    assert (ended.code, {name: case["unaffected"] for name, case in ended.cases.items()}) == (0, cases)
+    assert ("✔️" in ended.summary, "on purpose" in ended.summary) == (True, False)
+
+
+def test_a_push_to_main_is_measured_whatever_its_paths_say(new_project):
+    project = new_project
+    project.commit(tree(100) | {"thresholds.yaml": "paths: values.json\n"})
+    project.commit({"notes.txt": "words"})
+    ended = project.check(project.push(), against="base", **RUN)
+    assert [case["against"] for case in ended.cases.values()] == ["base", "base"]

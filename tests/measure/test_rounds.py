@@ -98,6 +98,7 @@ def test_attempts_against_the_history_measure_only_what_is_in_doubt(cli, bench):
 
 
 @pytest.mark.parametrize(("merged", "code"), [("head", 0), ("base", 1)])
+@pytest.mark.usefixtures("own_benchmarks")
 def test_the_base_settles_a_block_when_the_history_lacks_its_last_commits(cli, origin, bench, merged, code):
     record_history(cli)
     Path("old.json").unlink()
