@@ -68,8 +68,8 @@ new Suite()
 
 
 def start(repository):
-    """Run `init`, commit what it wrote, and return its workflow."""
-    repository.gate("init")
+    """Run `init`, commit what it wrote, and return its workflow. The runner is what tries it here."""
+    repository.gate("init", "--no-try")
     # The machine may be busy with other work, so only a large change may count.
     thresholds = (repository.work / "thresholds.yaml").read_text().replace("min_change: 3%", "min_change: 50%")
     repository.commit(files={"thresholds.yaml": thresholds})
