@@ -79,9 +79,10 @@ def test_the_trial_tells_whether_the_command_prints_or_writes_its_results(cli, o
 
 
 def test_timed_commands(cli, origin):
-    done = cli("init", "--time", "sleep 0.3", "--time", "true 'a: b'", "--no-try")
-    assert inputs() == {"time": "sleep 0.3\ntrue 'a: b'", "against": "base", "profile": True}
-    assert printed_arguments(done)[3:] == ["--time", "sleep 0.3", "--time", "true 'a: b'", "--profile"]
+    done = cli("init", "--time", "sleep 0", "--time", "true 'a: b'")
+    assert "It works: 2 cases in" in done.out
+    assert inputs() == {"time": "sleep 0\ntrue 'a: b'", "against": "base", "profile": True}
+    assert printed_arguments(done)[3:] == ["--time", "sleep 0", "--time", "true 'a: b'", "--profile"]
 
 
 @pytest.mark.parametrize("command", ["go test -run '^$' .", "echo '$HOME' \"$(pwd)\" `x` \\ !", "a '$' '$b'"])
