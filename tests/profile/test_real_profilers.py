@@ -1,7 +1,9 @@
 """Each profiler names the function behind a gross slowdown, through the command line."""
 
+import json
 import os
 import shutil
+import statistics
 import subprocess
 import time
 from pathlib import Path
@@ -9,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from gate.profile import recording, tuning
+from gate.profile.profilers.protocol import PLUGINS
 from tests.sides import PYTEST, PYTHON, QUICK_PYTEST, TOLERANT
 
 live, harness = pytest.mark.live, pytest.mark.harness
@@ -151,6 +154,18 @@ console.log(`name,value,unit\\nload,${performance.now() - start},ms`);
 """
     done = against(TOLERANT | {"kiln.mjs": KILN_JS, "run.mjs": script}, "node run.mjs", *FLAGS)
     assert blamed(done) == [("fire", "kiln.mjs", 6, True)]
+
+
+@harness
+def test_a_small_function_that_v8_would_inline_keeps_its_own_time(tmp_path):
+    script = """function audit() { let t = 0; for (let i = 0; i < 300; i++) t = (t * 31 + i) % 1009; return t; }
+function digest(x) { return audit() + x; }
+for (let i = 0; i < 2e5; i++) globalThis.kept = digest(i);"""
+    plugin = shutil.copy(PLUGINS / "speed_gate_profile.cjs", tmp_path)
+    subprocess.run(["node", "--require", plugin, "--eval", script], check=True)
+    (saved,) = (json.loads(path.read_bytes()) for path in tmp_path.glob("*.json"))
+    names = {node["id"]: node["callFrame"]["functionName"] for node in saved["nodes"]}
+    assert statistics.mode(names[sample] for sample in saved["samples"]) == "audit"
 
 
 @harness

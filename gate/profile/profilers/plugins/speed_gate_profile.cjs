@@ -5,6 +5,7 @@ const { Session } = require("node:inspector");
 const { SourceMap } = require("node:module");
 const path = require("node:path");
 const { fileURLToPath, pathToFileURL } = require("node:url");
+const { setFlagsFromString } = require("node:v8");
 
 const session = new Session();
 let currentCase = null;
@@ -81,6 +82,9 @@ function stop(keep) {
   }
 }
 
+// V8 often lays an inlined function's time on its caller. Node 22 added a second compiler that inlines.
+setFlagsFromString("--no-turbo-inlining");
+if (Number.parseInt(process.versions.node, 10) >= 22) setFlagsFromString("--no-maglev-inlining");
 session.connect();
 post("Profiler.enable");
 start(null);
