@@ -108,8 +108,8 @@ def test_a_timed_python_command_that_sleeps(against):
 @live
 def test_a_run_that_would_not_end_is_stopped_and_still_names_the_function(against, monkeypatch):
     monkeypatch.setattr(tuning, "RUN_SECONDS", 0.7)
-    # Of a script's runs, only those under the profiler have this variable.
-    endless = "import os, time, kiln\nwhile 'ASV_PYTHONPATH' in os.environ: kiln.load()\n"
+    # Only a run under the profiler has this module. The count ends the loop if the gate does not.
+    endless = "import sys, time, kiln\nfor _ in range(500_000 * ('_lsprof' in sys.modules)): kiln.load()\n"
     files = TOLERANT | {"kiln.py": KILN_PY, "run.py": endless + LOOPS_PY["count"] + REPORT_PY}
     assert blamed(against(files, f"{PYTHON} run.py", *FLAGS)) == FIRE_PY
 
@@ -125,7 +125,9 @@ def test_profiling_keeps_to_its_time(against, monkeypatch):
         return found
 
     monkeypatch.setattr("gate.commands.measuring.profiles", timed)
-    script = "[ -z \"$NODE_OPTIONS\" ] || sleep 100\nprintf 'name,value,unit\\nload,<<1|5>>,s\\n'\n"
+    script = (
+        "case $NODE_OPTIONS in *speed_gate_profile*) sleep 100; esac\nprintf 'name,value,unit\\nload,<<1|5>>,s\\n'\n"
+    )
     monkeypatch.delenv("NODE_OPTIONS", raising=False)
     done = against(TOLERANT | {"run.sh": script}, "sh run.sh", *FLAGS)
     assert "raise --max-time" in profiled(done)["profile_note"]
