@@ -80,6 +80,7 @@ class _Recorder:
 
     def on_signal(self, number: int, _: object) -> None:
         """The gate stops a long run by this signal."""
+        _signal.signal(number, _signal.SIG_IGN)  # perf passes it on too, which would cut the saving short.
         self.save()
         _signal.signal(number, _signal.SIG_DFL)
         os.kill(os.getpid(), number)
