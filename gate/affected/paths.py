@@ -37,20 +37,28 @@ class Paths:
             or bool(own_files.always_counted(change, job))
         )
 
+    @cached_property
+    def rules(self) -> list[tuple[str, bool]]:
+        """Patterns for names, each with whether such cases can be affected. The last one that matches decides.
+
+        The first is `*`. Before a run the machine is not known, so an entry that may not apply can only add cases.
+        """
+        rules = [("*", self._affects("*", self._thresholds.paths))]
+        for entry in self._thresholds.entries:
+            if "paths" not in entry.settings or (self._suite and not matches(entry.suite or "*", self._suite)):
+                continue
+            is_affected = self._affects(entry.name, entry.settings["paths"])
+            applies = not entry.machine and bool(self._suite or not entry.suite)
+            if applies and entry.name == "*":
+                rules.clear()
+            if applies or is_affected:
+                rules.append((entry.name, is_affected))
+        return rules
+
     @property
     def affects_nothing(self) -> bool:
         """Whether no case can be affected, whatever the harness's cases are."""
-        return not self._affected_entries
-
-    @property
-    def only_affected(self) -> list[str]:
-        """The names of all cases that can be affected, if the thresholds spell them out; otherwise none."""
-        return [] if any("*" in name for name in self._affected_entries) else self._affected_entries
-
-    def named_and_unaffected(self) -> list[str]:
-        """The other cases that have an entry with `paths` under their full name."""
-        names = dict.fromkeys(name for name, _ in self._lists() if "*" not in name)
-        return [name for name in names if name not in self._affected_entries]
+        return not any(is_affected for _, is_affected in self.rules)
 
     def unaffected(self, runs: Sequence[Run]) -> Iterator[tuple[Run, str]]:
         """The benchmarks of these runs that the change cannot affect."""
@@ -73,25 +81,10 @@ class Paths:
             if not is_touched and not any(self._selected(each, tracked))
         ]
 
-    @cached_property
-    def _affected_entries(self) -> list[str]:
-        return list(dict.fromkeys(name for name, paths in self._lists() if self._affects(name, paths)))
-
     def _affects(self, name: str, paths: Filters) -> bool:
         # With hyperfine and --time, a case's name is a command, which depends on the files that it names.
         names_a_change = any(PurePosixPath(file).name in name for file in self._named)
         return self._affects_all or paths is None or self._touched[paths] or names_a_change
-
-    def _lists(self) -> list[tuple[str, Filters]]:
-        """Each list that may apply to some case, with the name of its entry. The machine is not known yet."""
-        lists: list[tuple[str, Filters]] = [("*", self._thresholds.paths)]
-        for entry in self._thresholds.entries:
-            if "paths" not in entry.settings or (self._suite and not matches(entry.suite or "*", self._suite)):
-                continue
-            if entry.name == "*" and not entry.machine and (self._suite or not entry.suite):
-                lists.clear()
-            lists.append((entry.name, entry.settings["paths"]))
-        return lists
 
     def _selected(self, paths: Sequence[str], names: Sequence[str]) -> Iterator[str]:
         return (name for name in names if filters.selects(paths, name, is_folder=self._change.is_folder(name)))

@@ -3,11 +3,14 @@
 import time
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from gate import trees
 from gate.affected import identical
 from gate.affected.builds import Builds
 from gate.affected.change import Change
+from gate.affected.choice import Choice
 from gate.affected.edits import Edits
 from gate.affected.paths import Paths
 from gate.commands import same_work, skipping
@@ -52,7 +55,10 @@ class Measuring:
             skipping.mark_left_out(found, ((suite, name) for name in builds.not_run), "identical")
             if builds.leaves_nothing_to_run:
                 return
-            head, first = self._run_first(head_tree, base_tree, builds)
+            choice = None
+            if self._paths:
+                choice = Choice(self._paths, Path(stack.enter_context(TemporaryDirectory(prefix="speed-gate-"))))
+            head, first = self._run_first(head_tree, base_tree, builds, choice)
             # This also refuses settings that do not fit the results, before more time is spent.
             if _has_failed(found.verdict()):
                 return
@@ -69,12 +75,12 @@ class Measuring:
                 base_tree.verify()
 
     def _run_first(
-        self, head_tree: trees.Tree, base_tree: trees.Tree | None, builds: Builds
+        self, head_tree: trees.Tree, base_tree: trees.Tree | None, builds: Builds, choice: Choice | None
     ) -> tuple[Side, FirstRuns | None]:
         """Run the head without the cases that are known to be unaffected, and note which of the others are."""
-        found, paths, began = self._found, self._paths, time.monotonic()
+        found, began = self._found, time.monotonic()
         whole = first_launch(self._plan, self._project.inputs, head_tree)
-        part = replace(whole, affected=paths.only_affected if paths else (), command_in=builds.first_command)
+        part = replace(choice.narrowed(whole) if choice else whole, command_in=builds.first_command)
 
         def run(launch: Launch) -> tuple[Side, FirstRuns | None]:
             first = FirstRuns(launch, base_tree) if base_tree else None
@@ -83,24 +89,23 @@ class Measuring:
         if base_tree:
             note("the first run of the head")
         ran = None
-        if part.affected or part.command_in:
+        if part != whole:
             # If the fault is not in the choice of cases, the whole run will show it too.
             with suppress(SideError):
                 ran = run(part)
-        if not ran or not {id_.name for id_ in ran[0].cases}.issuperset(part.affected):
+        if not ran or (choice and not choice.is_complete(ran[0])):
             ran = run(whole)
         head = ran[0]
         found.runs = list(head.runs)
         skipping.mark_measured(found, builds.identical(head.runs), "identical")
-        if paths:
-            skipping.mark_measured(found, paths.unaffected(head.runs), "paths")
-        if paths and {id_.name for id_ in head.cases} == set(head.launch.affected):
-            missing = (case for case in found.verdict().cases if case.status == "missing")
-            others = [(c.suite, c.name) for c in missing if not paths.affects(c.name, c.suite, c.machine)]
-            others += [(head.runs[0].suite, name) for name in paths.named_and_unaffected()]
-            skipping.mark_left_out(found, others, "paths")
-        # --max-time covers what comes on top of one plain run.
-        self._allowance = self._allowance._replace(began=began + (head.seconds if self._plan.max_time else 0))
+        if self._paths and choice:
+            skipping.mark_by_paths(found, self._paths, choice.left_out(head))
+        benchmarks = len(head.main_cases(head.cases))
+        self._allowance = self._allowance._replace(
+            # --max-time covers what comes on top of one plain run.
+            began=began + (head.seconds if self._plan.max_time else 0),
+            share=benchmarks / (benchmarks + len(builds.not_run)) if builds.not_run else 1.0,
+        )
         return ran
 
     def _affected(self, head: Side) -> set[CaseId]:

@@ -1,6 +1,6 @@
 """What `paths` needs from the project, and the record of the cases that pass without rounds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from gate.status import note
 
 
 def start_of_change(project: Project, pull_base: str | None) -> str | None:
-    """The commit that `paths` is held against where no base is measured. The default branch itself has none."""
+    """The commit that `paths` is compared with where no base is measured. The default branch itself has none."""
     if not (project.repository and project.head and paths.are_set(project.thresholds)):
         return None
     if not pull_base:
@@ -57,6 +57,15 @@ def paths_of(project: Project, plan: Plan, change: Change, found: Findings) -> p
         found.warn(text)
     found.update(outside_paths=filtered.affects_nothing)
     return None if plan.recording else filtered
+
+
+def mark_by_paths(found: Findings, filtered: paths.Paths, left_out: Sequence[str] | None) -> None:
+    """After the head's first run. If that left cases out, those of the history and the limits are not missing."""
+    mark_measured(found, filtered.unaffected(found.runs), "paths")
+    if left_out is not None:
+        missing = (case for case in found.verdict().cases if case.status == "missing")
+        others = [(c.suite, c.name) for c in missing if not filtered.affects(c.name, c.suite, c.machine)]
+        mark_left_out(found, [*others, *((found.runs[0].suite, name) for name in left_out)], "paths")
 
 
 def mark_measured(found: Findings, benchmarks: Iterable[tuple[Run, str]], why: Why) -> None:

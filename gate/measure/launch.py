@@ -61,6 +61,8 @@ class Launch:
     """Those to run; none means all. More may run."""
     affected: Sequence[str] = ()
     """The names of the only cases that the change can affect, where those are known before the first run."""
+    additions: Sequence[Addition] = ()
+    """More variables, for a plug-in of the harness."""
     command_in: Callable[[Tree], Command] | None = None
     """Gives a tree's command, if that is a shorter form of the user's."""
     expected: Sequence[Case] = ()
@@ -105,6 +107,7 @@ class Launch:
     def program(self, folder: Path, *, waits: bool = False) -> Program:
         """The command with all that this run adds to it. `folder` must be empty, and last as long as the run."""
         command, additions = self._narrowed(folder)
+        additions += self.additions if self.harness.hook else ()
         if self.harness.hook and (waits or additions):
             additions += [*self.harness.hook(folder), Addition("SPEED_GATE_TURNS", str(folder))]
             if self.first:

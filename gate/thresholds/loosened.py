@@ -122,6 +122,15 @@ def _at_either_level(old: Rule | Thresholds, new: Rule | Thresholds) -> Iterator
         yield "soft_limits was switched on"
     if new.advisory and not old.advisory:
         yield "advisory was switched on"
+    if _narrower(old.paths, new.paths):
+        yield "paths may leave out more files"
+
+
+def _narrower(old: tuple[str, ...] | None, new: tuple[str, ...] | None) -> bool:
+    """A list selects at least as much if it only gains filters without `!`."""
+    if new is None or old is None:
+        return new is not None
+    return tuple(each for each in new if each in old or each.startswith("!")) != old
 
 
 def _narrower(old: Sequence[str] | None, new: Sequence[str] | None) -> bool:

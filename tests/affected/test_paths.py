@@ -9,6 +9,7 @@ from gate.commands.project import Options, Project
 from gate.commands.run import run
 from gate.measure.plan import Plan
 from tests.affected.support import COMMAND, HARNESS, PROJECT, change, found, measure, put, starts
+from tests.sides import PYTEST, QUICK_PYTEST, RESULTS
 from tests.support import git, write
 
 pytestmark = pytest.mark.usefixtures("clone")
@@ -117,3 +118,22 @@ def test_the_results_file_of_a_commit_of_main_is_whole(cli):
         "ab", "ok"
     )
     assert Path("r.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("paths", "is_loosened"), [("[costs/a, '!**.md']", True), ("['costs/**', x, '!**.md']", False)]
+)
+def test_narrower_paths_are_listed_as_loosened(cli, paths, is_loosened):
+    change(WATCHED, {"thresholds.yaml": f"paths: {paths}"})
+    assert bool(measure(cli).json["loosened"]) is is_loosened
+
+
+@pytest.mark.harness
+@pytest.mark.parametrize("entry", ["'test_b.py::*': {paths: b.py}", "'*': {paths: b.py}, '*a.py::*': {paths: a.py}"])
+def test_pytest_does_not_run_the_benchmarks_that_a_pattern_rules_out(cli, entry):
+    test = "import os\ndef test_it(benchmark):\n print('{}', file=open(os.environ['STARTS'], 'a'))\n benchmark(int)"
+    files = {f"test_{name}.py": test.format(name) for name in "ab"} | {"a.py": "", "b.py": ""}
+    change(QUICK_PYTEST | files | {"thresholds.yaml": f"min_change: 900%\ncases: {{{entry}}}"}, {"a.py": "pass"})
+    line = f"{PYTEST} --benchmark-json r.json"
+    done = cli("run", "--json", "--against", "main", "--retries", 0, *RESULTS, "--", line)
+    assert (found(done)["test_b.py::test_it"], starts()) == ("paths", ["a", "a"])

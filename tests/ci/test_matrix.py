@@ -170,6 +170,5 @@ def test_shards_outside_their_paths_measure_nothing_and_the_verdict_has_a_tick(n
 def test_a_push_to_main_is_measured_whatever_its_paths_say(new_project):
     project = new_project
     project.commit(tree(100) | {"thresholds.yaml": "paths: values.json\n"})
-    project.commit({"notes.txt": "words"})
-    ended = project.check(project.push(), against="base", **RUN)
+    ended = project.merge(FINE, against="base", **RUN)
     assert [case["against"] for case in ended.cases.values()] == ["base", "base"]
