@@ -8,8 +8,10 @@ import time
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gate.harnesses.plugins import speed_gate_paths
     from gate.harnesses.plugins.speed_gate_turns import chosen, is_first_run, turns
 else:
+    import speed_gate_paths
     from speed_gate_turns import chosen, is_first_run, turns
 
 
@@ -42,6 +44,7 @@ def patch(config: Any) -> None:
     def consider_env_and_register(manager: Any) -> None:
         consider_env(manager)
         manager.register(Plugin())
+        manager.register(speed_gate_paths)
 
     config.PytestPluginManager.consider_env = consider_env_and_register
 
