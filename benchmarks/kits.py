@@ -52,7 +52,7 @@ _GO_WORK = (
     "Sink += len(strings.ToUpper(text))",
 )
 _GO_KIT = """package kit
-import ("encoding/base64"; "hash/crc64"; "math/big"; "net/url"; "strconv"; "strings"; "testing")
+import ("encoding/base64"; "hash/crc64"; "math/big"; "net/url"; "strconv"; "strings")
 var text = strings.Repeat("a row of plain words ", 200)
 var table = crc64.MakeTable(crc64.ISO)
 var Sink int
@@ -93,9 +93,12 @@ version = "0.1.0"
 edition = "2021"
 [dependencies]
 {harness} = {{ version = "{version}", default-features = false }}
-[[bench]]
-name = "kit"
+[lib]
 path = "kit.rs"
+bench = false
+[[bench]]
+name = "speed"
+path = "bench.rs"
 harness = false
 """
 _JAVA_WORK = (
@@ -111,8 +114,7 @@ _JAVA_WORK = (
 _JAVA_KIT = """package kit;
 import java.math.BigInteger;
 import java.util.*;
-import org.openjdk.jmh.annotations.*;
-@State(Scope.Thread) public class Kit {
+public class Kit {
 String TEXT = "a row of plain words ".repeat(100), DIGITS = "1234567890".repeat(20);
 List<String> WORDS = Arrays.asList(TEXT.split(" "));
 """
@@ -167,14 +169,18 @@ def kits(cases: int, seconds: float) -> dict[str, Kit]:
             f"{_PYTHON} -m pytest -q --benchmark-max-time {seconds} --benchmark-json results.json",
         ),
         "go": Kit(
-            lambda repeats: {"go.mod": "module example.com/kit\ngo 1.21\n", "kit_test.go": _go(repeats)},
+            lambda repeats: {
+                "go.mod": "module example.com/kit\ngo 1.21\n",
+                "kit.go": _go(repeats),
+                "kit_test.go": _go_benchmarks(cases),
+            },
             f"go test -run ^$ -bench . -benchtime {seconds}s",
             "go test -run ^$",
         ),
         "google-benchmark": Kit(
-            lambda repeats: {"kit.cc": _google(repeats)},
+            lambda repeats: {"kit.cc": _c(repeats), "bench.cc": _google(cases)},
             f"./kit --benchmark_min_time={seconds} --benchmark_out=results.json",
-            "c++ -O2 kit.cc -lbenchmark -lpthread -o kit",
+            "c++ -O2 kit.cc bench.cc -lbenchmark -lpthread -o kit",
         ),
         "hyperfine": Kit(
             lambda repeats: {"kit.c": _program(repeats)},
@@ -195,18 +201,27 @@ def kits(cases: int, seconds: float) -> dict[str, Kit]:
         "criterion": Kit(
             lambda repeats: {
                 "Cargo.toml": _CARGO.format(harness="criterion", version="0.8"),
-                "kit.rs": _criterion(repeats),
+                "kit.rs": _rust(repeats),
+                "bench.rs": _criterion(cases),
             },
-            f"cargo bench -q --bench kit -- --warm-up-time {seconds / 4} --measurement-time {seconds} --nresamples 1001",
+            f"cargo bench -q --bench speed -- --warm-up-time {seconds / 4} --measurement-time {seconds} --nresamples 1001",
             "cargo bench -q --no-run",
         ),
         "divan": Kit(
-            lambda repeats: {"Cargo.toml": _CARGO.format(harness="divan", version="0.1"), "kit.rs": _divan(repeats)},
-            f"cargo bench -q --bench kit -- --min-time {seconds}",
+            lambda repeats: {
+                "Cargo.toml": _CARGO.format(harness="divan", version="0.1"),
+                "kit.rs": _rust(repeats),
+                "bench.rs": _divan(cases),
+            },
+            f"cargo bench -q --bench speed -- --min-time {seconds}",
             "cargo bench -q --no-run",
         ),
         "jmh": Kit(
-            lambda repeats: {"pom.xml": _POM, "src/main/java/kit/Kit.java": _jmh(repeats)},
+            lambda repeats: {
+                "pom.xml": _POM,
+                "src/main/java/kit/Kit.java": _java(repeats),
+                "src/main/java/kit/KitBenchmark.java": _jmh(cases),
+            },
             "java -cp target/classes:target/dependency/* org.openjdk.jmh.Main -f 1 -bm avgt -wi 2 -i 2 "
             f"-w {seconds * 1000:.0f}ms -r {seconds * 500:.0f}ms -rf json -rff results.json",
             "mvn -q compile dependency:copy-dependencies",
@@ -253,8 +268,17 @@ def _python(repeats: Sequence[int], start: str = _PYTHON_KIT, works: Sequence[st
 
 
 def _go(repeats: Sequence[int]) -> str:
-    function = "func Benchmark_{}(b *testing.B) {{ for i := 0; i < b.N*{}; i++ {{ {} }} }}\n"
+    function = "func {}() {{ for i := 0; i < {}; i++ {{ {} }} }}\n"
     return f"{_GO_KIT}PADDING\n" + "".join(function.format(*case) for case in _cases(_GO_WORK, repeats))
+
+
+def _go_benchmarks(cases: int) -> str:
+    function = "func Benchmark_{0}(b *testing.B) {{ for i := 0; i < b.N; i++ {{ {0}() }} }}\n"
+    return f'package kit\nimport "testing"\n{_for_each(function, cases)}'
+
+
+def _for_each(line: str, cases: int) -> str:
+    return "".join(line.format(name_of(index)) for index in range(cases))
 
 
 def _c(repeats: Sequence[int]) -> str:
@@ -262,12 +286,9 @@ def _c(repeats: Sequence[int]) -> str:
     return f"{_C_KIT}PADDING\n" + "".join(function.format(*case) for case in _cases(_C_WORK, repeats))
 
 
-def _google(repeats: Sequence[int]) -> str:
-    register = (
-        'auto *r{0} = benchmark::RegisterBenchmark("{0}", [](benchmark::State &s) {{ for (auto _ : s) {0}(); }});\n'
-    )
-    registered = "".join(register.format(name_of(index)) for index in range(len(repeats)))
-    return f"#include <benchmark/benchmark.h>\n{_c(repeats)}{registered}BENCHMARK_MAIN();\n"
+def _google(cases: int) -> str:
+    register = 'void {0}(); auto *r{0} = benchmark::RegisterBenchmark("{0}", [](benchmark::State &s) {{ for (auto _ : s) {0}(); }});\n'
+    return f"#include <benchmark/benchmark.h>\n{_for_each(register, cases)}BENCHMARK_MAIN();\n"
 
 
 def _program(repeats: Sequence[int]) -> str:
@@ -276,20 +297,25 @@ def _program(repeats: Sequence[int]) -> str:
     return f"{_c(repeats)}int main(int argc, char **argv) {{\n{calls}}}\n"
 
 
-def _rust(repeats: Sequence[int], attribute: str = "") -> str:
-    function = "{}#[inline(never)] fn {}() {{ for _ in 0..{} {{ black_box({}); }} }}\n"
-    return f"{_RUST_KIT}PADDING\n" + "".join(function.format(attribute, *case) for case in _cases(_RUST_WORK, repeats))
+def _rust(repeats: Sequence[int]) -> str:
+    function = "#[inline(never)] pub fn {}() {{ for _ in 0..{} {{ black_box({}); }} }}\n"
+    return f"{_RUST_KIT}PADDING\n" + "".join(function.format(*case) for case in _cases(_RUST_WORK, repeats))
 
 
-def _criterion(repeats: Sequence[int]) -> str:
-    calls = "".join(f'  c.bench_function("{name_of(n)}", |b| b.iter({name_of(n)}));\n' for n in range(len(repeats)))
-    return f"{_rust(repeats)}fn main() {{\n  let mut c = criterion::Criterion::default().configure_from_args();\n{calls}}}\n"
+def _criterion(cases: int) -> str:
+    calls = _for_each('  c.bench_function("{0}", |b| b.iter(kit::{0}));\n', cases)
+    return f"fn main() {{\n  let mut c = criterion::Criterion::default().configure_from_args();\n{calls}}}\n"
 
 
-def _divan(repeats: Sequence[int]) -> str:
-    return _rust(repeats, "#[divan::bench] ") + "fn main() { divan::main(); }\n"
+def _divan(cases: int) -> str:
+    return _for_each("#[divan::bench] fn {0}() {{ kit::{0}() }}\n", cases) + "fn main() { divan::main(); }\n"
 
 
-def _jmh(repeats: Sequence[int]) -> str:
-    method = "@Benchmark public int {}() {{ int sum = 0; for (int i = 0; i < {}; i++) sum += {}; return sum; }}\n"
+def _java(repeats: Sequence[int]) -> str:
+    method = "int {}() {{ int sum = 0; for (int i = 0; i < {}; i++) sum += {}; return sum; }}\n"
     return f"{_JAVA_KIT}PADDING\n" + "".join(method.format(*case) for case in _cases(_JAVA_WORK, repeats)) + "}\n"
+
+
+def _jmh(cases: int) -> str:
+    methods = _for_each("@Benchmark public int {0}() {{ return kit.{0}(); }}\n", cases)
+    return f"package kit;\nimport org.openjdk.jmh.annotations.*;\n@State(Scope.Thread) public class KitBenchmark {{\nKit kit = new Kit();\n{methods}}}\n"

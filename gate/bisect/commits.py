@@ -60,7 +60,7 @@ class Commits:
     @property
     def has_time(self) -> bool:
         """Whether more may be measured."""
-        return self._left > 0
+        return self.seconds_left > 0
 
     def side(self, position: int) -> Side:
         """A commit that runs."""
@@ -127,11 +127,14 @@ class Commits:
             return {}
 
     @property
-    def _left(self) -> float:
+    def seconds_left(self) -> float:
+        """Of the time for the whole search."""
         return self._seconds - (time.monotonic() - self._start)
 
     def _show(self, doing: str) -> None:
-        self._status.show(f"{doing}; {len(self._sides)} of {self.last + 1} commits tried, {self._left:.0f} s left")
+        self._status.show(
+            f"{doing}; {len(self._sides)} of {self.last + 1} commits tried, {self.seconds_left:.0f} s left"
+        )
 
     def _tree(self, position: int) -> trees.Tree:
         return self._stack.enter_context(trees.checked_out(self._repository, self._commits[position].sha, self._plan))

@@ -22,7 +22,6 @@ from gate.profile.difference import Slowdown
 from gate.profile.recording import profiles
 from gate.thresholds.rules import matches
 
-
 _MOST_PROFILES = 3
 
 
@@ -91,7 +90,10 @@ def _culprit(project: Project, plan: Plan, commits: Commits, commit: Commit, ste
     if profiled and worst.change:
         sides = commits.side(step.old), commits.side(step.new)
         profile = profiles(
-            repository_of(project), *sides, {ids[0]: Slowdown(worst.change, worst.interval)}, plan.max_time
+            repository_of(project),
+            *sides,
+            {ids[0]: Slowdown(worst.change, worst.interval)},
+            plan.max_time and commits.seconds_left,
         ).get(ids[0])
     return Culprit(commit.sha, commit.subject, tuple(map(_label, ids)), worst.change, worst.interval, profile)
 

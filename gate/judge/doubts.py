@@ -9,7 +9,10 @@ _LARGE = 0.25
 
 def for_rounds(verdict: Verdict) -> dict[CaseId, Doubt]:
     """The cases that need more rounds against the base."""
-    return {case.id: of(case) for case in _asked(verdict) if not case.settled}
+    cases = _asked(verdict)
+    # Once a slowdown is certain, the time goes only to the other cases that look slower.
+    least = Doubt.SUSPECT if any(case.blocks and case.regressed and case.settled for case in cases) else Doubt.SLIGHT
+    return {case.id: doubt for case in cases if not case.settled and (doubt := of(case)) >= least}
 
 
 def for_attempts(verdict: Verdict) -> list[CaseVerdict]:

@@ -88,6 +88,7 @@ def test_the_reference_has_every_flag_and_no_other(command):
 
     offered = {flag for action in COMMANDS[command]._actions for flag in flags(" ".join(action.option_strings))}
     shared = [flags(section("docs/commands.md", heading)) for heading in ("Common options", "Measuring options")]
+    shared = shared[:1] if command == "init" else shared
     own = flags(section("docs/commands.md", command))
     assert own <= offered
     assert own.union(*(each for each in shared if each & offered)) == offered - {"--help"}
@@ -97,7 +98,8 @@ def test_the_reference_has_every_key_and_its_examples_load():
     page = "docs/thresholds.md"
     assert first_column(section(page, "Top-level keys")) == TOP_KEYS.keys() | READING_KEYS.keys()
     assert first_column(section(page, "Keys of an entry")) == ENTRY_KEYS.keys()
-    assert all(Thresholds.from_yaml(text).entries for text in blocks(page, "yaml"))
+    examples = [Thresholds.from_yaml(text) for text in blocks(page, "yaml")]
+    assert all(each.entries or each.paths for each in examples)
     defaults = dict(re.findall(r"(?m)^\| `(\w+)` \| `([^`]+)` \|", PAGES[page]))
     assert len(defaults) == 5
     assert Thresholds.from_dict(defaults) == Thresholds()
