@@ -133,13 +133,6 @@ def _narrower(old: tuple[str, ...] | None, new: tuple[str, ...] | None) -> bool:
     return tuple(each for each in new if each in old or each.startswith("!")) != old
 
 
-def _narrower(old: Sequence[str] | None, new: Sequence[str] | None) -> bool:
-    """Whether a list of paths lost a pattern or gained an exclusion. No list means every file."""
-    if new is None or old is None:
-        return new is not None
-    return any(pattern.startswith("!") == (pattern in new) for pattern in set(old) ^ set(new))
-
-
 def _min_change(settings: Rule | Thresholds) -> str:
     if settings.min_amount is None:
         return _percent(settings.min_change)
