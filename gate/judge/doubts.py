@@ -10,9 +10,11 @@ _LARGE = 0.25
 def for_rounds(verdict: Verdict) -> dict[CaseId, Doubt]:
     """The cases that need more rounds against the base."""
     cases = _asked(verdict)
-    # Once a slowdown is certain, the time goes only to the other cases that look slower.
-    least = Doubt.SUSPECT if any(case.blocks and case.regressed and case.settled for case in cases) else Doubt.SLIGHT
-    return {case.id: doubt for case in cases if not case.settled and (doubt := of(case)) >= least}
+    found = {case.id: of(case) for case in cases if not case.settled}
+    if any(case.blocks and case.regressed and case.settled for case in cases):
+        # The change is blocked anyway. The other cases that look slower get the usual time, and the rest none.
+        return {id_: Doubt.SUSPECT for id_, doubt in found.items() if doubt > Doubt.SLIGHT}
+    return found
 
 
 def for_attempts(verdict: Verdict) -> list[CaseVerdict]:

@@ -1,5 +1,6 @@
 """Finds out whether two sides that are alive at once share something: a port, a server, a GPU or a file."""
 
+import math
 import os
 import re
 import stat
@@ -52,7 +53,7 @@ class Collisions:
     """Make it before the sides start. Each of its methods may raise CollisionError."""
 
     def __init__(self, launches: Sequence[Launch]) -> None:
-        self._launches, self._start, self._next_look = launches, time.time(), 0.0
+        self._start, self._last_look, self._look_seconds = time.time(), -math.inf, 0.0
         self._seen = [_Seen() for _ in launches]
         plan, tree = launches[0].plan, launches[0].tree
         if any(not (tree.folder / name).resolve().is_relative_to(tree.root) for name in tree.own(plan.results)):
@@ -62,11 +63,13 @@ class Collisions:
 
     def look(self, processes: Sequence[Process], *, now: bool = False) -> None:
         """Note what the sides have open now. Call it often: without `now`, it looks a few times a second."""
-        if now or time.monotonic() >= self._next_look:
-            start = time.monotonic()
+        start = time.monotonic()
+        # Looking must stay a small share of the time, also with hundreds of very quick cases.
+        if start >= self._last_look + (10 * self._look_seconds if now else max(_LOOK_SECONDS, 50 * self._look_seconds)):
             for process, seen in zip(processes, self._seen, strict=True):
                 _note(process, seen)
-            self._next_look = time.monotonic() + max(_LOOK_SECONDS, 50 * (time.monotonic() - start))
+            self._last_look = time.monotonic()
+            self._look_seconds = self._last_look - start
 
     def finish(self) -> None:
         """Check all that was seen."""
