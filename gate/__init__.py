@@ -7,7 +7,7 @@ from gate.model import Case, GateError, Run
 from gate.reading import read
 from gate.thresholds import Thresholds
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 __all__ = ["Case", "GateError", "Run", "Thresholds", "Verdict", "check", "read"]
 
 if TYPE_CHECKING:
