@@ -111,6 +111,13 @@ def test_go_runs_only_the_packages_that_it_must(cli, base, head, code, expected,
 
 
 @needs("go")
+def test_a_smaller_input_in_one_go_package_hides_no_slowdown(cli):
+    change(MODULE, HOTTER | {"fire/kit_test.go": MODULE["fire/kit_test.go"].replace("cost()", "cost()/3")})
+    done = cli("run", "--json", "--against", "main", "--retries", 2, "--", *GO_TEST)
+    assert (done.code, found(done)) == (1, {FIRE: "slower", GLAZE: "identical"})
+
+
+@needs("go")
 def test_a_package_without_benchmarks_must_still_build(cli):
     change(MODULE, {"clay/clay.go": CLAY + "var broken int = true\n"})
     assert cli("run", "--against", "main", "--", *GO_TEST).code == 2
