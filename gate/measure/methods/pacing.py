@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from gate.measure.methods.threads import Thread
+from gate.measure.methods import threads
 from gate.model import Case
 from gate.process import Process
 
@@ -63,15 +63,16 @@ class Pacer:
         fcntl.fcntl(self._pipe, fcntl.F_SETSIG, signal.SIGSTOP)
         self._stop_on_write(wanted=bool(cases))
 
-    def can_hold(self, working: Sequence[Thread]) -> bool:
-        """Whether the process that was at work wrote the line itself. If another passed it on, it is timing again."""
-        with suppress(OSError):
-            return self._stops and any(
-                thread.group == self._process.pid
-                and str(Path(f"/proc/{thread.process}/fd/1").readlink()) == self._pipe_name
-                for thread in working
-            )
-        return False
+    def can_hold(self) -> bool:
+        """Whether the harness wrote the line itself. If another process passed it on, the harness is timing again."""
+        family = threads.of_family(self._process.pid)
+        if not self._stops or any(thread.group != self._process.pid for thread in family):
+            return False
+        outputs = set()
+        for pid in {thread.process for thread in family}:
+            with suppress(OSError):
+                outputs.add(str(Path(f"/proc/{pid}/fd/1").readlink()))
+        return not any(output.startswith(("pipe:", "socket:")) for output in outputs - {self._pipe_name})
 
     def close(self) -> None:
         """Let it write freely again."""

@@ -59,7 +59,6 @@ class _Side:
         self._launch, self.running, self._core, self._watch = launch, running, core, watch
         self._groups: set[int] = set()
         self._threads: list[threads.Thread] = []
-        self._working: list[threads.Thread] = []
         self._is_held = False
         self._at_header: tuple[float, float] | None = None
         """`alive` and `idle` when it first printed something, if that was no result."""
@@ -90,7 +89,7 @@ class _Side:
             if self._at_header is None:
                 self._at_header = (self.alive, self.idle) if self._pacer.printed.position <= (0, 0) else (0.0, 0.0)
             has_come_on = self._pacer.printed.position > position
-            self._is_held = has_come_on and self._is_ahead_of(other) and self._pacer.can_hold(self._working)
+            self._is_held = has_come_on and self._is_ahead_of(other) and self._pacer.can_hold()
             if not self._is_held:
                 self.send(signal.SIGCONT)
             if time.perf_counter() > end:
@@ -98,9 +97,7 @@ class _Side:
         self._stop()
         seconds = time.perf_counter() - start
         self.given, self.alive = self.given + seconds, self.alive + seconds
-        if working := [thread for thread in self._threads if thread.runnable]:
-            self._working = working
-        elif not self._is_held:
+        if not self._is_held and not any(thread.runnable for thread in self._threads):
             self.idle += seconds
         # A thread that was started in the moment of the move has inherited the one core.
         for thread in self._threads if moved else ():
