@@ -108,3 +108,10 @@ def test_the_reference_has_every_key_and_its_examples_load():
 def test_the_docs_count_runs_as_the_code_does():
     assert (stats.MIN_RUNS, "needs six runs" in PAGES["README.md"]) == (6, True)
     assert f"The last {stats.WINDOW} runs" in PAGES["docs/history.md"]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page != "CHANGELOG.md"])
+def test_every_source_path_that_a_page_names_exists(page):
+    named = set(re.findall(r"`(gate/[\w/.]*)`", PAGES[page]))
+    made_up = {"gate/reading/formats/kiln.py"}
+    assert [path for path in named - made_up if not (ROOT / path).exists()] == []
