@@ -1,4 +1,4 @@
-"""What the gate would have blocked, and whether later runs bore it out."""
+"""Which runs the gate would have blocked, and whether the later runs confirmed each slowdown."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -64,7 +64,7 @@ class CaseSummary:
 
 @dataclass(frozen=True, slots=True)
 class Backtest:
-    """`judged` counts the runs that had a limit or enough history to be held against."""
+    """The result of a backtest. `judged` counts the runs that had a limit or enough history to compare with."""
 
     runs: int
     judged: int
@@ -81,8 +81,8 @@ class Backtest:
 def replay(
     records: Sequence[Record], thresholds: Thresholds, progress: Callable[[int, int], None] = lambda *_: None
 ) -> Backtest:
-    """Judge each run against those before it. `progress` hears how many are done, of how many."""
-    # A trial period is when a team most wants to know what would block.
+    """Judge each run against the runs before it. `progress` is called with the number done and the total."""
+    # Advisory mode is switched off here, because a team that is trying the gate wants to see what would block.
     every_series = all_series(records, replace(thresholds, advisory=False))
     rows_to_judge = _rows_to_judge(every_series)
     total = sum(map(len, rows_to_judge))
@@ -105,7 +105,7 @@ def replay(
 
 
 def _rows_to_judge(every_series: Sequence[Series]) -> list[list[int]]:
-    """A run that serves several machines is judged once, with the first of them."""
+    """A run that names no machine is in several series. It is judged only in the first of them."""
     seen: set[int] = set()
     rows = []
     for series in every_series:
@@ -143,7 +143,7 @@ def _causes(case: CaseVerdict, later: RunTable, column: int) -> Iterator[Cause]:
 
 
 def _fate(later: Table, key: str, bound: float) -> Fate:
-    """Noise, if the later runs went back within the bound by themselves."""
+    """A block was noise if the median of the later runs is within the bound again."""
     known = later[np.isfinite(later)]
     if len(known) < 2:
         return "unknown"

@@ -16,9 +16,9 @@ from gate.stats.critical import student_critical
 from gate.thresholds import Thresholds
 from gate.thresholds.rules import LIMIT_KEYS
 
-_FEWEST = 3
-_MOST_FREEDOM = 10
-"""However long the history, a limit leaves room for tails as heavy as this Student t's."""
+_MIN_RUNS_TO_FIT = 3
+_MAX_DEGREES_OF_FREEDOM = 10
+"""A cap on the degrees of freedom, so that a limit allows for heavy tails even after a long history."""
 _HEADER = """\
 # Limits that every recent run passes, with room for each case's noise, added to your other settings.
 # They catch a slow slide that no single pull request shows. Read them before you commit them.
@@ -39,7 +39,9 @@ def suggest(records: Sequence[Record], thresholds: Thresholds) -> str:
         for name, limits in _fit(series).items():
             fitted.setdefault(name, []).append(scope | limits)
     if not fitted:
-        raise GateError(f"no case has the {_FEWEST} runs that a limit needs to be fitted; record more runs first")
+        raise GateError(
+            f"no case has the {_MIN_RUNS_TO_FIT} runs that a limit needs to be fitted; record more runs first"
+        )
     cases: dict[str, Any] = {}
     # The later entry wins, so full names go last.
     for name in sorted({**written, **fitted}, key=lambda name: "*" not in name):
@@ -85,14 +87,17 @@ def _fit(series: Series) -> dict[str, Any]:
 
 
 def _bound(values: Table, higher: bool, min_change: float, budget: float) -> float | None:
-    """The limit for one case, if it has enough runs: beyond its worst run at the present level, and its noise."""
+    """The limit for one case, or None if it has too few runs.
+
+    The limit allows for the case's noise, and for its worst run since the last shift.
+    """
     values = values[np.isfinite(values)]
-    if len(values) < _FEWEST:
+    if len(values) < _MIN_RUNS_TO_FIT:
         return None
     level_start = max((shift.row for shift in stats.shifts(values, higher=higher) if shift.confirmed), default=0)
     present = values[level_start:]
     level = float(np.median(present))
-    deviations = float(student_critical(min(len(values) - 1, _MOST_FREEDOM), budget))
+    deviations = float(student_critical(min(len(values) - 1, _MAX_DEGREES_OF_FREEDOM), budget))
     relative_noise = usual_noise(values) / (float(np.median(values)) or math.inf)
     room = 1 + max(deviations * relative_noise, min_change)
     if higher:

@@ -1,4 +1,4 @@
-"""Which stored runs a run is held against, and their table. Pure.
+"""Chooses the stored runs that a new run is compared with, and builds their table. It does no I/O.
 
 `table` needs numpy, so it is imported by name where it is used.
 """

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from gate.model import Column, Record, Restart, Run
 
 ENOUGH_OWN_RUNS = 20
-"""Runs that name no machine, as imported ones often do, fill in until a machine has this many."""
+"""Imported runs often name no machine. They count as baseline until the machine has this many runs of its own."""
 
 
 class Scope(NamedTuple):
@@ -27,11 +27,11 @@ class Scope(NamedTuple):
 
     @property
     def machines(self) -> tuple[str | None, ...]:
-        """What a run that serves this scope may be stored under: the machine's names, or none."""
+        """The machine names whose runs may be in this scope's baseline. None stands for a run without a machine."""
         return self.machine, self.former_machine, None
 
     def admits(self, record: Record) -> bool:
-        """Whether the record may serve this scope."""
+        """Whether the record may be in this scope's baseline."""
         return record.suite == self.suite and record.machine in self.machines
 
 
@@ -43,7 +43,7 @@ class StoredRun:
 
     @property
     def commit(self) -> str | None:
-        """What was measured."""
+        """The commit that was measured."""
         return self.shards[0].commit
 
     @property
@@ -53,7 +53,7 @@ class StoredRun:
 
     @property
     def machine(self) -> str | None:
-        """The name that it is stored under."""
+        """The machine name that the run is stored under."""
         return self.shards[0].machine
 
     @property
@@ -78,7 +78,11 @@ class StoredRun:
 
 
 def group_shards(records: Iterable[Record]) -> list[StoredRun]:
-    """Records of one commit and machine are one run if they share no case. A case that comes again starts another."""
+    """Group records into runs.
+
+    Records of one commit and machine are shards of one run if they share no case. A record that repeats a case starts a
+    new run.
+    """
     runs: list[list[Record]] = []
     by_commit: dict[tuple[str | None, ...], list[list[Record]]] = {}
     for record in records:
@@ -101,18 +105,18 @@ def _lacks_cases_of(record: Record, shards: Sequence[Record]) -> bool:
 
 
 def runs_of(scope: Scope, records: Iterable[Record]) -> list[StoredRun]:
-    """Every run that can serve the scope at some time."""
+    """Every run that may be in one of the scope's baselines."""
     return group_shards(_as_seen_by(scope, record) for record in records if scope.admits(record))
 
 
 def _as_seen_by(scope: Scope, record: Record) -> Record:
-    """The restart of one machine leaves a run that names no machine to the others."""
+    """Drop the restarts of other machines, which must not hide a run without a machine from this scope."""
     elsewhere = {restart for restart in record.later_restarts if restart.machine not in scope.machines}
     return replace(record, later_restarts=record.later_restarts - elsewhere) if elsewhere else record
 
 
 def needs_imports(runs: Iterable[StoredRun]) -> bool:
-    """Whether runs that name no machine still fill in."""
+    """Whether the machine has so few runs that runs without a machine still count as baseline."""
     return sum(run.machine is not None for run in runs) < ENOUGH_OWN_RUNS
 
 
@@ -124,12 +128,15 @@ def pick(runs: Sequence[StoredRun], window: int) -> list[StoredRun]:
 
 
 def scopes(records: Sequence[Record]) -> list[Scope]:
-    """The scopes of a mixed history, each once: runs that only serve another scope make none of their own."""
+    """The distinct scopes of a history.
+
+    Runs without a machine, or under a machine's former name, get no scope of their own if another scope uses them.
+    """
     members: dict[tuple[str | None, str | None], list[Record]] = {}
     former_names: set[tuple[str | None, str | None]] = set()
     for record in records:
         members.setdefault((record.suite, record.machine), []).append(record)
-        # A name that is recorded under again is still in use, by another machine.
+        # If a later run is recorded under a former name, another machine still uses that name.
         former_names.add((record.suite, record.former_machine))
         former_names.discard((record.suite, record.machine))
     suites_with_machines = {suite for suite, machine in members if machine}
@@ -143,11 +150,11 @@ def scopes(records: Sequence[Record]) -> list[Scope]:
 def without_own_record(
     runs: Sequence[StoredRun], files: Sequence[Run], commits: Collection[str | None]
 ) -> list[StoredRun]:
-    """A scope's runs less the one that recording `files` at one of `commits` added: no run is its own baseline."""
+    """The runs without the one that was recorded from `files`, because a run must not be its own baseline."""
     times = {file.time for file in files}
     for index in reversed(range(len(runs))):
         for shard in runs[index].shards:
-            # Results without a time were given one when they were recorded, so only the newest run can be theirs.
+            # Results without a time got one when they were recorded. So only the newest run can have come from them.
             same_time = shard.time in times or (None in times and index == len(runs) - 1)
             if same_time and shard.commit in commits and any(_same_values(shard, file.record) for file in files):
                 return [*runs[:index], *runs[index + 1 :]]

@@ -17,15 +17,15 @@ _OPPOSITE: dict[Direction | None, Direction] = {"lower": "higher", "higher": "lo
 
 
 class CaseColumn(NamedTuple):
-    """A case to fill a column for, and what the history may know it by."""
+    """The case that a column is for, with the other names that it may have in the history."""
 
     name: str
     metric: str | None
     unit: str
     renamed_from: tuple[str, ...] = ()
-    """As thresholds.yaml says."""
+    """Earlier names that thresholds.yaml declares."""
     former_names: tuple[str, ...] = ()
-    """As its reader guesses."""
+    """Earlier names that the reader of the results suggests."""
     version: str | None = None
     full_name: str | None = None
 
@@ -37,7 +37,10 @@ class CaseColumn(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class RunTable:
-    """NaN stands where a run lacks a case. `bases` and `references` are None if no run has any."""
+    """A table of runs × cases, with NaN where a run lacks a case.
+
+    `bases` and `references` are None if no run has any.
+    """
 
     rows: list[StoredRun]
     values: Table
@@ -46,19 +49,19 @@ class RunTable:
     other_units: dict[int, str]
     """For a column whose history is in a unit of another kind, that unit."""
     unclaimed: list[Column]
-    """What the last run measured and no column asked for."""
+    """The cases of the last run that match no column."""
     directions: dict[int, Direction | None] = field(default_factory=dict)
     """For each column that has a history, which way was better in its newest run."""
     restarted: frozenset[int] = frozenset()
     """In a baseline, the columns that lost runs to a restart."""
     other_versions: frozenset[int] = frozenset()
-    """In a baseline, the columns that lost runs because the benchmark's own code was another then."""
+    """In a baseline, the columns that lost runs because those runs measured another version of the benchmark."""
     sources: Sequence[tuple[int, Record, "_Match"]] = ()
     """Each record with its row, and where its cases stand in the table."""
 
     @classmethod
     def of_runs(cls, runs: Sequence[StoredRun], columns: Sequence[CaseColumn]) -> Self:
-        """Line the runs up with the columns."""
+        """Build the table, finding each column's case in each run."""
         shards = [(row, shard) for row, run in enumerate(runs) for shard in run.shards]
         shape = len(runs), len(columns)
         values = np.full(shape, np.nan)
@@ -81,12 +84,12 @@ class RunTable:
             if (stored := shard.comparisons) and method in stored.methods:
                 scaled = np.asarray(stored.log_ratios) * np.sqrt(stored.rounds)
                 table[row, match.targets] = np.where(np.array(stored.methods) == method, scaled, np.nan)[match.sources]
-        # What a restart hides of the values, it hides of the ratios.
+        # Where a restart has removed a value, its ratio is removed too.
         return np.where(np.isnan(self.values), np.nan, table)
 
 
 def baseline_table(records: Sequence[Record], scope: Scope, columns: Sequence[CaseColumn], window: int) -> RunTable:
-    """What a run of this scope is held against. `records` are the earlier ones, of any scopes, oldest first."""
+    """The baseline for a run of this scope. `records` are the earlier records of any scopes, oldest first."""
     table = RunTable.of_runs(pick(runs_of(scope, records), window), columns)
     before_restart = _before_restart(table.rows, columns)
     other_version = _other_version(table.rows, columns)
@@ -124,7 +127,10 @@ def _before_restart(runs: Sequence[StoredRun], columns: Sequence[CaseColumn]) ->
 
 
 def _other_version(runs: Sequence[StoredRun], columns: Sequence[CaseColumn]) -> NDArray[np.bool_]:
-    """A run that names no version is taken to have that of the next one that does."""
+    """True where a run measured another version of the case.
+
+    A run that names no version is assumed to have the version of the next run that names one.
+    """
     hidden = np.zeros((len(runs), len(columns)), dtype=bool)
     versions = {column.name: column.version for column in columns if column.version}
     for row in reversed(range(len(runs))) if versions else ():
@@ -186,7 +192,7 @@ class _Matcher:
         candidates: list[list[int]] = [[] for _ in self._columns]
         free: dict[Key, int] = {}
         for position, stored in enumerate(record.columns):
-            # A name depends on the case's neighbours and a full name does not, so an equal one settles it.
+            # A short name can change when other cases are added, and a full name cannot. So full names match first.
             target = self._by_full_name.get((full_names.get(stored.name, stored.name), stored.metric))
             if target is None:
                 free[stored.key] = position

@@ -27,7 +27,10 @@ from gate.thresholds import Thresholds
 
 
 class Commits:
-    """The first is the good commit and the last the bad one. Both must run, and their trees last as long as `stack`."""
+    """The commits to search, from the good one to the bad one.
+
+    Both ends must run. The checkouts are removed when `stack` closes.
+    """
 
     def __init__(
         self, stack: ExitStack, repository: Repository, commits: Sequence[Commit], plan: Plan, inputs: Inputs
@@ -51,7 +54,7 @@ class Commits:
         self._seconds = plan.max_time or max(tuning.LEAST_BISECT_SECONDS, tuning.BISECT_RUNS * self.bad.seconds)
         self._meter = Meter(self.bad)
         self._only_whole: set[CaseId] = set()
-        """The cases whose narrowed rounds disagree with whole ones."""
+        """The cases that give another result when run alone, and so must be measured with the whole suite."""
         self.ids: Sequence[CaseId] = list(self.bad.cases)
         """The cases that the commits in between are measured for."""
         self.broken: dict[int, str] = {}
@@ -59,11 +62,11 @@ class Commits:
 
     @property
     def has_time(self) -> bool:
-        """Whether more may be measured."""
+        """Whether there is time left for measuring."""
         return self.seconds_left > 0
 
     def side(self, position: int) -> Side:
-        """A commit that runs."""
+        """The commit at this position, which must be known to run."""
         side = self._sides[position]
         assert side
         return side
@@ -108,7 +111,8 @@ class Commits:
                 if self.has_time and not (id_ in cases and cases[id_].settled)
             }
 
-        # Once whole runs of the two ends have agreed with narrowed ones, the commits between need only those.
+        # If the two ends gave the same result with the whole suite as with only these cases, the commits between them
+        # need to run only these cases.
         narrow = (old, new) != (0, self.last) and self._only_whole.isdisjoint(ids)
         allowance = Allowance(time.monotonic(), None, self._plan.retries)
         take_rounds(self._meter, evidence, base, head, in_doubt, allowance, narrow_at_once=narrow)
@@ -128,7 +132,7 @@ class Commits:
 
     @property
     def seconds_left(self) -> float:
-        """Of the time for the whole search."""
+        """How much of the time for the whole search is left."""
         return self._seconds - (time.monotonic() - self._start)
 
     def _show(self, doing: str) -> None:

@@ -1,7 +1,7 @@
 """The search for the commits that made cases slower.
 
-Quick readings steer it, and may be wrong. Only the sequential test of a commit against its parent names a culprit, and
-whatever that leaves unexplained is sought again on both sides of it. So a wrong reading costs time, never the answer.
+Quick readings guide the search, and may be wrong. A commit is named only after a full test against its parent. Any
+part of the slowdown that it does not explain is searched for before and after it. So a wrong reading costs only time.
 """
 
 import math
@@ -22,7 +22,7 @@ class Line(Protocol):
 
     @property
     def has_time(self) -> bool:
-        """Whether more may be measured."""
+        """Whether there is time left for measuring."""
 
     def runs(self, position: int) -> bool:
         """Whether the commit builds and gives results."""
@@ -31,10 +31,10 @@ class Line(Protocol):
         """One round's difference of log costs; None if it gave none."""
 
     def slower(self, old: int, new: int, ids: Sequence[CaseId]) -> Slower:
-        """Those of the cases that the sequential test finds slower."""
+        """Those of the cases that the full test finds slower."""
 
 
-class Step(NamedTuple):
+class SlowRange(NamedTuple):
     """A slowdown between two commits. It has one culprit if they are neighbours."""
 
     old: int
@@ -43,21 +43,21 @@ class Step(NamedTuple):
 
 
 @dataclass
-class Found:
+class SearchResult:
     """What a search found."""
 
-    steps: list[Step] = field(default_factory=list)
+    steps: list[SlowRange] = field(default_factory=list)
     out_of_time: bool = False
 
 
-def search(line: Line, whole: Step) -> Found:
+def search(line: Line, whole: SlowRange) -> SearchResult:
     """Narrow a confirmed slowdown down to the smallest steps that can be confirmed, oldest first."""
-    found = Found()
+    found = SearchResult()
     found.steps = sorted(_narrow(line, whole, found), key=lambda step: step.old)
     return found
 
 
-def _narrow(line: Line, whole: Step, found: Found) -> list[Step]:
+def _narrow(line: Line, whole: SlowRange, found: SearchResult) -> list[SlowRange]:
     clearest = max(whole.slower, key=lambda id_: _size(whole.slower[id_]) / (whole.slower[id_].spread or 1e-9))
     old, new = _halve(line, whole, clearest)
     if (old, new) == (whole.old, whole.new):
@@ -67,21 +67,21 @@ def _narrow(line: Line, whole: Step, found: Found) -> list[Step]:
         found.out_of_time = True
         return [whole]
     here = line.slower(old, new, list(whole.slower))
-    steps = [Step(old, new, here)] if here else []
-    left = [id_ for id_, total in whole.slower.items() if id_ not in here or _exceeds(total, here[id_])]
+    steps = [SlowRange(old, new, here)] if here else []
+    left = [id_ for id_, total in whole.slower.items() if id_ not in here or _leaves_unexplained(total, here[id_])]
     for first, last in ((whole.old, old), (new, whole.new)):
         if left and first < last:
             if not line.has_time:
                 found.out_of_time = True
-                steps.append(Step(first, last, {id_: whole.slower[id_] for id_ in left}))
+                steps.append(SlowRange(first, last, {id_: whole.slower[id_] for id_ in left}))
             elif rest := line.slower(first, last, left):
-                steps += _narrow(line, Step(first, last, rest), found)
+                steps += _narrow(line, SlowRange(first, last, rest), found)
     # Many small slowdowns can add up to one that no part of the range shows.
     return steps or [whole]
 
 
-def _halve(line: Line, whole: Step, id_: CaseId) -> tuple[int, int]:
-    """The neighbours between which the case seems to pass half of its slowdown."""
+def _halve(line: Line, whole: SlowRange, id_: CaseId) -> tuple[int, int]:
+    """Binary search for the two adjacent commits between which the case passes half of its slowdown."""
     old, new = whole.old, whole.new
     while (middle := _middle(line, old, new)) is not None:
         if _is_past_half(line, whole, middle, id_):
@@ -96,7 +96,7 @@ def _middle(line: Line, old: int, new: int) -> int | None:
     return next((position for position in nearest_first if line.has_time and line.runs(position)), None)
 
 
-def _is_past_half(line: Line, whole: Step, position: int, id_: CaseId) -> bool:
+def _is_past_half(line: Line, whole: SlowRange, position: int, id_: CaseId) -> bool:
     total = whole.slower[id_]
     half = _size(total) / 2
     readings: list[float] = []
@@ -113,10 +113,10 @@ def _is_past_half(line: Line, whole: Step, position: int, id_: CaseId) -> bool:
 
 
 def _size(comparison: CaseVerdict) -> float:
-    """As a difference of log costs. A rise from zero counts as a tenfold one."""
+    """The size of a slowdown as a difference of log costs. A rise from zero counts as a tenfold rise."""
     return math.log1p(9.0 if comparison.change is None else min(comparison.change, 9.0))
 
 
-def _exceeds(total: CaseVerdict, part: CaseVerdict) -> bool:
+def _leaves_unexplained(total: CaseVerdict, part: CaseVerdict) -> bool:
     """Whether enough of the total is left over to be a slowdown of its own."""
     return _size(total) - _size(part) > tuning.UNEXPLAINED

@@ -5,8 +5,11 @@ BISECT_RUNS = 40
 LEAST_BISECT_SECONDS = 120.0
 """The least default time, since checking commits out takes longer than a very quick harness."""
 CLEAR_READING = 2.5
-"""Readings steer the search once they are this many standard errors from halfway; a wrong turn costs only time."""
+"""A reading decides the next step once it is this many standard errors from halfway. A mistake costs only time."""
 MOST_READINGS = 5
-"""A commit that still reads as halfway lies between two slowdowns, and either way leads to one."""
+"""A commit that still measures halfway after this many readings lies between two slowdowns.
+
+Then either direction leads to one of them.
+"""
 UNEXPLAINED = 0.03
-"""Less than this, left over from a slowdown, is within the error of the two estimates."""
+"""An unexplained part of a slowdown that is smaller than this is within the error of the two estimates."""

@@ -1,4 +1,4 @@
-"""A history in, its shifts and drifts out. Pure."""
+"""Finds the shifts (sudden changes) and drifts (gradual changes) in a history. It does no I/O."""
 
 from collections.abc import Sequence
 

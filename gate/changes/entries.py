@@ -9,7 +9,10 @@ from gate.changes.find import CaseChange, Kind
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """The cases may be of several scopes. Those that got worse come first, then the others; the largest first."""
+    """The cases that changed in one commit range, which may be of several scopes.
+
+    Those that got worse come first, and within each group the largest change comes first.
+    """
 
     kind: Kind
     from_commit: str | None

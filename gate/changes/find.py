@@ -17,7 +17,7 @@ from gate.model.units import is_timed
 from gate.thresholds.rules import DEFAULT_MIN_CHANGE
 
 Kind = Literal["shift", "drift"]
-# One odd run is the commonest kind of noise, so a new level counts from its second run.
+# A single unusual run is the most common kind of noise, so a new level needs at least two runs.
 _FEWEST_RUNS = 2
 
 
@@ -51,7 +51,7 @@ class CaseChange:
     remaining: float = 0.0
     """The case's level today against `before`."""
     undone: bool = False
-    """Later changes have won the slowdown back, or lost the speed-up."""
+    """Later changes have reversed this one."""
     machine_changed: bool = False
     """The code is not the cause: the base moved too, or runs imported from elsewhere ended here."""
 
@@ -67,7 +67,7 @@ class CaseChange:
 
     @property
     def size(self) -> float:
-        """How large it is in either direction, so that a halving ranks with a doubling."""
+        """The size in either direction, on a scale where halving and doubling are equally large."""
         return _size(self.change)
 
 
@@ -120,7 +120,7 @@ def _size(change: float) -> float:
 
 
 def _shifts(timeline: Timeline, case: CaseHistory) -> Iterator[CaseChange]:
-    """Each stretch between restarts is searched alone, so that a restart is no change."""
+    """The runs between two restarts are searched separately, so that a restart is not reported as a shift."""
     rows = case.measured_rows
     for start, end in pairwise([0, *case.restarts, len(case.values)]):
         for shift in stats.shifts(case.values[start:end], higher=case.better == "higher", timed=is_timed(case.unit)):

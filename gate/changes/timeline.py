@@ -1,4 +1,4 @@
-"""A mixed history as one table for each scope."""
+"""A history of several suites and machines, as one table for each scope."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class CaseHistory:
 
     @property
     def key(self) -> Key:
-        """What tells it from the scope's other cases."""
+        """What identifies the case within its scope."""
         return self.name, self.metric
 
     @property
@@ -58,7 +58,7 @@ class CaseHistory:
 
 @dataclass(frozen=True, slots=True)
 class Timeline:
-    """The last runs of one scope, and its cases but for the ignored ones."""
+    """The last runs of one scope, and its cases without the ignored ones."""
 
     series: Series
     columns: list[CaseColumn]
@@ -101,7 +101,7 @@ def timelines(records: Sequence[Record], thresholds: Thresholds, upcoming: Seque
 
 
 def _all_series(records: Sequence[Record], upcoming: Sequence[Record], thresholds: Thresholds) -> list[Series]:
-    """An upcoming run has a scope of its own even where a stored one would only serve others."""
+    """The series of each scope. An upcoming run always gets a scope of its own, even if it names no machine."""
     everything = [*records, *upcoming]
     series = all_series(everything, thresholds)
     covered = {(each.scope.suite, each.scope.machine) for each in series}
@@ -110,14 +110,17 @@ def _all_series(records: Sequence[Record], upcoming: Sequence[Record], threshold
 
 
 def _absent_for_long(values: Table) -> bool:
-    """Whether the case has been absent for longer than ever before. A nightly case has long gaps, and lives."""
+    """Whether the case has been absent for longer than ever before. Long gaps are normal for a nightly case."""
     rows = np.flatnonzero(np.isfinite(values))
     absent = len(values) - 1 - int(rows.max(initial=-1))
     return absent > max(_GRACE_RUNS, int(np.diff(rows).max(initial=0)))
 
 
 def _idle(runs: Sequence[StoredRun], newest: datetime | None) -> bool:
-    """A suite that runs only for releases has always had long pauses, and is not idle during one."""
+    """Whether the scope has stopped running.
+
+    A suite that runs only for releases has long pauses, so the present pause must be its longest.
+    """
     times = sorted(run.time for run in runs if run.time)
     if not times or not newest:
         return False

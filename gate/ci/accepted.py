@@ -34,10 +34,14 @@ def ceilings_of(step: Step, verdict: Verdict, number: int) -> Ceilings:
 
 
 def combined(case: CaseVerdict, ceilings: Sequence[Ceilings]) -> Ceilings:
-    """A blocking case's ceiling when all of these pull requests are in, or nothing if none of them accepted it."""
+    """A blocking case's ceiling once all these pull requests have merged.
+
+    It is empty if none of them accepted the case.
+    """
     for key in judge.ceilings(Verdict((case,))):
         if values := [each[key] for each in ceilings if key in each]:
-            # With a baseline they are ratios, and without one they are costs.
+            # With a baseline the ceilings are ratios, which multiply. Without one they are costs, and the largest
+            # counts.
             return {key: max(values) if case.change is None else math.prod(values)}
     return {}
 
@@ -48,18 +52,18 @@ def in_merge_queue(step: Step, project: Project | None, number: int, verdict: Ve
     if excused.outcome == "pass" or excused.head_failed or project is None:
         return excused
     try:
-        return _with_those_ahead(step, project, number, excused)
+        return _with_earlier_pulls(step, project, number, excused)
     except (ApiError, GateError) as error:
         annotate("warning", f"What was accepted on the pull requests ahead in the queue could not be read: {error}")
         return excused
 
 
-def _with_those_ahead(step: Step, project: Project, number: int, verdict: Verdict) -> Verdict:
+def _with_earlier_pulls(step: Step, project: Project, number: int, verdict: Verdict) -> Verdict:
     lineage = project.lineage(step.event.head)
     if lineage is None:
         return verdict
     ancestors = lineage.commits() or []
-    # A pull request that has merged is in no baseline either, until its commit is recorded.
+    # A merged pull request counts too, because it is not in the baseline until its commit is recorded.
     recorded = {part.baseline.last_commit for part in verdict.parts}
     unrecorded = list(takewhile(lambda commit: commit not in recorded, ancestors))
     pulls = _queued(lineage.repository) | _merged_with_label(step)

@@ -1,4 +1,4 @@
-"""The verdict's comment: which one is this job's, what it remembers, and writing it."""
+"""The verdict's comment: finding this job's comment, reading what it remembers, and writing it."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ _MAX_SUITES = 100
 
 
 class Marked(NamedTuple):
-    """A comment of ours."""
+    """A comment that the gate wrote, with its marker."""
 
     comment: Comment
     marker: Marker
@@ -41,18 +41,25 @@ def new_marker(step: Step, verdict: Verdict, origin: str, head: str = "") -> Mar
 
 
 class VerdictComment:
-    """No method raises ApiError. `origin` tells this job from the workflow's others; None continues any job's."""
+    """This job's comment on a pull request.
+
+    No method raises ApiError. `origin` distinguishes this job from the workflow's other jobs. With None, the comment of
+    any job may be reused.
+    """
 
     def __init__(self, conversation: Conversation, verdict: Verdict, origin: str | None) -> None:
         self._conversation = conversation
         self._step = conversation.step
         self._any_job = origin is None
         self._marker = new_marker(self._step, verdict, origin or "", conversation.head)
-        self._settled: Marker | None = None
+        self._marker_after_acceptance: Marker | None = None
         self._held = False
 
     def excuse(self, verdict: Verdict, *, may_start: bool = True) -> Verdict:
-        """The verdict without what the accepting label covers. Without `may_start`, only what it covered before."""
+        """The verdict after applying the accepting label.
+
+        If `may_start` is false, the label covers only what it had already accepted.
+        """
         conversation, event, name = self._conversation, self._step.event, self._step.inputs.accept_label
         if not (conversation.state and conversation.state.label(name)):
             return verdict
@@ -67,11 +74,13 @@ class VerdictComment:
             may_start = False
             if verdict.outcome != "pass" and not verdict.head_failed:
                 conversation.notes.append(f"To let the label {code(name)} accept this commit, run the job again.")
-        verdict, self._settled = _settle(verdict, self._marker, earlier, labelled, may_start=may_start)
+        verdict, self._marker_after_acceptance = _apply_acceptance(
+            verdict, self._marker, earlier, labelled, may_start=may_start
+        )
         return verdict
 
     def wait_for_a_person(self, verdict: Verdict, stop: MergeStop) -> Verdict:
-        """Stop the merge of a pass that needs a person, unless one has allowed it again since it was stopped."""
+        """Stop the merge of a pass that needs approval, unless a person has approved it since it was stopped."""
         if verdict.stops_merge or not verdict.needs_person or self._step.inputs.advisory:
             return verdict
         if self._is_approved():
@@ -119,13 +128,13 @@ class VerdictComment:
             conversation.fail("warning", "The comment could not be written", error)
 
     def _marker_to_keep(self, verdict: Verdict) -> Marker:
-        if self._settled:
-            return self._settled
+        if self._marker_after_acceptance:
+            return self._marker_after_acceptance
         state, earlier = self._conversation.state, self._earlier()
         if earlier and (state is None or state.label(self._step.inputs.accept_label)):
             # The label could not be judged, and what it accepted must not be forgotten.
             return replace(self._marker, head=earlier.head, ceilings=earlier.ceilings, accepted=earlier.accepted)
-        return _settle(verdict, self._marker, earlier, None)[1]
+        return _apply_acceptance(verdict, self._marker, earlier, None)[1]
 
     def _of_this_suite(self) -> list[Marked]:
         return [found for found in marked_comments(self._conversation.pull) if self._marker.same_suite(found.marker)]
@@ -133,9 +142,9 @@ class VerdictComment:
     def _own(self) -> Marked | None:
         """The comment that this job edits: the best match among those that no other job wrote for this commit."""
         free = [found for found in self._of_this_suite() if not self._is_another_jobs(found.marker)]
-        return max(free, key=self._likeness, default=None)
+        return max(free, key=self._match_score, default=None)
 
-    def _likeness(self, found: Marked) -> tuple[bool, bool]:
+    def _match_score(self, found: Marked) -> tuple[bool, bool]:
         return found.marker.step == self._marker.step, found.marker.machines == self._marker.machines
 
     def _is_another_jobs(self, theirs: Marker) -> bool:
@@ -149,12 +158,15 @@ class VerdictComment:
         return bool(both_known) and theirs.machines != mine.machines and not self._step.event.rerun
 
     def _earlier(self) -> Marker | None:
-        """What was shown or accepted so far. A job that has no comment yet uses its suite's."""
+        """The marker with what was shown or accepted so far.
+
+        A job that has no comment yet uses another comment of its suite.
+        """
         found = self._own() or next(iter(self._of_this_suite()), None)
         return found.marker if found else None
 
 
-def _settle(
+def _apply_acceptance(
     verdict: Verdict, marker: Marker, earlier: Marker | None, labelled: int | None, *, may_start: bool = True
 ) -> tuple[Verdict, Marker]:
     """The verdict with accepted cases excused, and `marker` with what the next run needs.

@@ -18,7 +18,7 @@ _PERMISSIONS = "Give the job `permissions:` with {}; for a fork's pull request, 
 
 
 class Conversation:
-    """A request that fails is reported through `fail`, and the next thing is still tried."""
+    """One step's view of a pull request. A failed request is reported through `fail`, and the step continues."""
 
     def __init__(self, step: Step, number: int, head: str | None) -> None:
         self.step = step
@@ -48,7 +48,7 @@ class Conversation:
 
 
 class MergeStop:
-    """No method raises ApiError."""
+    """Stops a pull request from merging automatically. No method raises ApiError."""
 
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
@@ -64,7 +64,10 @@ class MergeStop:
             self._disable_auto_merge()
 
     def post_notice(self, *, failed: bool = True) -> None:
-        """Say that the label came off, if this step took it off. Without `failed`, the change only needs a person."""
+        """Post that the label was removed, if this step removed it.
+
+        If `failed` is false, the notice says that the change passed and needs a person's approval.
+        """
         if not self._removed_label:
             return
         values = {"job": self._job(), "label": self._step.inputs.label}
@@ -72,7 +75,7 @@ class MergeStop:
         self._post(re.sub(r"\{(job|label)\}", lambda match: values[match[1]], notice))
 
     def post_what_is_still_on(self) -> None:
-        """Where there is no verdict's comment to say that the merge is not stopped, say so in one of its own."""
+        """If the merge could not be stopped, say so in a separate comment. This is for runs without a verdict."""
         if self.still_on:
             link = f" ([run]({self._step.run_url}))" if self._step.run_url else ""
             self._post("\n\n".join([f"CI failed when running job: {self._job()}{link}.", *self.still_on]), once=True)

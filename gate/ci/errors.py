@@ -1,4 +1,4 @@
-"""What the action says of an exception."""
+"""How the action reports an exception."""
 
 import traceback
 
@@ -10,7 +10,7 @@ from gate.redaction import Redactor
 
 
 def reason(error: Exception) -> str:
-    """Why something could not be done, in words that may be published. What they leave out goes to the log."""
+    """A message for the error that is safe to publish. The details that it leaves out are written to the log."""
     if isinstance(error, GateError | OSError):
         message = Redactor.from_environment().message(str(error))
         if message != str(error):

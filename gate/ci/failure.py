@@ -12,7 +12,11 @@ FAILED = ("failure", "timed_out", "startup_failure")
 
 
 def ci_failed(step: Step) -> int:
-    """The workflow's `if:` says that something failed; after `workflow_run`, the run's conclusion does."""
+    """Stop the merge after a CI failure.
+
+    The workflow's `if:` has decided that something failed. For a `workflow_run` event, the conclusion of the finished
+    run decides.
+    """
     for mistake in step.mistakes:
         annotate("warning", mistake)
     trigger = step.event.trigger

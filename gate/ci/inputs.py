@@ -70,10 +70,10 @@ def read(env: Mapping[str, str]) -> tuple[StepInputs, list[str]]:
             except GateError as error:
                 mistakes.append(f"the input '{name.replace('_', '-')}' is {quote(text)}; {error}")
     inputs = StepInputs(**values)
-    return inputs, mistakes or _clashes(inputs)
+    return inputs, mistakes or _conflicts(inputs)
 
 
-def _clashes(inputs: StepInputs) -> list[str]:
+def _conflicts(inputs: StepInputs) -> list[str]:
     if inputs.mode in ("ci-failed", "publish") or inputs.skip:
         return []
     bisecting = inputs.mode == "bisect"

@@ -31,7 +31,7 @@ def of(step: Step, verdict: Verdict) -> Any:
         return None
     remarkable = [case for case in verdict.cases if case.blocks or case.status not in ("ok", "new")]
     plain = [case for case in verdict.cases if not case.blocks and case.status in ("ok", "new")]
-    plain.sort(key=lambda case: case.checked or case.advisory)  # An unchecked case must keep the tick away.
+    plain.sort(key=lambda case: case.checked or case.advisory)  # An unchecked case must stay, to keep its warning.
     parts = tuple(replace(part, logs=()) for part in verdict.parts)
     shortened = replace(verdict, cases=(*remarkable, *plain[:_UNREMARKABLE_KEPT]), parts=parts)
     for kept in (verdict, shortened):
@@ -62,7 +62,7 @@ def recall(step: Step) -> Recalled | None:
 
 
 def _settings(step: Step) -> str:
-    """A workflow may choose its inputs by the labels."""
+    """A digest of the inputs. They are compared because a workflow may choose its inputs by the labels."""
     return step.digest(repr(step.inputs), step.event.base_branch)
 
 

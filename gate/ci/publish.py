@@ -47,7 +47,7 @@ class Posted(NamedTuple):
 
 def _post_all(step: Step, trigger: Trigger, number: int) -> Posted:
     verdicts = _saved(step)
-    # Dependabot's run may have been allowed to comment itself, and that comment is then the one to continue.
+    # Dependabot's run may have had permission to post its own comment. In that case, edit that comment.
     continues_any = len(verdicts) == 1 and trigger.repository == step.event.repository
     posted = []
     # The worst comes last, so that it sets the step's outputs.

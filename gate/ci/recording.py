@@ -27,7 +27,7 @@ def add(
 
 
 def admit_merged(step: Step, project: Project) -> None:
-    """Let the runs of pull requests that have merged since into the baseline."""
+    """Add the stored runs of newly merged pull requests to the baseline."""
     if not step.inputs.record_pull_requests:
         return
     may_push = not (step.event.restricted or step.inputs.shard or step.inputs.mode == "check")

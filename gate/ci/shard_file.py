@@ -9,7 +9,8 @@ from gate.model import GateError, Key, Run, codec, fields
 from gate.model.profile import Profile
 from gate.model.rounds import CaseId, Round
 
-# What measuring adds to a Context, besides the mappings by case, which JSON cannot hold.
+# The fields of a Context that measuring fills. The mappings by case are stored separately, because a JSON key must be a
+# string.
 _FINDINGS = (
     "warnings",
     "base_commit",

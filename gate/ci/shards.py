@@ -17,7 +17,7 @@ from gate.model.errors import located, quote
 from gate.model.listing import some
 from gate.thresholds import Thresholds
 
-# A job does not know how large the matrix is. It measures until its findings would hold among this many like it.
+# A job does not know how many shards there are, so it measures until its findings would hold with this many.
 _ASSUMED_SHARDS = 32
 
 
@@ -46,7 +46,7 @@ def save(step: Step) -> int:
 
 @dataclass(frozen=True)
 class Gathered:
-    """What the shards left."""
+    """The results that the shards saved."""
 
     shards: Sequence[Shard] = ()
     missing: Sequence[str] = ()
@@ -54,7 +54,7 @@ class Gathered:
 
     @property
     def runs(self) -> list[Run]:
-        """Every shard's, with their rounds."""
+        """The runs of all shards, with their rounds."""
         return [run for shard in self.shards for run in shard.runs_with_rounds]
 
     @property
@@ -73,7 +73,7 @@ class Gathered:
 
     @property
     def lacks_results(self) -> bool:
-        """Whether some shard has none, for whatever reason."""
+        """Whether some shard has no results, for whatever reason."""
         return bool(self.problems) or not all(shard.runs for shard in self.shards)
 
     def added_to(self, context: Context) -> Context:
@@ -105,7 +105,7 @@ class Gathered:
         )
 
     def with_variants_apart(self, thresholds: Thresholds) -> Self:
-        """Shards that measure one case on one machine, as `py311` and `py312` may, become a suite each."""
+        """Give separate suites to shards that measure the same case on the same machine, as `py311` and `py312` may."""
         shards_of: dict[tuple[object, ...], set[str | None]] = {}
         for run in self.runs:
             for case in run.cases:

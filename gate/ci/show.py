@@ -33,7 +33,7 @@ def text(step: Step, verdict: Verdict, notes: Sequence[str], limit: int) -> str:
 
 
 def show(step: Step, verdict: Verdict, notes: Sequence[str], *, blocking: bool, share: int = 1) -> None:
-    """Everything but the comment. `share` verdicts divide the step's summary among them."""
+    """Write the log, annotations, summary and outputs. `share` is the number of verdicts that share the summary."""
     step.output("outcome", verdict.outcome)
     step.output_file("verdict", "verdict.json", json.dumps(verdict.to_dict()))
     add_summary(step.env, text(step, verdict, notes, SUMMARY_BYTES // share))

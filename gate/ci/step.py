@@ -46,7 +46,8 @@ class Step:
     @cached_property
     def records(self) -> bool:
         """Whether this run belongs in the history at once."""
-        # By the event's name first: a fork's branch may be called main, and a merged pull request has main's ref.
+        # Check the event's name before the ref: a fork's branch may be called main, and the event of a merged pull
+        # request has main's ref.
         if self.event.name not in BRANCH_EVENTS or self.inputs.mode != "auto":
             return self.inputs.mode == "record"
         if self.event.name == "schedule":
@@ -61,7 +62,7 @@ class Step:
 
     @property
     def origin(self) -> str:
-        """A digest that tells this step from the repository's others."""
+        """A digest that distinguishes this step from the other steps in the repository's workflows."""
         place = filter(None, (self.inputs.working_directory, self.matrix, *self.inputs.time))
         return self.digest(self.event.workflow, self.event.job, self.inputs.run, *self.inputs.results, *place)
 
@@ -79,7 +80,10 @@ class Step:
         return hidden.digest(*portable)
 
     def validate(self) -> None:
-        """Refuse wrong inputs, and those that this event would make unsafe. A comment's event learns its commits."""
+        """Refuse invalid inputs, and inputs that are unsafe for this event.
+
+        For an `issue_comment` event, this also looks up the pull request's commits.
+        """
         given = self.inputs
         if self.mistakes:
             raise GateError(self.mistakes[0])
@@ -99,7 +103,7 @@ class Step:
             raise GateError("'run' and 'time' are refused for a fork on issue_comment; use pull_request")
 
     def project(self, *, partial: bool = False, needs_history: bool = True) -> Project:
-        """A Project on the step's folder. The token serves git only where the checkout kept no credentials."""
+        """A Project for the step's folder. git uses the token only if the checkout stored no credentials."""
         given = self.inputs
         basic = base64.b64encode(f"x-access-token:{given.token}".encode()).decode()
         header = {f"http.{self.event.server_url}/.extraheader": f"AUTHORIZATION: basic {basic}"}
@@ -165,7 +169,10 @@ class Step:
 
 
 def _with_commits(event: Event, number: int, api: Api, *, measures: bool) -> Event:
-    """A comment's event names a pull request and no commits, so add them. `measures`: the checkout's code will run."""
+    """Add the pull request's commits to an `issue_comment` event, which has none.
+
+    `measures` says that the checked-out code is going to be run.
+    """
     state = Pull(api, number).state()
     checkout = Repository.find(Path.cwd())
     commit = checkout.git.commit("HEAD") if checkout else None

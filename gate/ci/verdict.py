@@ -34,7 +34,7 @@ class Judged:
 
 
 def deliver(step: Step) -> int:
-    """Reach a verdict, a broken one if need be, and act on it."""
+    """Judge the run and act on the verdict. If judging fails, the verdict is a broken run."""
     with ExitStack() as stack:
         judged = _judge(step, stack)
         if judged is None:
@@ -44,7 +44,7 @@ def deliver(step: Step) -> int:
             return _on_pull_request(step, step.event.pull, judged)
         if judged.records and judged.project:
             return _on_recorded_branch(step, judged.project, judged)
-        return _elsewhere(step, judged)
+        return _on_other_ref(step, judged)
 
 
 def _judge(step: Step, stack: ExitStack) -> Judged | None:
@@ -147,14 +147,19 @@ def _on_pull_request(step: Step, number: int, judged: Judged) -> int:
 
 
 def _on_recorded_branch(step: Step, project: Project, judged: Judged) -> int:
-    """A run that is slower or lacks a case is recorded and passes: it has merged, and the baseline must follow it."""
+    """Record a run of a branch.
+
+    It passes even if it is slower or lacks a case, because the change has already merged and the baseline must follow
+    it.
+    """
     verdict = judged.verdict
     failures = recording.add(step, project, judged.runs, verdict=verdict) if judged.runs else []
     notes = []
     if verdict.outcome != "pass" and not verdict.incomplete and not failures:
         notes.append("This run is in the history now. The change has merged, so it does not fail the job.")
     failures += recording.write_report(step, project)
-    # Last, since it may measure for long: a job that is cancelled meanwhile has kept its run.
+    # Alerts come last because they can measure for a long time. If the job is cancelled meanwhile, the run is already
+    # recorded.
     watched = alerts.watch(step, project, judged.runs, verdict)
     failures += watched.failures
     broken = verdict.incomplete and not verdict.advisory
@@ -162,7 +167,7 @@ def _on_recorded_branch(step: Step, project: Project, judged: Judged) -> int:
     return 2 if broken or failures else 0
 
 
-def _elsewhere(step: Step, judged: Judged) -> int:
+def _on_other_ref(step: Step, judged: Judged) -> int:
     """A merge group or another branch, where the exit code is all that blocks."""
     verdict = judged.verdict
     number = step.event.queued_pull
@@ -177,12 +182,15 @@ def _elsewhere(step: Step, judged: Judged) -> int:
 
 
 def _approved_for_the_queue(step: Step, number: int, verdict: Verdict) -> Verdict:
-    """A pull request that was stopped at its latest commit is in the queue only because a person put it there."""
+    """Decide whether a person has approved a queued pull request.
+
+    If the gate stopped it at its latest commit, only a person can have put it in the queue.
+    """
     conversation = Conversation(step, number, None)
     comment, stop = VerdictComment(conversation, verdict, step.origin), MergeStop(conversation)
     if comment.was_held():
         return replace(verdict, approved=True)
-    # Nobody has been asked yet. The comment asks, and lets the next attempt through.
+    # Nobody has been asked yet. Ask in the comment, so that the next attempt to merge counts as approval.
     verdict = comment.wait_for_a_person(verdict, stop)
     comment.write(verdict)
     stop.post_notice(failed=False)
@@ -190,5 +198,5 @@ def _approved_for_the_queue(step: Step, number: int, verdict: Verdict) -> Verdic
 
 
 def _report(step: Step, judged: Judged, verdict: Verdict) -> list[str]:
-    """The report with a change that is not in the history drawn on top. Its failure decides nothing."""
+    """Write the report, with this unrecorded change drawn over the history. A failure does not affect the verdict."""
     return recording.write_report(step, judged.project, verdict) if judged.project and verdict.cases else []

@@ -14,12 +14,12 @@ from gate.output.words import clean
 from gate.status import note
 
 _ONLY_JUDGING = {"check", "backtest", "report"}
-"""These start no harness, which would inherit what is set for them."""
+"""These commands start no harness, so a variable that is set for them cannot affect a benchmark."""
 
 
 def program() -> int:
     """`main` for a process of its own."""
-    # The collector would only walk scipy's modules again and again.
+    # Collect garbage less often. It would spend its time scanning scipy's modules, and free nothing.
     gc.set_threshold(200_000)
     if _ONLY_JUDGING.intersection(sys.argv[1:2]):
         # Our matrices are so small that threads cost more than they save.

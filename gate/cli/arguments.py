@@ -30,7 +30,7 @@ def add_command(commands: Commands, name: str, handler: Callable[[Namespace], in
 
 def add_harness(parser: ArgumentParser, summary: str = "the harness's command line, after --") -> None:
     """The optional command to measure."""
-    # With nargs="*", argparse would settle on no command as soon as a flag follows another argument.
+    # With nargs="*", argparse would leave the command empty whenever a flag follows another positional argument.
     parser.add_argument("harness", nargs="+", default=[], metavar="COMMAND", help=summary).required = False
 
 
@@ -66,11 +66,16 @@ def project_from(given: Namespace, *, offline: bool = False) -> Project:
     return Project(options_from(given, offline=offline))
 
 
+def add_output_flags(parser: ArgumentParser, what: str, markdown_help: str | None = None) -> None:
+    """`--json` and `--markdown`, which exclude each other. `what` names the output in the help."""
+    style = parser.add_mutually_exclusive_group()
+    style.add_argument("--json", action="store_true", help=f"print {what} as JSON")
+    style.add_argument("--markdown", action="store_true", help=markdown_help or f"print {what} as Markdown")
+
+
 def add_verdict_flags(parser: ArgumentParser) -> None:
     """The flags of a command that prints a verdict."""
-    style = parser.add_mutually_exclusive_group()
-    style.add_argument("--json", action="store_true", help="print the verdict as JSON")
-    style.add_argument("--markdown", action="store_true", help="print the verdict as Markdown")
+    add_output_flags(parser, "the verdict")
     parser.add_argument("--partial", action="store_true", help="a subset: a case with a limit may be absent")
 
 

@@ -7,6 +7,7 @@ from gate.cli.arguments import (
     add_command,
     add_harness,
     add_measuring_flags,
+    add_output_flags,
     add_project_flags,
     plan_from,
     project_from,
@@ -22,9 +23,7 @@ def add(commands: Commands) -> None:
     parser.add_argument("bad", metavar="BAD", help="a commit that is slower")
     add_harness(parser)
     parser.add_argument("--case", action="append", default=[], metavar="NAME", help="search for this case only")
-    style = parser.add_mutually_exclusive_group()
-    style.add_argument("--json", action="store_true", help="print the findings as JSON")
-    style.add_argument("--markdown", action="store_true", help="print the findings as Markdown")
+    add_output_flags(parser, "the findings")
     add_measuring_flags(parser)
     add_project_flags(parser)
 

@@ -8,6 +8,7 @@ from gate.cli.arguments import (
     add_command,
     add_harness,
     add_measuring_flags,
+    add_output_flags,
     add_project_flags,
     plan_from,
     project_from,
@@ -30,9 +31,7 @@ def add(commands: Commands) -> None:
     parser.add_argument("old", metavar="OLD", help="a file or a glob of results, or a commit, branch or tag")
     parser.add_argument("new", metavar="NEW", help="another of the same kind")
     add_harness(parser, "measure both commits now; without it, the history has them")
-    style = parser.add_mutually_exclusive_group()
-    style.add_argument("--json", action="store_true", help="print the verdict as JSON")
-    style.add_argument("--markdown", action="store_true", help="print a table for release notes")
+    add_output_flags(parser, "the verdict", "print a table for release notes")
     add_measuring_flags(parser)
     add_project_flags(parser)
 

@@ -188,7 +188,7 @@ def _report(changed: "Changed", verb: str, arguments: Namespace, undo: str | Non
     for id_ in changed.unchanged:
         note(f"{id_} is {'removed already' if verb == 'remove' else 'not removed'}")
     if changed.stored or changed.damaged:
-        _say_what_follows(arguments, undo)
+        _print_next_steps(arguments, undo)
     return 0
 
 
@@ -199,11 +199,11 @@ def _restart(arguments: Namespace) -> int:
     with _project(arguments) as project:
         new = restart(project, arguments.start, arguments.case, dry_run=arguments.dry_run, push=arguments.push)
     print(restarted("Would restart" if arguments.dry_run else "Restarted", new, arguments.history), flush=True)
-    _say_what_follows(arguments, f"`speed-gate history remove {new.id}` undoes it")
+    _print_next_steps(arguments, f"`speed-gate history remove {new.id}` undoes it")
     return 0
 
 
-def _say_what_follows(arguments: Namespace, undo: str | None) -> None:
+def _print_next_steps(arguments: Namespace, undo: str | None) -> None:
     if arguments.dry_run:
         return
     if undo:

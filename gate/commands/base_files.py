@@ -28,7 +28,7 @@ def beside(runs: Sequence[Run], base_runs: Sequence[Run], thresholds: Thresholds
     """The runs, each case with its value in the base's files."""
     paired: list[Run] = []
     for scope, base in _scopes_with_bases(runs, base_runs):
-        paired += _scope_beside(scope, base, thresholds) if base else scope.runs
+        paired += _scope_with_base(scope, base, thresholds) if base else scope.runs
     if not any(case.base for run in paired for case in run.cases):
         raise GateError("--base: it shares no case with the results; give the same benchmarks' run of the base commit")
     return paired
@@ -43,15 +43,18 @@ def _scopes_with_bases(runs: Sequence[Run], base_runs: Sequence[Run]) -> Iterato
         yield scope, next(iter(fitting), None)
 
 
-def _scope_beside(scope: ScopeRuns, base: ScopeRuns, thresholds: Thresholds) -> list[Run]:
-    """Files pair one to one, as alternating attempts do, unless that leaves a case without its base."""
+def _scope_with_base(scope: ScopeRuns, base: ScopeRuns, thresholds: Thresholds) -> list[Run]:
+    """Pair the head's files with the base's in order, as for alternating attempts.
+
+    If that leaves a case without a base, merge the base's files instead.
+    """
     renames, merged = thresholds.renames, base.merged()
     paired = [with_base(run, merged, renames(run)) for run in scope.runs]
     in_order = [with_base(run, own, renames(run)) for run, own in zip(scope.runs, base.runs, strict=False)]
     if len(in_order) > 1 and _what_was_found(in_order) == _what_was_found(paired):
         paired = [*in_order, *scope.runs[len(in_order) :]]
     else:
-        paired = _one_round_each(paired, thresholds)
+        paired = _keep_base_on_median_attempt(paired, thresholds)
     if base.machine == scope.machine:
         return paired
     warning = (
@@ -65,8 +68,11 @@ def _what_was_found(runs: Sequence[Run]) -> set[tuple[Key, bool, str | None]]:
     return {(case.key, case.base is not None, case.base_obstacle) for run in runs for case in run.cases}
 
 
-def _one_round_each(runs: list[Run], thresholds: Thresholds) -> list[Run]:
-    """Attempts that share one base share its luck, and would pass for rounds that agree. The middle one keeps it."""
+def _keep_base_on_median_attempt(runs: list[Run], thresholds: Thresholds) -> list[Run]:
+    """Keep each case's base only on its median attempt.
+
+    Attempts that share one base also share its noise, so they must not count as independent rounds.
+    """
     if len(runs) == 1:
         return runs
     costs: dict[Key, list[tuple[float, int]]] = {}

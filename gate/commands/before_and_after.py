@@ -1,4 +1,4 @@
-"""Notices when `check` is given a before and an after, which it would take for two attempts."""
+"""Detects when `check` is given an old and a new result file, which it would treat as two attempts."""
 
 import re
 import shlex

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
 from gate.bisect.commits import Commits
-from gate.bisect.search import Found, Step, search
+from gate.bisect.search import SearchResult, SlowRange, search
 from gate.commands.project import Project
 from gate.commands.run import repository_of
 from gate.git.line import Commit, first_parents
@@ -49,7 +49,7 @@ def bisect(project: Project, plan: Plan, good: str, bad: str, *, cases: Sequence
         if not (slower := {id_: each for id_, each in ends.items() if each.regressed}):
             return Bisection(notes=tuple(notes))
         commits.ids = list(slower)
-        found = search(commits, Step(0, commits.last, slower))
+        found = search(commits, SlowRange(0, commits.last, slower))
         single = [step for step in found.steps if step.new - step.old == 1]
         profiled = single[:_MOST_PROFILES] if plan.profile else []
         culprits = [_culprit(project, plan, commits, line[step.new], step, step in profiled) for step in single]
@@ -59,7 +59,7 @@ def bisect(project: Project, plan: Plan, good: str, bad: str, *, cases: Sequence
 
 
 def _chosen(project: Project, commits: Commits, names: Sequence[str]) -> list[CaseId]:
-    """The cases that were named or else, as in a check, those that thresholds.yaml asks about."""
+    """The cases named with --case. Without names, the cases that a check would judge."""
     ids = [id_ for id_ in commits.bad.cases if id_ in commits.side(0).cases]
     for name in names:
         if not any(_is_named(id_, name) for id_ in ids):
@@ -83,7 +83,9 @@ def _label(id_: CaseId) -> str:
     return label(id_.name, id_.metric)
 
 
-def _culprit(project: Project, plan: Plan, commits: Commits, commit: Commit, step: Step, profiled: bool) -> Culprit:
+def _culprit(
+    project: Project, plan: Plan, commits: Commits, commit: Commit, step: SlowRange, profiled: bool
+) -> Culprit:
     ids = sorted(step.slower, key=lambda id_: -(step.slower[id_].change or math.inf))
     worst = step.slower[ids[0]]
     profile = None
@@ -98,7 +100,7 @@ def _culprit(project: Project, plan: Plan, commits: Commits, commit: Commit, ste
     return Culprit(commit.sha, commit.subject, tuple(map(_label, ids)), worst.change, worst.interval, profile)
 
 
-def _remarks(found: Found, commits: Commits, line: Sequence[Commit]) -> Iterator[str]:
+def _remarks(found: SearchResult, commits: Commits, line: Sequence[Commit]) -> Iterator[str]:
     if commits.broken:
         position, why = min(commits.broken.items())
         yield f"{count(len(commits.broken), 'commit')} did not run, such as {line[position].sha[:7]}: {why}"

@@ -12,13 +12,13 @@ from gate.git import Lineage, Repository
 from gate.git.command import GitError
 from gate.git.diff import changed_files
 from gate.git.refs import resolve
+from gate.inputs.settings import THRESHOLDS_FILES
 from gate.judge.context import Context
 from gate.judge.edits import edited_benchmarks, harness_scripts
 from gate.model import GateError, Run
 from gate.reading.parsing.text import decode
 from gate.thresholds import Thresholds
 
-_THRESHOLDS_FILES = ("thresholds.yaml", "thresholds.yml")
 _CI_FILES = ("*.yml", "*.yaml", "*Jenkinsfile*")
 _MOST_SOURCE_BYTES = 2**20
 _MOST_NAMES = 200
@@ -41,7 +41,7 @@ def describe_change(
     commits = (lineage.commits() or []) if base or start else []
 
     changed: list[str] = []
-    # This only serves a remark, so a failure of git does not break the run.
+    # The changed files are only used for a warning, so a failure of git must not break the run.
     with suppress(GitError):
         if before := context.base_commit or start:
             changed = changed_files(repository, before, None if measured == project.head else measured)
@@ -63,7 +63,7 @@ def fork_point(repository: Repository, commit: str, branch: str | None) -> str |
 
 
 def _within_project(repository: Repository, paths: Sequence[str]) -> list[str]:
-    """Those below the current folder, as seen from it."""
+    """The paths that are inside the current folder, relative to it."""
     folder = Path.cwd().resolve()
     absolute = (repository.root / path for path in paths)
     return [path.relative_to(folder).as_posix() for path in absolute if path.is_relative_to(folder)]
@@ -89,7 +89,7 @@ def thresholds_before(project: Project, context: Context, *, commit: str | None,
         if before is None or (before == project.head and not context.base_commit):
             return None
     # The change may have renamed or deleted the file.
-    names = [named, *(name for name in _THRESHOLDS_FILES if not Path(name).exists())] if named else _THRESHOLDS_FILES
+    names = [named, *(name for name in THRESHOLDS_FILES if not Path(name).exists())] if named else THRESHOLDS_FILES
     for path in (Path(name).resolve() for name in names):
         if not path.is_relative_to(repository.root):
             return None
@@ -109,7 +109,7 @@ def _file_before(lineage: Lineage, commit: str | None, path: str) -> bytes | Non
 
 def uses_the_gate(repository: Repository, commit: str | None) -> bool:
     """Whether a commit, or else the working tree, has a thresholds file or a CI file that starts the gate."""
-    if commit and any(repository.online.objects([f"{commit}:{_here(repository)}{name}" for name in _THRESHOLDS_FILES])):
+    if commit and any(repository.online.objects([f"{commit}:{_here(repository)}{name}" for name in THRESHOLDS_FILES])):
         return True
     return bool(_grep(repository, commit, ["speed-gate", "-m gate"], _CI_FILES))
 

@@ -80,7 +80,7 @@ def check(
 
 
 def _retired(project: Project, verdict: Verdict) -> frozenset[CaseId]:
-    """The missing cases that a machine once measured, and that its newest run lacks: an earlier change removed them."""
+    """The missing cases that an earlier change removed. Some machine measured them once, but not in its newest run."""
     missing = {case.id for case in verdict.cases if case.blocks and case.status == "missing" and not case.required}
     if not missing:
         return frozenset()
@@ -118,7 +118,7 @@ def _with_earlier_thresholds(
     gone = [case.id for case in earlier.cases if case.status == "missing"] if earlier else []
     verdict = replace(verdict, loosened=loosened(before, now, runs, gone))
     if earlier and not final:
-        # Measuring goes on while either version of the settings leaves a case open.
+        # Measuring continues while a case is unsettled under the old or the new settings.
         still_open = {(case.machine, case.id): case for case in earlier.expected if not case.settled}
         others = [case for case in verdict.cases if (case.machine, case.id) not in still_open]
         return replace(verdict, cases=(*others, *still_open.values()))

@@ -41,7 +41,7 @@ class _Pairing(NamedTuple):
 
 
 def without_limits(thresholds: Thresholds) -> Thresholds:
-    """Limits describe today's code, and say nothing of how two versions differ."""
+    """The settings without limits, which apply to today's code and not to the difference between two versions."""
     unwanted = {*LIMIT_KEYS, "max_drift"}
     entries = tuple(
         replace(entry, settings={key: value for key, value in entry.settings.items() if key not in unwanted})
@@ -155,7 +155,7 @@ def _rows(series: Series, ids: set[str]) -> list[int]:
 
 
 def _of_series(series: Series, old_rows: Sequence[int], new_rows: Sequence[int]) -> _Pairing:
-    # Several runs of a commit count as one, at their median: the history tells their noise better than they do.
+    # Several runs of a commit count as one, at their median. The history is a better source for their noise.
     new = ScopeRuns.all(replace(series.results(row), toolchain=None) for row in new_rows)[0].merged()
     columns = [series.column(column) for column in new.record.columns]
     old_runs = [series.runs[row] for row in old_rows]

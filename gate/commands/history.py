@@ -20,9 +20,9 @@ class Changed(NamedTuple):
 
     stored: list[Record | Restart]
     damaged: list[str]
-    """The ids of the files that it took in too, and could not read."""
+    """The ids of the changed files that could not be read."""
     unchanged: list[str]
-    """The ids of those that were as asked already."""
+    """The ids of the runs that were already in the requested state."""
 
 
 def listing(project: Project, *, removed: bool = False) -> list[Record | Restart]:
@@ -32,7 +32,7 @@ def listing(project: Project, *, removed: bool = False) -> list[Record | Restart
     chosen = _chosen(project, files)
     stored = list(archive.open(chosen).values())
     if chosen and not stored:
-        raise GateError(f"{archive.name}: no run can be read, such as {chosen[-1].path}; put the files back whole")
+        raise GateError(f"{archive.name}: no run can be read, such as {chosen[-1].path}; replace them with good copies")
     return stored
 
 
@@ -56,12 +56,12 @@ def show(project: Project, id_: str) -> tuple[Record | Restart, bool]:
 
 
 def remove(project: Project, ids: Sequence[str], *, dry_run: bool, push: bool) -> Changed:
-    """Take runs or restarts out."""
+    """Remove runs or restarts."""
     return _remove(project, repair.find(project.store.archive, ids), dry_run=dry_run, push=push)
 
 
 def prune(project: Project, before: datetime, *, dry_run: bool, push: bool) -> Changed:
-    """Take out the runs from before a time."""
+    """Remove the runs from before a time."""
     old = [file for file in _chosen(project, project.store.runs) if file.time < layout.path_time(before)]
     return _remove(project, old, dry_run=dry_run, push=push)
 
@@ -76,7 +76,7 @@ def _remove(project: Project, files: Sequence[StoredFile], *, dry_run: bool, pus
 
 
 def restore(project: Project, ids: Sequence[str] | None, *, dry_run: bool, push: bool) -> Changed:
-    """Put these back or, for None, all that are removed within the chosen suite and machine."""
+    """Restore these runs. If `ids` is None, restore all removed runs of the chosen suite and machine."""
     archive = project.store.archive
     every_removed = _chosen(project, [mark.file for mark in archive.removals.removed])
     files = every_removed if ids is None else repair.find(archive, ids)
@@ -94,7 +94,10 @@ def _changed(project: Project, asked: Sequence[StoredFile], changing: Sequence[S
 
 
 def restart(project: Project, start: str | None, patterns: Sequence[str], *, dry_run: bool, push: bool) -> Restart:
-    """Begin a new level at a commit or a run or, for None, with the next run. No `patterns` means every case."""
+    """Restart the baseline at a commit or a run, or at the next run if `start` is None.
+
+    Without `patterns`, every case is restarted.
+    """
     records = [stored for stored in listing(project) if isinstance(stored, Record)]
     if not records:
         raise GateError(f"{project.store.name} holds no runs to restart from; check --history, --suite and --machine")

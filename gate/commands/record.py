@@ -31,7 +31,7 @@ def record(
     for given in ScopeRuns.all(runs):
         record = with_comparisons(given.merged(), verdict).record
         if not record.columns:
-            raise GateError("every benchmark failed, so there is nothing to record; mend the harness first")
+            raise GateError("every benchmark failed, so there is nothing to record; fix the harness first")
         name = commit or record.commit
         known = project.repository.git.commit(name or "HEAD") if project.repository else None
         verified |= {known} if known else set()

@@ -23,7 +23,7 @@ def for_runs(project: Project, runs: Sequence[Run], lineage: Lineage | None) -> 
         if damaged and (not recent or len(recent) < MIN_RUNS <= len(recent) + len(damaged)):
             raise GateError(
                 f"{project.store.name}: {damaged[-1].path} is damaged, and too few runs are left for a baseline; "
-                "put the damaged files back whole, or drop them with `speed-gate history remove`"
+                "replace the damaged files with good copies, or drop them with `speed-gate history remove`"
             )
         earlier = baseline.without_own_record(recent, [*given.runs, given.merged()], _commits(project, given.runs))
         history = _merged(history, [shard for run in earlier for shard in run.shards])

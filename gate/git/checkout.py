@@ -18,7 +18,7 @@ _SUBMODULE_MODE = "160000"
 
 
 def check_out(repository: Repository, commit: str, folder: Path, no_hooks: Path) -> None:
-    """Make `folder` a worktree of `commit`. `no_hooks` is a scratch folder that stands in for the user's hooks."""
+    """Make `folder` a worktree of `commit`. `no_hooks` is an empty hooks folder, so the user's hooks do not run."""
     config = [("core.hooksPath", str(no_hooks)), ("core.fsmonitor", ""), ("submodule.recurse", "false")]
     add = "worktree", "add", "--quiet", "--detach", "--no-checkout", str(folder), commit
     repository.online_in(repository.root, config).run(*add)
@@ -52,7 +52,9 @@ def _fill(source: Repository, git: Git, commit: str, config: list[tuple[str, str
     for path, pinned in _submodules(git).items():
         with located(f"the submodule {path}"):
             if submodule := source.submodule(path):
-                _fill(submodule, _borrowing(submodule, git.folder / path, pinned, config), pinned, config)
+                _fill(
+                    submodule, _repository_sharing_objects(submodule, git.folder / path, pinned, config), pinned, config
+                )
             elif path not in theirs:
                 # The change removed or moved it. Unlike --init, this setting stays out of the user's configuration.
                 git.configured([("submodule.active", ".")]).run("submodule", "update", "--quiet", "--", path)
@@ -64,7 +66,7 @@ def _submodules(git: Git) -> dict[str, str]:
     return {path: stage.split()[1] for stage, _, path in entries if stage.startswith(_SUBMODULE_MODE)}
 
 
-def _borrowing(source: Repository, folder: Path, commit: str, config: list[tuple[str, str]]) -> Git:
+def _repository_sharing_objects(source: Repository, folder: Path, commit: str, config: list[tuple[str, str]]) -> Git:
     """A new repository that has the objects of `source`, and `commit`.
 
     Not a worktree: `git submodule update` in one would point the user's own submodule at it.
@@ -74,10 +76,10 @@ def _borrowing(source: Repository, folder: Path, commit: str, config: list[tuple
     hashing = source.setting("extensions.objectformat") or "sha1"
     git.run("init", "--quiet", "--template=", f"--object-format={hashing}")
     (folder / ".git/objects/info/alternates").write_bytes(bytes(source.git_dir / "objects") + b"\n")
-    if source.cut_off:
+    if source.shallow_commits:
         shutil.copy(source.git_dir / "shallow", folder / ".git")
     if not git.present([commit]):
-        depth = ["--depth=1"] if source.cut_off else []
+        depth = ["--depth=1"] if source.shallow_commits else []
         with_retries(lambda: git.run("fetch", "--quiet", "--no-tags", *depth, "origin", commit))
     return git
 

@@ -13,7 +13,14 @@ TIMEOUT = 300
 OLDEST = (2, 34)
 SHA = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # A git hook that runs the gate has these set, and they would point a scratch repository at the user's own.
-_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
+_LOCATION_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+)
 
 
 class GitError(GateError):
@@ -21,13 +28,13 @@ class GitError(GateError):
 
 
 class Git:
-    """git in one folder. Settings go by environment, so that a token is in no file and no process list."""
+    """Runs git in one folder. Settings are passed in the environment, which keeps tokens out of files and `ps`."""
 
     def __init__(
         self, folder: Path, config: Sequence[tuple[str, str]] = (), env: Mapping[str, str] | None = None
     ) -> None:
         self.folder, self._config, self._added = folder, config, env
-        self._env = {key: value for key, value in os.environ.items() if key not in _LOCATING}
+        self._env = {key: value for key, value in os.environ.items() if key not in _LOCATION_VARIABLES}
         self._env |= env or {}
         given = int(self._env.get("GIT_CONFIG_COUNT") or 0)
         for index, (key, value) in enumerate(config, given):
@@ -69,7 +76,7 @@ class Git:
             raise GateError(f"{said} is too old; install git {OLDEST[0]}.{OLDEST[1]} or newer")
 
     def commit(self, name: str) -> str | None:
-        """The full id of a commit that is here."""
+        """The full id of a commit, or None if the local repository does not have it."""
         if "\0" in name:
             return None
         return self.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
@@ -92,7 +99,7 @@ class Git:
         return found
 
     def present(self, ids: Sequence[str]) -> set[str]:
-        """Those of the full object ids that are here. Unlike cat-file, this never makes a partial clone fetch."""
+        """The full object ids that exist locally. Unlike cat-file, this never makes a partial clone fetch."""
         if not ids:
             return set()
         options = "--no-walk=unsorted", "--ignore-missing", "--missing=allow-any", "--stdin"

@@ -6,7 +6,7 @@ from gate.git.repository import Repository
 
 _PLAIN = ("--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--ignore-submodules=none")
 # A name that ends in a slash is another repository.
-_NOT_THE_PROJECTS = re.compile(r"(?:^|/)(?:\.[^/]*|__pycache__|node_modules|site-packages)/|/$")
+_NOT_PROJECT_FILE = re.compile(r"(?:^|/)(?:\.[^/]*|__pycache__|node_modules|site-packages)/|/$")
 _HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 
@@ -17,9 +17,9 @@ def changed_files(repository: Repository, old: str, new: str | None = None) -> l
 
 
 def new_files(repository: Repository) -> list[str]:
-    """Those that are neither tracked nor ignored, apart from installed packages and the hidden folders of tools."""
+    """The files that are neither tracked nor ignored, apart from installed packages and hidden folders."""
     listed = repository.git.text("ls-files", "--others", "--exclude-standard", "-z").split("\0")[:-1]
-    return [name for name in listed if not _NOT_THE_PROJECTS.search(name)]
+    return [name for name in listed if not _NOT_PROJECT_FILE.search(name)]
 
 
 def changed_lines(repository: Repository, path: str, old: str, new: str | None = None) -> list[range]:

@@ -21,7 +21,7 @@ class Commit(NamedTuple):
 def first_parents(repository: Repository, good: str, bad: str) -> list[Commit]:
     """Oldest first: the newest commit on `bad`'s line that `good` contains, and all after it up to `bad`."""
     line = _line(repository.git, good, bad)
-    if not line and repository.cut_off and repository.remote:
+    if not line and repository.shallow_commits and repository.remote:
         with closing(Scratch(repository)) as scratch:
             for depth in _DEPTHS:
                 scratch.fetch([good, bad], depth=depth, without="tree:0")
@@ -33,7 +33,7 @@ def first_parents(repository: Repository, good: str, bad: str) -> list[Commit]:
 
 
 def _line(git: Git, good: str, bad: str) -> list[Commit]:
-    """Empty if the two do not meet in what is here."""
+    """The line of commits. It is empty if the local history is too short to connect the two."""
     listed = git.text("rev-list", "--first-parent", "--reverse", "--format=%P%x00%s", bad, f"^{good}", "--").split("\n")
     entries = [
         (header.split()[1], *body.split("\0", 1)) for header, body in zip(listed[::2], listed[1::2], strict=False)

@@ -9,7 +9,7 @@ from gate.git.repository import Repository
 from gate.git.scratch import Scratch
 
 _TEST_MERGE = re.compile(r"\n\nMerge [0-9a-f]{40,64} into [0-9a-f]{40,64}\s*$")
-_NEAR = 500
+_DEFAULT_DEPTH = 500
 
 
 def parents(repository: Repository, commit: str) -> list[str]:
@@ -35,8 +35,8 @@ class Lineage:
                 self._tip, self._base = both[0] if both[0] == base or _TEST_MERGE.search(text) else commit, None
         self._forked_at = self._tip if self._tip != commit else base
 
-    def commits(self, most: int = _NEAR) -> list[str] | None:
-        """About `most` of them, newest first; None if the remote would not tell."""
+    def commits(self, most: int = _DEFAULT_DEPTH) -> list[str] | None:
+        """About `most` ancestors, newest first. None if they are needed from the remote and cannot be fetched."""
         if most not in self._walked:
             own = self._walk(self._tip, most)
             if own and self._base and (shared := set(self._walk(self._base, most) or ())):
@@ -72,8 +72,8 @@ class Lineage:
     def _walk(self, tip: str, most: int) -> list[str] | None:
         listed = self.repository.git.maybe("rev-list", f"--max-count={most}", tip, "--")
         here = listed.split() if listed else []
-        cut_off = self.repository.cut_off
-        edge = [commit for commit in here if commit in cut_off]
+        shallow_commits = self.repository.shallow_commits
+        edge = [commit for commit in here if commit in shallow_commits]
         beyond = [parent for commit in edge for parent in parents(self.repository, commit)] if here else [tip]
         if not beyond or len(here) >= most:
             return here

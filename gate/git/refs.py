@@ -26,7 +26,12 @@ def resolve(repository: Repository, ref: str) -> str:
             return wanted
     # With a colon it would be a refspec, which writes to a branch.
     if (remote := repository.remote) and git.maybe("check-ref-format", f"refs/{wanted}") is not None:
-        options = ["--quiet", "--no-tags", "--recurse-submodules=no", *(["--depth=1"] if repository.cut_off else [])]
+        options = [
+            "--quiet",
+            "--no-tags",
+            "--recurse-submodules=no",
+            *(["--depth=1"] if repository.shallow_commits else []),
+        ]
         with suppress(GitError):
             with_retries(lambda: repository.online.run("fetch", *options, "--", remote, wanted))
             return git.text("rev-parse", "--verify", "FETCH_HEAD^{commit}")
@@ -60,7 +65,7 @@ def _is_merged_into(repository: Repository, branch: str, base_branch: str | None
 
 
 def _fork_point(repository: Repository, head: str, tips: list[str]) -> str | None:
-    if not repository.cut_off:
+    if not repository.shallow_commits:
         return repository.git.maybe("merge-base", head, *tips)
     for depth in _DEPTHS:
         theirs = {commit for tip in set(tips) for commit in _ancestors(repository, tip, depth)}

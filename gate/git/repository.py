@@ -1,4 +1,4 @@
-"""The user's checkout, and how it reaches its remote."""
+"""The user's checkout, and the settings that it uses to reach its remote."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -12,12 +12,15 @@ from gate.git.urls import web_url
 from gate.model import GateError
 
 T = TypeVar("T")
-_CARRIED = r"^(http\.|credential\.|url\.|remote\.|ssh\.|core\.sshcommand$|extensions\.objectformat$)"
-_FINAL = ("does not appear to be a git repository", "not our ref", "couldn't find remote ref")
+_REMOTE_SETTINGS = r"^(http\.|credential\.|url\.|remote\.|ssh\.|core\.sshcommand$|extensions\.objectformat$)"
+_PERMANENT_ERRORS = ("does not appear to be a git repository", "not our ref", "couldn't find remote ref")
 
 
 class Repository:
-    """`git` works in the checkout; `network` is what any other repository needs to reach the same remote."""
+    """The user's checkout.
+
+    `git` runs commands in it, and `network` holds the settings that another repository needs to reach the same remote.
+    """
 
     def __init__(self, root: Path, fallback: Mapping[str, str]) -> None:
         self.root = root
@@ -53,13 +56,13 @@ class Repository:
 
     @cached_property
     def _settings(self) -> list[tuple[str, str]]:
-        listed = self.git.maybe("config", "--local", "--includes", "-z", "--get-regexp", _CARRIED) or ""
+        listed = self.git.maybe("config", "--local", "--includes", "-z", "--get-regexp", _REMOTE_SETTINGS) or ""
         return [(key, value) for key, _, value in (item.partition("\n") for item in listed.split("\0") if item)]
 
     def setting(self, key: str) -> str | None:
         """One of the repository's own settings about its remotes."""
         values = [value for name, value in self._settings if name == key]
-        # Of several URLs git fetches from the first; of any other setting the last counts.
+        # With several URLs, git fetches from the first. For any other setting, the last value counts.
         return values[0 if key.endswith("url") else -1] if values else None
 
     @cached_property
@@ -70,7 +73,7 @@ class Repository:
 
     @cached_property
     def default_branch(self) -> str | None:
-        """The remote's default branch if the clone knows it; else the likeliest, and at last the current one."""
+        """The remote's default branch if the clone knows it. Otherwise main or master, or else the current branch."""
         if named := self.git.maybe("symbolic-ref", "--short", f"refs/remotes/{self.remote}/HEAD"):
             return named.partition("/")[2]
         usual = (name for name in ("main", "master") if self.git.commit(name) or self.git.commit(f"origin/{name}"))
@@ -112,7 +115,7 @@ class Repository:
         return [*config, *self._credentials]
 
     @property
-    def cut_off(self) -> frozenset[str]:
+    def shallow_commits(self) -> frozenset[str]:
         """In a shallow clone, the commits whose parents are absent. A fetch changes them."""
         listing = self.git_dir / "shallow"
         return frozenset(listing.read_text().split()) if listing.exists() else frozenset()
@@ -122,8 +125,8 @@ def with_retries(call: Callable[[], T]) -> T:
     """Try a call to the remote up to three times, since a dropped connection should not fail a pull request."""
     from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
-    def may_pass(error: BaseException) -> bool:
-        return isinstance(error, GitError) and not any(final in str(error) for final in _FINAL)
+    def is_temporary(error: BaseException) -> bool:
+        return isinstance(error, GitError) and not any(final in str(error) for final in _PERMANENT_ERRORS)
 
     waits = wait_exponential(multiplier=0.5, exp_base=4)
-    return Retrying(retry=retry_if_exception(may_pass), stop=stop_after_attempt(3), wait=waits, reraise=True)(call)
+    return Retrying(retry=retry_if_exception(is_temporary), stop=stop_after_attempt(3), wait=waits, reraise=True)(call)

@@ -21,7 +21,10 @@ _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-s
 
 
 class Scratch:
-    """A partial or shallow fetch changes a repository permanently, and a killed one leaves locks, so they run here."""
+    """A temporary repository for partial and shallow fetches.
+
+    In the user's repository, such a fetch would change it permanently, and would leave lock files if it were killed.
+    """
 
     def __init__(self, repository: Repository) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="speed-gate-", ignore_cleanup_errors=True)

@@ -15,7 +15,7 @@ _ALL_COMMITS = 1_000_000
 
 @dataclass(frozen=True)
 class Ancestry:
-    """What is known of the commits before one. Without `ages`, time decides."""
+    """The order of a commit's ancestors. If `ages` is None, files are ordered by time."""
 
     ages: dict[str, int] | None = None
     """Each ancestor's place, from 0 for the newest."""
@@ -24,7 +24,7 @@ class Ancestry:
 
     @classmethod
     def near(cls, lineage: Lineage | None, files: Sequence[StoredFile], wanted: int) -> Self:
-        """Far enough back to place the commits of `wanted` of these files."""
+        """The ancestry, far enough back to include the commits of `wanted` of these files."""
         stored = {file.commit for file in files if file.commit}
         if lineage is None or not stored:
             return cls()
@@ -39,14 +39,14 @@ class Ancestry:
 
     @classmethod
     def whole(cls, lineage: Lineage | None, files: Sequence[StoredFile]) -> Self:
-        """All the way back."""
+        """The ancestry back to the first commit."""
         commits = lineage.commits(_ALL_COMMITS) if lineage and any(file.commit for file in files) else None
         return cls() if lineage is None or commits is None else cls._of(lineage, commits, files)
 
     @classmethod
     def _of(cls, lineage: Lineage, commits: Sequence[str], files: Sequence[StoredFile]) -> Self:
         ages = {commit: age for age, commit in enumerate(commits)}
-        # A commit that is known here and is no ancestor is on another branch, however the run came in.
+        # A commit that exists locally and is not an ancestor is on another branch, even if its run was imported.
         unsure = {file.commit for file in files if file.commit and not file.verified and file.commit not in ages}
         return cls(ages, lineage.repository.git.present(sorted(unsure)))
 

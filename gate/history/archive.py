@@ -75,17 +75,20 @@ class Archive:
         return [stored for stored in self.open(files).values() if isinstance(stored, Record)]
 
     def contents(self, files: Sequence[StoredFile]) -> Iterator[bytes | None]:
-        """The files' bytes. Those of a removed file are in its mark or, if it was deleted by hand, in git's past."""
+        """The files' bytes.
+
+        A removed file is read from its removal mark, or from git history if it was deleted by hand.
+        """
         marks = {file: self.removals.newest(file) for file in files if self.removals.is_removed(file)}
         paths = [mark.path if (mark := marks.get(file)) else file.path for file in files]
         for file, data in zip(files, self._read(paths), strict=True):
             yield self._files.recover(file.path) if self._files and file in marks and not data else data
 
     def write(self, files: Mapping[str, bytes], *, push: bool) -> None:
-        """Add files. With `push`, what was written locally before goes too, even if there is nothing new."""
+        """Add files. With `push`, earlier local writes are pushed too, even if there is nothing new."""
         if self._files is None:
             raise no_repository(self.name)
-        list(self._read([]))  # The history of a later release is not ours to write to.
+        list(self._read([]))  # This checks the format, so that we never write to a later release's history.
         if files or (push and self._paths):
             self._files.add({MARKER: encoding.MARKER_TEXT, **files}, push=push)
 

@@ -16,14 +16,14 @@ from gate.model.errors import quote
 
 RETRY_SECONDS = 300
 """For how long a job keeps trying while other jobs win the race to the branch."""
-_MOST_REFUSALS = 4
+_MAX_REFUSALS = 4
 _FETCHED, _DRAFT = "refs/fetched", "refs/draft"
 _ALL_COMMITS = 2**31 - 1
 """The depth that git takes for unlimited."""
 
 
 class Branch:
-    """With `online` false the remote is never asked."""
+    """A history on a git branch. If `online` is false, the remote is never contacted."""
 
     def __init__(self, repository: Repository, name: str, *, online: bool = True) -> None:
         self.repository, self.name, self.ref = repository, name, f"refs/heads/{name}"
@@ -76,7 +76,10 @@ class Branch:
         return None
 
     def add(self, files: Mapping[str, bytes], *, push: bool) -> None:
-        """Commit to the local branch or, with `push`, to the remote's, along with what the local one has besides."""
+        """Commit the files to the local branch.
+
+        With `push`, commit them to the remote's branch instead, together with the files that only the local branch has.
+        """
         from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_random_exponential
 
         if push and not self.repository.remote:
@@ -89,8 +92,9 @@ class Branch:
             (self._push if push else self._commit_here)(tips[-1], files)
 
         def is_refused() -> bool:
-            # If the branch keeps moving, other jobs are getting there first. If it does not, the write is refused.
-            return tips[-_MOST_REFUSALS:] == [tips[-1]] * _MOST_REFUSALS
+            # If the branch keeps moving, other jobs are pushing first and a retry can work. If it stays the same, the
+            # server is refusing the write.
+            return tips[-_MAX_REFUSALS:] == [tips[-1]] * _MAX_REFUSALS
 
         try:
             Retrying(
@@ -158,7 +162,7 @@ class Branch:
             return None
         partial = self.repository.setting(f"remote.{self.repository.remote}.promisor")
         whole_copy = None if partial else self._here(tip)
-        return whole_copy if whole_copy and not self.repository.cut_off else self._fetched(tip)
+        return whole_copy if whole_copy and not self.repository.shallow_commits else self._fetched(tip)
 
     def _remote_tip(self) -> str | None:
         remote = self.repository.remote or "origin"
@@ -171,7 +175,7 @@ class Branch:
         if git.commit(_FETCHED) != tip:
             self._scratch.fetch([f"+{self.ref}:{_FETCHED}"], depth=1)
         snapshot = Snapshot(git, git.text("rev-parse", _FETCHED))
-        if not snapshot.is_settled:
+        if not snapshot.has_all_marks:
             self._fetch_all_commits()
         return snapshot
 

@@ -28,7 +28,7 @@ class Damaged(Exception):
 
 
 def require_format(version: object, source: str) -> None:
-    """Refuse what a later release wrote: reading it half right would be worse."""
+    """Refuse a format from a later release, because this release could misread it."""
     if not isinstance(version, int):
         raise Damaged("it names no format")
     if version > FORMAT:
@@ -36,7 +36,7 @@ def require_format(version: object, source: str) -> None:
 
 
 def encode(record: Record) -> bytes:
-    """The file. The cases have a line to themselves, which git stores once and a reader parses once."""
+    """The file's bytes. The cases are on a separate line, which git stores once and a reader parses once."""
     body = _body(record)
     notes = fields.filled(**{key: getattr(record, key) for key in _NOTES})
     header = {"format": FORMAT, **_origin(record), **notes, "crc32": zlib.crc32(body)}
@@ -50,12 +50,12 @@ def encode(record: Record) -> bytes:
 
 
 def run_id(record: Record) -> str:
-    """The same for the same results, so that recording them twice adds one run.
+    """A hash of the results, so that recording them twice adds only one run.
 
     It covers only what the first release stored, so a run has the same id in every release.
     """
     body = _body(record)
-    # An exported run may have been given its time after its id.
+    # If the results had no time, the id was computed without one. An exported run keeps that id.
     if record.id and record.id == _hash(_line(_origin(replace(record, time=None))) + body):
         return record.id
     return _hash(_line(_origin(record)) + body)
@@ -67,7 +67,7 @@ def encode_restart(restart: Restart) -> bytes:
 
 
 def restart_id(restart: Restart) -> str:
-    """The same for the same restart."""
+    """A hash of the restart, so that adding it twice stores it once."""
     return _hash(encode_restart(restart))
 
 

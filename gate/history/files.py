@@ -1,4 +1,4 @@
-"""What a store needs of the place where it lives, and the simplest such place."""
+"""The interface to the place where a history is stored, and its implementation for a folder."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from gate.model import GateError
 
 
 class Files(Protocol):
-    """Files that are only ever added. One goes when a newer one makes it obsolete."""
+    """Files that never change once added. A file is deleted only when a newer one makes it obsolete."""
 
     warnings: list[str]
 
@@ -40,7 +40,7 @@ class Folder:
                 f"{root}: the history must be a folder or git:BRANCH; `speed-gate import` reads a file into one"
             )
         if root.is_symlink() and not root.exists():
-            raise GateError(f"{root}: the history is a link that leads nowhere; mend it, or name another folder")
+            raise GateError(f"{root}: the history is a broken link; fix it, or name another folder")
         self.root = root
         self.warnings: list[str] = []
 
@@ -68,7 +68,7 @@ class Folder:
             return None
 
     def add(self, files: Mapping[str, bytes], *, push: bool) -> None:
-        """Each file is written under a hidden name and then renamed, so that a killed job leaves no half of one."""
+        """Each file is written under a hidden name and then renamed, so that a killed job leaves no partial file."""
         try:
             for path, content in files.items():
                 target = self.root / path
@@ -91,5 +91,5 @@ class Folder:
 def _refuse_unless_absent(error: OSError) -> None:
     if not isinstance(error, FileNotFoundError):
         raise GateError(
-            f"{error.filename}: cannot read the history ({error.strerror}); mend it, or name another with --history"
+            f"{error.filename}: cannot read the history ({error.strerror}); fix it, or name another with --history"
         )

@@ -28,7 +28,7 @@ class StoredFile(NamedTuple):
     machine: str
     commit: str
     verified: bool
-    """The commit was in the repository when the file was written, so ancestry alone may decide its place."""
+    """The repository had the commit when the file was written, so the file can be ordered by ancestry alone."""
     waiting: int | None
     """The pull request that measured it, which must merge first."""
     merged: int | None
@@ -36,7 +36,7 @@ class StoredFile(NamedTuple):
 
     @property
     def is_restart(self) -> bool:
-        """Otherwise it is a run."""
+        """Whether the file holds a restart and not a run."""
         return self.path.startswith("restarts/")
 
     @property

@@ -1,4 +1,4 @@
-"""Which runs are removed. Pure: paths in, paths out.
+"""Works out from the paths alone which runs are removed.
 
 Removing PATH adds `removed/N/PATH`, and restoring it adds `restored/N/PATH`. The newest of these marks decides. Since
 both steps add a file, any two copies of a history merge by taking the files of both, in either order.
@@ -15,7 +15,7 @@ _MARK = re.compile(r"(removed|restored)/([0-9]{1,9})/(.+)")
 
 
 class Mark(NamedTuple):
-    """The fields are in the order in which the marks of one run follow each other."""
+    """A file that marks a run as removed or restored. The marks of one run sort from oldest to newest."""
 
     number: int
     restored: bool
@@ -53,7 +53,7 @@ class Removals:
         return self._newest.get(file.identity)
 
     def is_removed(self, file: StoredFile) -> bool:
-        """Whether or not the file itself is still there."""
+        """Whether the newest mark removes the file. The file itself may still exist."""
         mark = self.newest(file)
         return mark is not None and not mark.restored
 
@@ -79,8 +79,11 @@ def obsolete(paths: Collection[str]) -> set[str]:
 
 
 def marks_for_hand_edits(paths: Collection[str], edits: Mapping[str, bool]) -> set[str]:
-    """The marks that write down what people did with git. `edits` says of each path whether it was added or deleted."""
-    # A mark that was deleted comes back, or an older clone could bring its run back.
+    """The marks that record edits made directly with git.
+
+    `edits` maps a path to True if it was added, and to False if it was deleted.
+    """
+    # A deleted mark is written again. Otherwise an older clone could push the removed run back.
     deleted_marks = {path for path, added in edits.items() if not added and parse(path)}
     removals = Removals([*paths, *deleted_marks])
     edited = {file: added for path, added in edits.items() if (file := layout.parse(path))}

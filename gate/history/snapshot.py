@@ -10,9 +10,9 @@ from gate.history import layout, removals
 from gate.history.layout import MARKER
 
 _EMAIL = "history@speed-gate.invalid"
-"""Signs a commit that has written down every hand edit before it."""
+"""The committer of a commit whose marks record all earlier edits by hand."""
 _FIRST_RELEASE_EMAIL = "speed-gate@invalid"
-"""Signs a commit that may have brought back a run that was deleted by hand."""
+"""The committer that the first release used. Its commits may have brought back a run that was deleted by hand."""
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,14 @@ class Snapshot:
         return self.git.tree(self.commit)
 
     @cached_property
-    def is_settled(self) -> bool:
-        """Whether the tree tells all, so that earlier commits need not be fetched or read."""
+    def has_all_marks(self) -> bool:
+        """Whether this commit has the marks for all edits by hand, so that earlier commits need not be read."""
         return MARKER not in self.tree or self._committers("--max-count=1") == {self.commit: _EMAIL}
 
     @cached_property
     def unwritten_marks(self) -> set[str]:
-        """The marks for the runs that were deleted or put back by hand since the last settled commit."""
-        if self.is_settled:
+        """The missing marks, for runs that were deleted or restored by hand since the gate's last commit."""
+        if self.has_all_marks:
             return set()
         settled = self._committers("--max-count=1", "--fixed-strings", f"--committer=<{_EMAIL}>")
         since = self._committers("--reverse", "--topo-order", *(f"^{commit}" for commit in settled))

@@ -1,4 +1,4 @@
-"""The history: runs go in once, and come out chosen and in order."""
+"""The history: stores each run once, and returns the runs that a command needs, in order."""
 
 import math
 import shutil
@@ -53,7 +53,7 @@ class Store:
 
     @property
     def warnings(self) -> list[str]:
-        """What was left out or guessed so far."""
+        """The warnings so far about what was left out or guessed."""
         return list(dict.fromkeys(self.archive.warnings))
 
     @property
@@ -106,7 +106,10 @@ class Store:
         return sorted(_of_scope([file for file in self.archive.damaged if not file.is_restart], scope))
 
     def elsewhere(self, scopes: Collection[Scope]) -> list[Record]:
-        """The last run of each other machine in these suites, which tells an unseen machine from a new project."""
+        """The last run of each other machine in these suites.
+
+        They show whether only this machine is new, or the whole project.
+        """
         suites = {slug(scope.suite) for scope in scopes}
         runs = [file for file in self.runs if file.suite in suites]
         others = set(runs).difference(*(_of_scope(runs, scope) for scope in scopes))
@@ -118,12 +121,14 @@ class Store:
         runs, restarts = self.runs, self.restarts
         ancestry = Ancestry.whole(lineage, [*runs, *restarts])
         if not any(map(ancestry.includes, runs)):
-            # Seen from an unrelated checkout, the whole history is more use than none of it.
+            # No run belongs to this checkout's commits, so all runs are more useful than none.
             ancestry = Ancestry()
         files = ancestry.in_order(runs)
         records = self._with_restarts(files, restarts, ancestry)
         if files and not records:
-            raise GateError(f"{self.name}: every run is damaged, such as {files[-1].path}; put the files back whole")
+            raise GateError(
+                f"{self.name}: every run is damaged, such as {files[-1].path}; replace them with good copies"
+            )
         return records
 
     def _with_restarts(
@@ -178,7 +183,10 @@ class Store:
         return list(dict.fromkeys(file.waiting for file in newest_first if file.waiting and file.waiting not in merged))
 
     def admit(self, merged: Mapping[int, str], *, push: bool) -> int:
-        """Let each merged pull request's last run join the baseline at its merge commit; without `push`, for now."""
+        """Add each merged pull request's last run to the baseline, at its merge commit.
+
+        Without `push`, nothing is stored and only this process sees the runs.
+        """
         new: dict[str, Record] = {}
         for pull in set(merged) & set(self.waiting_pulls()):
             for record in self._last_of_pull(pull):
@@ -191,7 +199,7 @@ class Store:
         return len(new)
 
     def _last_of_pull(self, pull: int) -> list[Record]:
-        """The runs of each suite's last commit. All shards count; of a shard that ran again, the last run does."""
+        """The runs of each suite's last commit. All shards count. If a shard ran again, only its last run counts."""
         files = sorted(file for file in self.archive.listed if file.waiting == pull)
         last_commit = {file.suite: file.commit for file in files}
         records = self.archive.records([file for file in files if file.commit == last_commit[file.suite]])
@@ -204,7 +212,7 @@ def _of_scope(files: Iterable[StoredFile], scope: Scope) -> list[StoredFile]:
 
 
 def _refuse_unreadable_checkout(where: str) -> None:
-    """A checkout that git cannot open has a history all the same, which must not pass for an empty one."""
+    """Raise an error if git cannot open the checkout, so that its history is not mistaken for an empty one."""
     here = Path.cwd()
     if shutil.which("git") is None and any((folder / ".git").exists() for folder in (here, *here.parents)):
         raise GateError(f"{where}: cannot read the history, since git is not on the PATH; install it")

@@ -59,7 +59,10 @@ def _run(entry: Node) -> Run | None:
 
 
 def _reader(tool: str, first: Node) -> Callable[[list[Node], Results], None]:
-    """Early versions of the action did not store the tool, and then the first result tells."""
+    """The function that reads an entry.
+
+    Early versions of the action stored no tool name, so the format is then detected from the first result.
+    """
     for form in (form for format in registry.every() for form in format.imported):
         if form.tool == tool or (not tool and form.fits(first)):
             return form.read

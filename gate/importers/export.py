@@ -34,7 +34,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", " ", "'")
 
 @dataclass(frozen=True)
 class ExportedRun(Run):
-    """A run with what only a history knows of it."""
+    """A run, with the extra fields that the history stores for it."""
 
     id: str = ""
     verified: bool = False
@@ -88,7 +88,10 @@ def _case_as_dict(case: Case) -> dict[str, Any]:
 
 
 def _comparison_as_list(comparison: Comparison | None) -> list[object] | None:
-    """One that was never judged follows from the value and the base, and is left out. JSON has null for NaN."""
+    """A comparison for JSON, with null for NaN.
+
+    One that was never judged is left out, because it can be computed from the value and the base.
+    """
     if not comparison or not comparison.result:
         return None
     return [None if isinstance(field, float) and not math.isfinite(field) else field for field in comparison]
@@ -190,7 +193,7 @@ def _run(data: Mapping[str, Any]) -> ExportedRun:
         raise GateError("it has no 'time'; export the history again")
     restart = None
     if data.get("restart") is True:
-        names = frozenset(_texts(data, "restart_cases"))
+        names = frozenset(fields.texts(data, "restart_cases"))
         restart = Restart(time, text("commit"), text("suite"), text("machine"), names, verified=verified)
     return ExportedRun(
         () if restart else _cases(fields.sequence(data.get("cases"), "'cases'")),
@@ -236,7 +239,7 @@ def _case(data: Mapping[str, Any]) -> Case:
             reference=side("reference"),
             version=text("version"),
             full_name=text("full_name"),
-            former_names=_texts(data, "former_names"),
+            former_names=fields.texts(data, "former_names"),
             comparison=_comparison(data["comparison"]) if data.get("comparison") else None,
         )
 
@@ -249,7 +252,3 @@ def _comparison(data: Any) -> Comparison:
             log_ratio, error = (math.nan if number is None else number for number in (log_ratio, error))
             return Comparison(method, rounds, log_ratio, error, data[-1])
     raise GateError("its 'comparison' is damaged; export the history again")
-
-
-def _texts(data: Mapping[str, Any], key: str) -> tuple[str, ...]:
-    return tuple(fields.text(item, f"each of {key!r}") for item in fields.sequence(data.get(key), repr(key)))

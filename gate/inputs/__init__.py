@@ -1,4 +1,4 @@
-"""The user's files and flags in, Runs and Thresholds out."""
+"""Turns the user's files and flags into Runs and Thresholds."""
 
 from gate.inputs.paths import matching
 from gate.inputs.results import Inputs

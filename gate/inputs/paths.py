@@ -10,7 +10,7 @@ STANDARD_INPUT = Path("-")
 
 
 def matching(pattern: str, folder: Path = Path()) -> list[Path]:
-    """The file of that very name, brackets and all, or else the files that match it as a glob."""
+    """The file with exactly this name, even if it contains brackets. Otherwise the files that match it as a glob."""
     names = [pattern] if (folder / pattern).exists() else glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
     return [folder / name for name in sorted(names) if not (folder / name).is_dir()]
 

@@ -1,4 +1,4 @@
-"""Limits and evidence in, a Verdict out. Pure: it reads no file, clock or network."""
+"""Judges runs against limits, the base and the history. It reads no file, clock or network."""
 
 from collections.abc import Iterable, Sequence
 

@@ -47,7 +47,7 @@ def _unused_entries(scopes: Sequence[ScopeRuns], thresholds: Thresholds) -> Iter
     for scope in scopes:
         for name, metric in scope.attempts:
             for entry in thresholds.entries_for(name, scope.suite, scope.machine):
-                # A benchmark's entry also serves its secondary metrics, but its limits do not.
+                # A benchmark's entry also applies to its secondary metrics, but its limits do not.
                 if entry.addresses(metric) or (entry.metric is None and not entry.has_limit):
                     used.add(id(entry))
     for entry in thresholds.entries:
@@ -121,7 +121,7 @@ def decide(
 def redefined(
     cases: Sequence[CaseVerdict], scopes: Sequence[ScopeRuns], summaries: Sequence[ScopeSummary], context: Context
 ) -> Iterator[str]:
-    """Why a person must look, if this change gave cases another unit or version and so escaped the comparison."""
+    """The reason to ask a person, if this change gave cases another unit or version and so avoided the comparison."""
     obstacles = _obstacles(scopes)
     # Where the history is behind the base, an earlier change may be the cause.
     caused_by_change = context.edited_benchmarks or not any(each.baseline.unrecorded for each in summaries)

@@ -19,7 +19,7 @@ _FAILED_BASE = "base"
 
 
 def advise(verdict: Verdict) -> Verdict:
-    """The verdict of an advisory suite: it says the same, and nothing stops the merge."""
+    """The verdict for an advisory suite. The statuses stay the same, but nothing stops the merge."""
     return replace(verdict, cases=tuple(map(_as_advice, verdict.cases)), advisory=True, needs_person=())
 
 
@@ -28,7 +28,10 @@ def _as_advice(case: CaseVerdict) -> CaseVerdict:
 
 
 def ceilings(verdict: Verdict) -> dict[str, float]:
-    """What accepting this verdict would accept, to be handed to `accept` on a later push."""
+    """The cost of each blocking or accepted case.
+
+    On a later push, `accept` takes these as the highest costs that the label covers.
+    """
     stopping = (case for case in verdict.cases if (case.blocks or case.accepted) and case.status != "failed")
     base = {_FAILED_BASE: 0.0} if verdict.base_blocks or verdict.base_excuse == "accepted" else {}
     return base | {_key(case): _cost(case) for case in stopping}
@@ -60,7 +63,7 @@ def withdraw(verdict: Verdict) -> Verdict:
 
 
 def _key(case: CaseVerdict) -> str:
-    # Without the machine: hosted runners change CPU from push to push.
+    # The machine is left out, because hosted runners change CPU from push to push.
     return hashlib.sha256(repr((case.suite, case.name, case.metric, case.against)).encode()).hexdigest()[:10]
 
 
@@ -68,8 +71,7 @@ def _cost(case: CaseVerdict) -> float:
     """The ratio to the baseline, which is the same on another runner. Without a baseline, the cost itself."""
     if case.change is not None:
         return 1 + case.change
-    value = (case.value or 0.0) * units.parse(case.unit).scale
-    return 1 / max(value, 1e-100) if case.better == "higher" else value
+    return units.as_cost(case.value or 0.0, case.unit, case.better)
 
 
 def _under(case: CaseVerdict, ceiling: float | None) -> bool:

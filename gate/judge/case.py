@@ -29,18 +29,18 @@ def conclude(
     scope: ScopeRuns,
     context: Context,
 ) -> CaseVerdict:
-    """Limits and evidence together.
+    """Combine the limits and the statistical finding into the verdict on one case.
 
-    In place of a finding stands the number of earlier runs if they are too few, and None if no direction is better.
+    `found` is the finding, or the number of earlier runs if they are too few, or None if no direction is better.
     """
     first, rule = subject.attempts[0], subject.rule
     judged = found if isinstance(found, Finding) else None
-    checks = _hold_limits(subject, past, context.base_branch)
-    flipped = judged is not None and judged.against == "history" and _flipped(subject, past)
+    checks = _check_limits(subject, past, context.base_branch)
+    flipped = judged is not None and judged.against == "history" and _direction_flipped(subject, past)
     status = _status(found, checks, drift, flipped=flipped)
     undecided = bool(judged and judged.large and context.final and status == "suspect")
     changed = status not in ("ok", "new") or drift is not None
-    # A ratio to nothing would be a huge number with no meaning.
+    # A ratio to zero would be a huge number with no meaning.
     has_ratio = judged is not None and not (
         subject.better == "lower"
         and judged.baseline <= subject.about_zero < judged.value
@@ -108,7 +108,7 @@ def _finite(number: float) -> float | None:
 
 
 def _value(subject: Subject, judged: Finding | None) -> float:
-    """The value that was tested; untested, the best attempt. A lone value keeps its own digits."""
+    """The value that was tested, or the best attempt if there was no test. A single value is returned unchanged."""
     values = [case.value or 0.0 for case in subject.attempts]
     if judged and (len(values) > 1 or judged.against == "base"):
         return judged.value
@@ -135,7 +135,7 @@ def _interval(ends: tuple[float, float]) -> tuple[float, float] | None:
     return (units.tidy(ends[0]), units.tidy(ends[1])) if all(map(math.isfinite, ends)) else None
 
 
-def _hold_limits(subject: Subject, past: RunTable, branch: str | None) -> tuple[LimitCheck, ...]:
+def _check_limits(subject: Subject, past: RunTable, branch: str | None) -> tuple[LimitCheck, ...]:
     return tuple(
         limits.hold(
             limit.for_unit(subject.attempts[0].unit),
@@ -165,8 +165,8 @@ def _status(
     return "faster" if finding and finding.faster else "ok"
 
 
-def _flipped(subject: Subject, past: RunTable) -> bool:
-    """Whether the results turned round which way is better, which would make a slowdown look like a gain."""
+def _direction_flipped(subject: Subject, past: RunTable) -> bool:
+    """Whether the results changed which direction is better, which would make a slowdown look like a gain."""
     return subject.rule.better is None and past.directions.get(subject.column) not in (None, subject.better)
 
 

@@ -20,7 +20,7 @@ class Unaffected:
     why: Why
     machine: str | None = None
     has_run: bool = False
-    """Otherwise it was left out of the head's run, and its machine is not known."""
+    """Whether the head's run measured it. If not, its machine is unknown."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Context:
     """The caller gathers it before judging, so that a Verdict is built once."""
 
     commit: str | None = None
-    """What the verdict is about, as people know it."""
+    """The commit to show in the verdict. For a pull request, this is its head and not the test merge."""
     command: str | None = None
     """The command line that gives this verdict again."""
     warnings: tuple[str, ...] = ()
@@ -42,8 +42,6 @@ class Context:
     base_branch: str | None = None
     base_commits: tuple[str, ...] = ()
     """The commits that the change builds on, newest first."""
-    loosened: tuple[str, ...] = ()
-    """What the change loosens in thresholds.yaml."""
     edited_benchmarks: tuple[str, ...] = ()
     """The files that the change edits and that hold benchmarks."""
     explains_edits: bool = False
@@ -58,7 +56,10 @@ class Context:
     retired: frozenset[CaseId] = frozenset()
     """Cases that this machine's history still has, though later runs on another machine show that they are gone."""
     lacks_shards: bool = False
-    """The results are partial only because whole shards are absent. What the others' bases measured must be there."""
+    """The results are partial only because whole shards are absent.
+
+    A shard that is present must still have every case that its base measured.
+    """
 
     base_commit: str | None = None
     """The commit that was measured beside the head, or should have been."""
@@ -69,7 +70,7 @@ class Context:
     rounds: Mapping[CaseId, Sequence[Round]] = field(default_factory=dict)
     """What was measured beside the base, under the head's names, oldest first."""
     final: bool = True
-    """False while measuring goes on, and this is one of several looks at the rounds."""
+    """False for an interim verdict, made while measuring continues."""
     shards: int = 1
     """How many jobs may share the budget of false alarms. A slowdown is measured until it is proven among them all."""
     base_only: tuple[CaseId, ...] = ()

@@ -1,4 +1,4 @@
-"""Which cases more measuring could change the verdict on."""
+"""Finds the cases whose verdict could change with more measuring."""
 
 from gate.model.rounds import CaseId, Doubt
 from gate.model.verdict import CaseVerdict, Verdict

@@ -1,4 +1,4 @@
-"""What the statistics are asked about a case, and what they answer."""
+"""The input and the result of the statistical test of one case."""
 
 import math
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ class Subject:
 
     @property
     def unit(self) -> str:
-        """Of all its values."""
+        """The unit of all the case's values."""
         return self.attempts[0].unit
 
     @property
@@ -36,13 +36,16 @@ class Subject:
 
     @property
     def about_zero(self) -> float:
-        """Up to this value it counts as zero. An average of half a byte is no allocation, and no basis for a ratio."""
+        """The largest value that counts as zero.
+
+        An average of half a byte means no allocation, and gives no useful ratio.
+        """
         unit = units.parse(self.unit)
         return 0.5 / unit.scale if unit.kind == "size" and self.attempts[0].metric else 0.0
 
 
 class Finding(NamedTuple):
-    """What one test found for one case. Shares are extra cost: 0.1 is 10% slower. NaN stands for unknown."""
+    """What one test found for one case. Shares are extra cost: 0.1 is 10% slower. NaN means unknown."""
 
     against: Literal["history", "base"]
     value: float
@@ -54,10 +57,10 @@ class Finding(NamedTuple):
     suspect: bool
     faster: bool
     large: bool
-    """A suspect that looks so much slower that it must not merge undecided."""
+    """The case is suspect, and looks so much slower that it must not merge without a decision."""
     settled: bool = True
     interval: tuple[float, float] = math.nan, math.nan
-    """Of `change`, at 95%, where the base was measured."""
+    """The 95% interval of `change`, if the base was measured."""
     rounds: int | None = None
     method: Method | None = None
     runs: int | None = None

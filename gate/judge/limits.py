@@ -34,7 +34,7 @@ def _printed_value(case: Case, key: str, bound: float) -> float:
     if case.printed and case.printed.value:
         return float(case.printed.value)
     exact, rounded = units.tidy(case.value or 0.0), units.significant(case.value or 0.0)
-    # A limit of five digits must not be missed by a value that equals it, so that value keeps its digits.
+    # Rounding to four digits must not make a value miss a limit that has more digits, so such a value is not rounded.
     return exact if within(key, bound, exact) and not within(key, bound, rounded) else rounded
 
 
@@ -48,7 +48,7 @@ def hold(
     references: Table | None,
     branch: str | None,
 ) -> LimitCheck:
-    """Hold the best attempt against one limit. `past` and `references` are the case's earlier values."""
+    """Check the best attempt against one limit. `past` and `references` are the case's earlier values."""
     name = label(*attempts[0].key)
     bound = limit.within(attempts[0].unit, name)
     if limit.key == "min_relative_speed":
@@ -73,7 +73,7 @@ def hold(
 
 
 def within(key: str, bound: float, value: float) -> bool:
-    """Equal passes."""
+    """Whether the value meets the limit. A value equal to the limit passes."""
     return value <= bound if key == "max" else value >= bound
 
 
@@ -90,5 +90,8 @@ def past_speeds(values: Table, references: Table | None, higher: bool) -> Table:
 
 
 def usual_noise(values: Table) -> float:
-    """One deviation, from the steps between runs, so that a landed change counts once and not in every run."""
+    """The standard deviation, estimated from the differences between consecutive runs.
+
+    That way a lasting change affects only one difference.
+    """
     return float(np.abs(np.diff(values)).mean() * np.sqrt(np.pi) / 2) if len(values) > 2 else 0.0

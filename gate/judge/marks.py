@@ -1,4 +1,4 @@
-"""The harness's own lines, each with the mark that it earned."""
+"""The harness's own output lines, each marked as passed or failed."""
 
 from collections import Counter
 from collections.abc import Mapping

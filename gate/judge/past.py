@@ -1,4 +1,4 @@
-"""Cases against their history: hands them to the statistics as arrays, and takes back what was found for each."""
+"""Compares cases with their history, by converting them to arrays for the statistics and back."""
 
 from collections.abc import Iterator, Sequence
 

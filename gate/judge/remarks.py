@@ -41,14 +41,14 @@ def on_the_change(context: Context) -> Iterator[str]:
 
 
 def on_mixed_commits(scope: ScopeRuns) -> Iterator[str]:
-    """Shards of different commits share no case, or they would have been refused."""
+    """Warn of results from different commits. They share no case, or they would have been refused earlier."""
     commits = list(dict.fromkeys(run.commit for run in scope.runs if run.commit))
     if not all(same_commit(commits[0], commit) for commit in commits):
         yield f"These results are of different commits ({some(commits)}). Check that no file is left over."
 
 
 def on_the_toolchain(scope: ScopeRuns, past: RunTable, cases: Sequence[CaseVerdict]) -> Iterator[str]:
-    """Another interpreter or compiler than the baseline's."""
+    """Warn if the interpreter or compiler differs from the baseline's."""
     now = next((run.toolchain for run in scope.runs if run.toolchain), None)
     before = past.rows[-1].toolchain if past.rows else None
     if now and before and now != before and any(case.against == "history" for case in cases):
@@ -69,7 +69,7 @@ def on_an_unused_base(measured: Sequence[tuple[Subject, CaseVerdict]]) -> Iterat
 
 
 def on_an_implausible_base(measured: Sequence[tuple[Subject, CaseVerdict]], past: RunTable) -> Iterator[str]:
-    """A base far from its own history."""
+    """Warn if the base measures very differently from its own history."""
     ratios: dict[str, float] = {}
     for subject, case in measured:
         if case.against != "base" or case.advisory or not case.baseline:
@@ -93,7 +93,7 @@ def _implausible(ratio: float) -> bool:
 
 
 def on_renames(cases: Sequence[CaseVerdict]) -> Iterator[str]:
-    """A case that went missing while one much like it appeared."""
+    """Warn of a likely rename: a case went missing, and one with a similar name appeared."""
     gone = [case.name for case in cases if case.status == "missing" and case.metric is None]
     new = [case.name for case in cases if case.metric is None and _has_no_past(case)]
     for old, name in _likely_renames(gone, new)[:_MOST_RENAMES]:

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-from numpy.typing import NDArray
-
 from gate import stats
 from gate.baseline import Scope, StoredRun, pick, runs_of, scopes
-from gate.baseline.table import CaseColumn, RunTable, level_starts
+from gate.baseline.table import CaseColumn, RunTable
 from gate.judge import check
 from gate.model import Column, Key, Record, Run
 from gate.model.verdict import Verdict
@@ -43,7 +40,7 @@ class Series:
         )
 
     def baseline(self, row: int) -> list[Record]:
-        """The records that a run is held against."""
+        """The records that a run is compared with."""
         earlier = self.runs[:row]
         if yet_to_come := self.runs[row].later_restarts:
             earlier = [
@@ -78,24 +75,15 @@ class Series:
                     keys.update(column.key for column in shard.columns)
             if not newest_keys.isdisjoint(column.key for column in self.runs[row].columns):
                 return found
-        # The newest run's cases never came before, so the others were not its fellow shards but its forerunners.
+        # None of the newest run's cases appeared before. So the earlier runs are not other shards of it, but hold cases
+        # that it has replaced.
         return {newest: found[newest]}
 
     def column(self, case: Column) -> CaseColumn:
-        """What finds a case in these runs, under all its names."""
+        """The column that finds a case in these runs, under all its names."""
         rule = self.thresholds.rule(case.name, case.metric, self.scope.suite, self.scope.machine)
         former_names, full_name = self._former_names.get(case.name, ()), self._full_names.get(case.name)
         return CaseColumn(case.name, case.metric, case.unit, rule.renamed_from, former_names, full_name=full_name)
-
-    @cached_property
-    def table(self) -> RunTable:
-        """A row for each of `runs`, and a column for each of `cases`."""
-        return RunTable.of_runs(self.runs, [self.column(case) for case in self.cases])
-
-    @cached_property
-    def level_starts(self) -> NDArray[np.bool_]:
-        """True where a value of `table` begins a new level: after a restart, or an edit to the benchmark."""
-        return level_starts(self.runs, [self.column(case) for case in self.cases])
 
     @cached_property
     def _full_names(self) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Cases against their base. Rounds from every source go to the one test, and stored findings are replayed."""
+"""Compares cases with their base. Rounds from every source get the same test, and stored findings are reused."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ from gate.stats.comparison import Assessment, assess, exactly
 from gate.stats.evidence import least_change
 from gate.stats.samples import sampling_errors
 
-# A zero has no logarithm, so a count of zero stands in as this share of the case's largest count.
+# Zero has no logarithm, so a count of zero is replaced by this share of the case's largest count.
 _ZERO_COUNT = 1e-3
 # Only a rate of zero makes a log ratio this large.
 _INFINITE = 40.0
@@ -31,7 +31,7 @@ def against_base(subjects: Sequence[Subject], past: RunTable, shards: int, *, ra
     found: dict[int, Finding] = {}
     pools: dict[tuple[str | None, Method | None, str, bool], list[Subject]] = {}
     for subject in subjects:
-        # Cases tell each other's noise only if one job measured them in the same way.
+        # One case's noise says something about another's only if the same job measured both in the same way.
         key = subject.shard, subject.rounds[-1].method, _noise_model(subject), subject.attempts[0].metric is None
         pools.setdefault(key, []).append(subject)
     for (_, method, model, is_main), pool in pools.items():
@@ -43,7 +43,7 @@ def against_base(subjects: Sequence[Subject], past: RunTable, shards: int, *, ra
 
 
 def replayed(subject: Subject, stored: Comparison) -> Finding:
-    """What was found when the run was judged. Only a larger `min_change` than the change can lift that."""
+    """The finding that was stored with the run. A slowdown now passes only if `min_change` has grown to cover it."""
     case = subject.attempts[0]
     reach = ERRORS_IN_INTERVAL * stored.error
     change, low, high = (_share(stored.log_ratio + offset) for offset in (0, -reach, reach))
@@ -90,8 +90,8 @@ def _findings(pool: Sequence[Subject], earlier: Floats, model: str, shards: int)
     given = padded([[each.ratio or math.nan for each in subject.rounds] for subject in pool])
     ratios = np.where(np.isnan(given), clock.costs(heads) - clock.costs(bases), to_cost(given, higher))
 
-    quoted = [_quoted_values(subject) for subject in pool]
-    levels = np.array([value if math.isnan(baseline) else baseline for value, baseline in quoted])
+    reported = [_reported_values(subject) for subject in pool]
+    levels = np.array([value if math.isnan(baseline) else baseline for value, baseline in reported])
     least = least_change(
         levels if timed else np.maximum(levels, zero),
         higher,
@@ -114,17 +114,17 @@ def _findings(pool: Sequence[Subject], earlier: Floats, model: str, shards: int)
         )
         for whole, part in zip(assessed, tested, strict=True):
             whole[noisy] = part
-    return dict(_as_findings(pool, quoted, assessed))
+    return dict(_as_findings(pool, reported, assessed))
 
 
 def _as_findings(
-    pool: Sequence[Subject], quoted: Sequence[tuple[float, float]], found: Assessment
+    pool: Sequence[Subject], reported: Sequence[tuple[float, float]], found: Assessment
 ) -> Iterator[tuple[int, Finding]]:
     shares = [np.where(x > _INFINITE, math.inf, to_share(x)) for x in (found.change, found.spread, found.detectable)]
     columns = [*shares, found.slower, found.suspect, found.faster, found.large, found.settled]
     intervals = zip(to_share(found.low).tolist(), to_share(found.high).tolist(), strict=True)
     rows = zip(*(column.tolist() for column in columns), intervals, strict=True)
-    for subject, values, row in zip(pool, quoted, rows, strict=True):
+    for subject, values, row in zip(pool, reported, rows, strict=True):
         finding = Finding("base", *values, *row)
         settled = finding.settled and not (finding.slower and _may_be_rounding(subject))
         yield (
@@ -133,8 +133,8 @@ def _as_findings(
         )
 
 
-def _quoted_values(subject: Subject) -> tuple[float, float]:
-    """The head's value and the base's, as they were measured. A paused clock gives neither."""
+def _reported_values(subject: Subject) -> tuple[float, float]:
+    """The values to report for the head and the base. Paused rounds are left out, since their values are too large."""
     if unpaused := [each for each in subject.rounds if not each.paused]:
         return median(each.head.value for each in unpaused), median(each.base.value for each in unpaused)
     bases = [case.base.value for case in subject.attempts if case.base]
@@ -142,7 +142,11 @@ def _quoted_values(subject: Subject) -> tuple[float, float]:
 
 
 def _known_errors(pool: Sequence[Subject], depth: int) -> Floats:
-    """Rounds × cases. Sides that took turns share the machine's changes of speed, so their samples overstate it."""
+    """The known standard errors, as rounds × cases.
+
+    Samples are used only for results from files. Sides that took turns share the machine's changes of speed, so their
+    samples would overstate the error.
+    """
     errors = np.zeros((depth, len(pool)))
     places = [(row, column, each) for column, s in enumerate(pool) for row, each in enumerate(s.rounds)]
     pairs = [((), ()) if each.method else (each.base.samples, each.head.samples) for _, _, each in places]
@@ -165,7 +169,10 @@ def _is_exact(rounds: Sequence[Round], earlier: Floats) -> bool:
 
 
 def _may_be_rounding(subject: Subject) -> bool:
-    """Harnesses round an average count to a whole number, so a step of one is seen twice before measuring stops."""
+    """Whether a single round shows a count that changed by exactly one.
+
+    Harnesses round average counts to whole numbers, so a second round must confirm it.
+    """
     first, *more = subject.rounds
     return not more and not is_timed(subject.unit) and abs(first.head.value - first.base.value) == 1
 

@@ -86,16 +86,16 @@ def _judge_scope(
 def _findings(
     subjects: Sequence[Subject], past: RunTable, thresholds: Thresholds, context: Context
 ) -> dict[int, Finding | int]:
-    """A case is held against its base if it has one, and else against its history."""
+    """Compare each case with its base if it has one, and otherwise with its history."""
     stored = {s.column: replayed(s, given) for s in subjects if (given := s.attempts[0].comparison) and given.result}
     new = [subject for subject in subjects if subject.column not in stored]
-    # A user who chose a statistic has said what counts.
+    # If the user chose a statistic, only that one is tested, and not the means as well.
     compared = against_base([s for s in new if s.rounds], past, context.shards, rare_costs=not thresholds.statistic)
     return {**stored, **compared, **against_history([s for s in new if not s.rounds], past, thresholds.false_alarms)}
 
 
 def _plain_value(subject: Subject, found: Finding | int) -> float:
-    """The value that goes with the stored ones, which come from plain runs."""
+    """The value to compare with the stored values, which come from plain runs."""
     if isinstance(found, Finding) and found.against == "history":
         return found.value
     return median(case.value or 0.0 for case in subject.attempts)

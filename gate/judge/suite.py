@@ -1,4 +1,4 @@
-"""The verdict on a whole run: each scope apart, within one budget of false alarms."""
+"""The verdict on a whole run. Each scope is judged separately, and all share one budget of false alarms."""
 
 from collections.abc import Iterator, Sequence
 
@@ -56,7 +56,6 @@ def judge(
         commit=context.commit or next((run.commit for run in runs if run.commit), None),
         problems=tuple(text[:MAX_TEXT] for text in problems),
         warnings=tuple(dict.fromkeys(text[:MAX_TEXT] for text in warnings)),
-        loosened=context.loosened,
         thresholds_file=thresholds.source,
         partial=partial,
         command=context.command if len(context.command or "") <= MAX_TEXT else None,

@@ -13,7 +13,7 @@ from gate.thresholds import Thresholds
 def passed(
     cases: Sequence[CaseVerdict], scopes: Sequence[ScopeRuns], thresholds: Thresholds, context: Context
 ) -> list[CaseVerdict]:
-    """The cases with those passed, followed by the benchmarks that were left out and that nothing else lists."""
+    """Mark the unaffected cases as passed, and add the benchmarks that were not run and are not listed yet."""
     measured = {(each.suite, each.machine, each.name): each.why for each in context.unaffected if each.has_run}
     left_out = {(each.suite, each.name): each.why for each in context.unaffected if not each.has_run}
     gone, listed = set(context.base_only), set()
@@ -25,8 +25,8 @@ def passed(
             why = left_out[key] if case.status == "missing" else why
         # Identical code must still keep its limits, which the change may have tightened.
         misses_a_limit = why == "identical" and not all(limit.passed for limit in case.limits)
-        stands = case.status == "failed" or case.id in gone or misses_a_limit
-        result.append(_as_passed(case, why) if why and not stands else case)
+        keeps_status = case.status == "failed" or case.id in gone or misses_a_limit
+        result.append(_as_passed(case, why) if why and not keeps_status else case)
     machines = {scope.suite: scope.machine for scope in scopes}
     for (suite, name), why in left_out.items():
         rule = thresholds.rule(name, None, suite, machines.get(suite))
@@ -39,7 +39,7 @@ def passed(
 
 
 def left_out_as(id_: CaseId, left_out: Mapping[tuple[str | None, str], Why]) -> tuple[str | None, str] | None:
-    """The suite and name under which a case was left out. A Go function stands for its sub-benchmarks too."""
+    """The suite and name under which a case was left out. A Go function covers its sub-benchmarks too."""
     if (id_.suite, id_.name) in left_out:
         return id_.suite, id_.name
     function = re.match(r".*?\.Benchmark\w*(?=[-/])", id_.name)

@@ -16,15 +16,15 @@ class Culprit:
     cases: tuple[str, ...]
     """The worst first."""
     change: float | None
-    """Of the first case; None where it rose from zero."""
+    """The slowdown of the first case, or None if it rose from zero."""
     interval: tuple[float, float] | None = None
     profile: Profile | None = None
-    """Of the first case."""
+    """The profile of the first case."""
 
 
 @dataclass(frozen=True, slots=True)
 class Bisection:
-    """Commits are oldest first."""
+    """The result of the search. Commits are listed oldest first."""
 
     culprits: tuple[Culprit, ...] = ()
     undecided: tuple[tuple[str, ...], ...] = ()

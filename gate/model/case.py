@@ -32,7 +32,7 @@ class Measurement:
     samples: tuple[float, ...] = ()
     name: str | None = None
     mean: float | None = None
-    """As for a case."""
+    """See `Case.mean`."""
 
     def to_dict(self) -> dict[str, Any]:
         """The measurement as results.json holds it."""
@@ -41,7 +41,10 @@ class Measurement:
 
 @dataclass(frozen=True, slots=True)
 class Printed:
-    """The harness's own digits. Limits are held against these, so that no mark contradicts its line."""
+    """The numbers exactly as the harness printed them.
+
+    Limits are checked against these, so that a pass or fail mark agrees with the line that it is shown on.
+    """
 
     value: str | None = None
     relative_speed: str | None = None
@@ -57,18 +60,21 @@ class Case:
     value: float | None = None
     samples: tuple[float, ...] = ()
     better: Direction | None = None
-    """As the results state it; `direction` also asks the unit."""
+    """The direction that the results state. `direction` falls back to the unit's."""
     error: str | None = None
     reference: Measurement | None = None
     base: Measurement | None = None
     params: tuple[tuple[str, str], ...] = ()
     printed: Printed | None = None
     handle: str | None = field(default=None, compare=False)
-    """What its harness calls it when asked to run it alone, where that is not its name."""
+    """The name that selects this case on the harness's command line, if it differs from `name`."""
     version: str | None = None
     """What work was measured, such as a hash of the code or a batch size. Different versions are not comparable."""
     full_name: str | None = None
-    """A longer name that tells it from cases with the same short name. It does not depend on the other cases."""
+    """A longer name that distinguishes it from cases with the same short name.
+
+    It does not depend on the other cases.
+    """
     former_names: tuple[str, ...] = ()
     """Other names that stored runs may know it by, likeliest first. One counts only if no other case claims it."""
     mean: float | None = field(default=None, compare=False)
@@ -136,7 +142,7 @@ class Case:
             handle=handle,
             version=fields.text_if_any(data.get("version")),
             full_name=fields.text_if_any(data.get("full_name")),
-            former_names=_former_names(data.get("former_names")),
+            former_names=fields.texts(data, "former_names") if data.get("former_names") else (),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -176,12 +182,6 @@ def _nested(data: Mapping[str, Any], key: str, scale: float) -> Measurement | No
                 raise GateError(f"its unit {quote(side['unit'])} is not of the case's kind; use the case's unit")
             scale *= to_case
         return Measurement(*_measurement(side, scale), fields.optional_text(side.get("name"), "'name'"))
-
-
-def _former_names(data: object) -> tuple[str, ...]:
-    if not data:
-        return ()
-    return tuple(fields.text(name, "each of 'former_names'") for name in fields.sequence(data, "'former_names'"))
 
 
 def _printed(data: object) -> Printed:

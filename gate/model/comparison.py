@@ -27,7 +27,7 @@ class Comparison(NamedTuple):
 
 
 class Comparisons(NamedTuple):
-    """Those of a run's cases, as one row for each field. A case that has none has zero rounds."""
+    """The comparisons of a run's cases, as one sequence for each field. A case without one has zero rounds."""
 
     methods: Sequence[Method | None]
     rounds: Sequence[int]
@@ -37,7 +37,7 @@ class Comparisons(NamedTuple):
 
     @classmethod
     def of(cls, comparisons: Sequence[Comparison | None]) -> Self | None:
-        """None if no case has one."""
+        """The comparisons of these cases, or None if no case has one."""
         if not any(comparisons):
             return None
         filled = (each or Comparison(None, 0, nan) for each in comparisons)
@@ -45,5 +45,5 @@ class Comparisons(NamedTuple):
         return cls(methods, rounds, array("d", log_ratios), array("d", errors), results)
 
     def at(self, index: int) -> Comparison | None:
-        """That of one case."""
+        """The comparison of one case."""
         return Comparison._make(row[index] for row in self) if self.rounds[index] else None

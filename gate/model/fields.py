@@ -15,7 +15,7 @@ _MAX_SPELL_CHECKS = 20
 
 
 def mapping(value: object, what: str, keys: Collection[str] = ()) -> Mapping[str, Any]:
-    """An object. Foreign keys may stand in it, unless one looks like a misspelling of a key of `keys` that it lacks."""
+    """A JSON object. Unknown keys are allowed, unless one looks like a misspelling of a missing key from `keys`."""
     if not isinstance(value, Mapping):
         raise GateError(f"{what} must be an object, not {quote(value)}")
     foreign = [key for key in value if key not in keys] if keys else []
@@ -41,13 +41,21 @@ def text(value: object, what: str, limit: int = MAX_NAME) -> str:
     return value if value.isascii() else value.encode("utf-8", "replace").decode()
 
 
+def texts(data: Mapping[str, Any], key: str) -> tuple[str, ...]:
+    """The list of strings under `key`. An absent key counts as an empty list."""
+    return tuple(text(item, f"each of {key!r}") for item in sequence(data.get(key), repr(key)))
+
+
 def optional_text(value: object, what: str) -> str | None:
     """A string, or None where it is absent or empty."""
     return None if value is None else text(value, what) or None
 
 
 def text_if_any(value: object) -> str | None:
-    """For a key that only describes a result, and that a user's file may hold with another meaning."""
+    """The value if it is a string, and otherwise None.
+
+    This is for optional keys that a user's file may already use with another meaning.
+    """
     return optional_text(value[:MAX_NAME], "it") if isinstance(value, str) else None
 
 

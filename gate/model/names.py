@@ -14,9 +14,9 @@ class Names(NamedTuple):
 
     key: Key
     renamed_from: Sequence[str]
-    """As thresholds.yaml says."""
+    """Earlier names that thresholds.yaml declares."""
     former_names: Sequence[str]
-    """As its reader guesses."""
+    """Earlier names that the reader of the results suggests."""
 
 
 def undisputed(claims: Iterable[tuple[_Name, _Claimant]]) -> dict[_Name, _Claimant]:

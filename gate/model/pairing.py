@@ -23,7 +23,7 @@ class Pairing(NamedTuple):
 
 
 def pair(head: Run, base: Run, renames: Renames | None = None) -> Pairing:
-    """Match by full name, which does not depend on a case's neighbours; then by name, and by earlier names."""
+    """Match cases by full name first, then by name, and then by earlier names."""
     by_full_name = {(case.full_name or case.name, case.metric): case for case in base.cases}
     partners = {
         case.key: partner

@@ -29,7 +29,10 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Restart:
-    """A new level: runs before it are no baseline for runs after it. What it does not name, it restarts all of."""
+    """A restart of the baseline: later runs are not compared with earlier ones.
+
+    If `suite`, `machine` or `cases` is empty, it applies to all of them.
+    """
 
     time: datetime
     commit: str | None = None
@@ -38,7 +41,7 @@ class Restart:
     cases: frozenset[str] = frozenset()
     id: str = ""
     verified: bool = False
-    """As for a record."""
+    """See `Record.verified`."""
 
     def covers(self, *names: str) -> bool:
         """Whether it restarts a case that has or had one of these names."""
@@ -72,9 +75,9 @@ class Record:
     later_restarts: frozenset[Restart] = frozenset()
     """The restarts that came after this run. The history fills them in as it reads."""
     id: str = ""
-    """Given by the history."""
+    """Assigned when the run is stored."""
     verified: bool = False
-    """The repository had `commit` when the run was recorded, so ancestry alone may decide its place."""
+    """The repository had `commit` when the run was recorded, so the run can be ordered by ancestry alone."""
     comparisons: Comparisons | None = field(default=None, compare=False)
     """How the cases compared with their base. Earlier releases stored `bases` alone, and not how they were measured."""
 

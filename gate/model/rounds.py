@@ -1,4 +1,4 @@
-"""What measuring a base beside the head yields."""
+"""The results of measuring the base and the head together."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -38,7 +38,7 @@ class Round:
     method: Method | None = None
     """None for results that came as files."""
     paused: bool = False
-    """Each side's clock ran on while the other side had its turn. The ratio is valid, but the values are too large."""
+    """Each side's clock kept running while it was paused. The ratio is valid, but the values are too large."""
     ratio: float | None = None
     """Head over base from the pairs of turns, where that is more precise than the ratio of the two values."""
     error: float | None = None

@@ -18,7 +18,10 @@ _KEYS = ("cases", "suite", "machine", "commit", "time", "skipped", "warnings", "
 
 @dataclass(frozen=True, slots=True)
 class LogLine:
-    """One of the harness's own lines and, where a mark may stand before it, what it shows of which case."""
+    """One line of the harness's output.
+
+    If it can get a pass or fail mark, it also names the case and the number that it shows.
+    """
 
     text: str
     name: str | None = None
@@ -48,7 +51,7 @@ class Run:
     toolchain: str | None = None
     """The interpreter or compiler, such as "CPython 3.12.1", where the results name it."""
     former_machine: str | None = None
-    """What an earlier release called this machine. Runs that are stored under that name keep serving."""
+    """What an earlier release called this machine. Runs that are stored under that name still count as its baseline."""
     repository: str | None = None
     """The web address of the repository, where an imported history names it. It is untrusted."""
     rounds: Mapping[Key, Sequence[Round]] = field(default_factory=dict, compare=False)
@@ -74,7 +77,7 @@ class Run:
         data = fields.mapping(data, "the results", _KEYS)
         if "cases" not in data:
             raise GateError("the key 'cases' is missing; it lists the benchmarks")
-        skipped = _texts(data, "skipped")
+        skipped = fields.texts(data, "skipped")
         cases = _cases(fields.sequence(data["cases"], "'cases'"))
         if not cases:
             cause = "every benchmark was skipped" if skipped else "there is no benchmark in it"
@@ -86,7 +89,7 @@ class Run:
             commit=fields.optional_text(data.get("commit"), "'commit'"),
             time=fields.moment(data.get("time"), "'time'"),
             skipped=skipped,
-            warnings=_texts(data, "warnings"),
+            warnings=fields.texts(data, "warnings"),
             log=tuple(_log_line(line) for line in fields.sequence(data.get("log"), "'log'")),
             toolchain=fields.text_if_any(data.get("toolchain")),
             former_machine=fields.text_if_any(data.get("former_machine")),
@@ -125,10 +128,6 @@ def _cases(entries: list[Any]) -> tuple[Case, ...]:
             raise GateError(f"cases[{index}]: {error}") from None
         cases[case.key] = case
     return tuple(cases.values())
-
-
-def _texts(data: Mapping[str, Any], key: str) -> tuple[str, ...]:
-    return tuple(fields.text(item, f"each of {key!r}") for item in fields.sequence(data.get(key), repr(key)))
 
 
 def _log_line(data: object) -> LogLine:

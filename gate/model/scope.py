@@ -27,7 +27,7 @@ class ScopeRuns:
         members: dict[tuple[str | None, str | None], list[Run]] = {}
         for run in runs:
             members.setdefault((run.suite, run.machine), []).append(run)
-        return [cls(suite, machine, tuple(them), _attempts(them)) for (suite, machine), them in members.items()]
+        return [cls(suite, machine, tuple(group), _attempts(group)) for (suite, machine), group in members.items()]
 
     def merged(self) -> Run:
         """One run, in which a case that was measured more than once has the median of its attempts."""
@@ -75,7 +75,7 @@ def _converted(case: Case, unit: str) -> Case:
 
 
 def same_commit(first: str, second: str) -> bool:
-    """Either may be abbreviated."""
+    """Whether two hashes name the same commit. Either may be abbreviated."""
     return first.startswith(second) or second.startswith(first)
 
 
@@ -89,7 +89,7 @@ def _attempts(runs: list[Run]) -> dict[Key, list[Case]]:
                 attempts[key], sources[key] = [case], [run]
                 continue
             for earlier in sources[key]:
-                _refuse_unlike(earlier, run, key)
+                _require_same_origin(earlier, run, key)
             if _origin(run) not in map(_origin, sources[key]):
                 sources[key].append(run)
             first = attempts[key][0]
@@ -101,8 +101,11 @@ def _origin(run: Run) -> tuple[str | None, ...]:
     return run.commit, run.shard, run.toolchain
 
 
-def _refuse_unlike(first: Run, second: Run, key: Key) -> None:
-    """The best attempt counts, so pooling what is no repeat would hide the slower of the two."""
+def _require_same_origin(first: Run, second: Run, key: Key) -> None:
+    """Refuse to treat runs of different commits, shards or toolchains as attempts.
+
+    Only the best attempt counts, so the slower of the two would be hidden.
+    """
     fix = "give each its own suite, or the cases different names"
     if first.commit and second.commit and not same_commit(first.commit, second.commit):
         unlike = f"commits, {quote(first.commit)} and {quote(second.commit)}"

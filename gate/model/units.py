@@ -71,7 +71,7 @@ def _is_span_of_time(divisor: str) -> bool:
 
 def _amount(text: str, per_second: bool) -> Unit:
     word = text.lower().split(" (")[0]
-    # Case alone tells bits from bytes, and megasamples from milliseconds.
+    # Only the letter case distinguishes bits from bytes (Mb, MB), and megasamples from milliseconds (MS, ms).
     if per_second and (bits := re.fullmatch(_BITS, text)):
         return Unit("size", _MULTIPLES[bits[1]] / 8, "lower")
     if word in _SECONDS and not (per_second and text.endswith("S")):
@@ -100,6 +100,12 @@ def factor(source: str, target: str) -> float | None:
         return 1.0
     a, b = parse(source), parse(target)
     return tidy(a.scale / b.scale) if a.kind == b.kind else None
+
+
+def as_cost(value: float, unit: str, better: Direction | None) -> float:
+    """A number that grows as the value gets worse, and is the same in every unit of one kind."""
+    scaled = value * parse(unit).scale
+    return 1 / max(scaled, 1e-100) if better == "higher" else scaled
 
 
 def is_timed(unit: str) -> bool:
@@ -133,7 +139,7 @@ def spelling(text: str) -> tuple[str, float]:
 
 
 def tidy(value: float) -> float:
-    """Drop the dust that a conversion leaves, so that 1.2 ms equals 1200 µs exactly."""
+    """Round away the floating-point error of a conversion, so that 1.2 ms equals 1200 µs exactly."""
     return float(f"{value:.12g}")
 
 

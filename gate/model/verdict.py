@@ -14,7 +14,7 @@ from gate.model.units import Direction
 
 Outcome = Literal["pass", "regression", "broken"]
 Status = Literal["ok", "faster", "suspect", "slower", "over-limit", "new", "missing", "failed"]
-Doubt = Literal["base-failed", "unchecked", "missing", "suspect", "not-comparable", "shared-dependencies"]
+DoubtReason = Literal["base-failed", "unchecked", "missing", "suspect", "not-comparable", "shared-dependencies"]
 """A reason why a pass does not show that the change is harmless."""
 
 
@@ -92,11 +92,11 @@ class CaseVerdict:
     note: str | None = None
     """The harness's error, or why the case was not judged as usual."""
     interval: tuple[float, float] | None = None
-    """Of `change`, at 95%, where the base was measured."""
+    """The 95% interval of `change`, if the base was measured."""
     rounds: int | None = None
     method: Method | None = None
     seconds_needed: float | None = None
-    """Always None. Earlier releases filled it, and their JSON has the key."""
+    """Always None. It stays because the documented JSON of earlier releases has this key."""
     min_amount: float | None = None
     """`min_change` where it is an amount, in the case's unit."""
     profile: tuple[Function, ...] = ()
@@ -244,7 +244,7 @@ class Verdict:
 
     @property
     def outcome(self) -> Outcome:
-        """Derived, so that a saved verdict cannot say one thing and list another."""
+        """The outcome is computed from the cases, so that a saved verdict cannot contradict them."""
         if self.incomplete:
             return "broken"
         if any(case.blocks and case.worse for case in self.cases):
@@ -281,8 +281,8 @@ class Verdict:
         return max((scope.baseline.unrecorded for scope in self.parts), default=0)
 
     @property
-    def doubts(self) -> tuple[Doubt, ...]:
-        """Why a pass gets no tick, the most serious reason first."""
+    def doubts(self) -> tuple[DoubtReason, ...]:
+        """Why a pass is shown with a warning sign and not a check mark, the most serious reason first."""
         if self.outside_paths:
             return ()
         cases = self.expected
@@ -292,7 +292,7 @@ class Verdict:
             or not any(case.checked for case in cases or self.cases)
             or any(not (case.checked or case.broken or case.incomparable) for case in cases)
         )
-        found: dict[Doubt, bool] = {
+        found: dict[DoubtReason, bool] = {
             "base-failed": base_failed,
             "missing": any(case.status == "missing" for case in cases),
             "not-comparable": any(case.incomparable for case in cases),
@@ -304,7 +304,10 @@ class Verdict:
 
     @property
     def uncompared_scopes(self) -> list[ScopeSummary]:
-        """The scopes in which no case was compared, unless all have limits or no other machine has a history."""
+        """The scopes in which no case was compared with a base or a history.
+
+        A scope whose cases all have limits is listed only if another machine has a history for it.
+        """
         cases = self.expected
         compared = {(case.suite, case.machine) for case in cases if case.against or case.unaffected}
         lacking = {(case.suite, case.machine) for case in cases if not case.checked}
@@ -317,7 +320,7 @@ class Verdict:
 
     @property
     def clean(self) -> bool:
-        """A pass with a tick, in which nothing was accepted, loosened or only advisory."""
+        """Whether it passed with no doubts, and with nothing accepted, loosened or only advisory."""
         # A secondary metric that is only shown was never asked to pass.
         excused = any(case.faulty and (case.accepted or self.advisory or not case.metric) for case in self._present)
         return self.outcome == "pass" and not (self.doubts or self.loosened or self.needs_person or excused)

@@ -1,1 +1,1 @@
-"""A verdict in, text out. Pure, and safe for names that came from a stranger's pull request."""
+"""Turns verdicts into text. It does no I/O, and is safe for names that come from an untrusted pull request."""

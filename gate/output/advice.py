@@ -10,7 +10,7 @@ from gate.output.words import count
 def next_step(
     verdict: Verdict, label: str | None = None, accept_label: str | None = None, *, pull_request: bool = True
 ) -> str:
-    """The one thing to do about a stop. Nothing where a problem's own message says it."""
+    """The next step for a stopped merge. It is empty if a problem's own message already gives the step."""
     if verdict.needs_person and not verdict.stops_merge:
         if verdict.approved or not pull_request:
             return ""
@@ -28,7 +28,7 @@ def next_step(
 
 
 def advice(case: CaseVerdict, verdict: Verdict, accept_label: str | None = None, *, pull_request: bool = True) -> str:
-    """Nothing for a case that neither blocks nor was accepted. Outside a pull request there is no label to add."""
+    """The advice for a case that blocks or was accepted. Outside a pull request, it mentions no label."""
     if not (case.blocks or case.accepted):
         return ""
     file, accept = verdict.thresholds_file or "thresholds.yaml", _accept(accept_label)

@@ -3,7 +3,7 @@
 from gate.model import Direction, units
 from gate.output.numbers import number, percent, share, signed
 
-# From half the cost on, a share says little: 99% and 99.9% less are ten times apart.
+# From a twofold gain on, a factor is clearer than a percentage: 99% less and 99.9% less differ tenfold.
 _GAIN_AS_FACTOR = 2.0
 # Nobody reads 117,244% at a glance.
 _LOSS_AS_FACTOR = 10.0

@@ -22,7 +22,7 @@ def clusters(cases: Iterable[CaseVerdict]) -> list[Cluster]:
     """The cases in groups, the worst first."""
     alike: dict[Hashable, list[CaseVerdict]] = {}
     for position, case in enumerate(cases):
-        alike.setdefault(_story(case) or position, []).append(case)
+        alike.setdefault(_grouping_key(case) or position, []).append(case)
     found: list[Cluster] = []
     for members in alike.values():
         for close in _close_together(sorted(members, key=severity)):
@@ -63,7 +63,7 @@ def reason(cluster: Cluster) -> str:
     return " ".join(sentences)
 
 
-def _story(case: CaseVerdict) -> Hashable | None:
+def _grouping_key(case: CaseVerdict) -> Hashable | None:
     """What cases must share to be listed together; None for one that needs its own numbers."""
     moved = case.change is not None and not case.drifted and all(check.passed for check in case.limits)
     if not (moved or case.status == "missing" or case.incomparable):

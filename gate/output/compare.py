@@ -11,7 +11,7 @@ from gate.model.verdict import CaseVerdict, Verdict
 from gate.output import figures, profile
 from gate.output.change import with_interval
 from gate.output.columns import listed
-from gate.output.escaping import code, prose
+from gate.output.escaping import code, prose, table_row
 from gate.output.marks import WARNED
 from gate.output.numbers import signed
 from gate.output.scopes import by_scope, not_measured, scope_name
@@ -77,7 +77,7 @@ def markdown(verdict: Verdict, old: str, new: str) -> str:
 def _table(cells: dict[str, list[str]]) -> str:
     rule = ["--:" if heading in _NUMBERS else "---" for heading in cells]
     rows = [list(cells), rule, *zip(*cells.values(), strict=True)]
-    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in rows)
+    return "\n".join(map(table_row, rows))
 
 
 def _cells(cases: Sequence[CaseVerdict]) -> dict[str, list[str]]:
@@ -96,7 +96,7 @@ def _finding(case: CaseVerdict) -> str:
 
 
 def _answer(verdict: Verdict) -> str:
-    """It holds no name, so it is safe in Markdown."""
+    """The summary sentence. It contains no case name, so it is safe in Markdown."""
     counted = [case for case in verdict.cases if case.metric is None or not (case.advisory or case.status == "ok")]
     order = list(_FINDINGS)
     findings = Counter(_finding(case) for case in sorted(counted, key=lambda case: order.index(case.status)))

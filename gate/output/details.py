@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gate.model.verdict import CaseVerdict, ScopeSummary
 from gate.output.columns import NUMERIC, columns, listed
-from gate.output.escaping import code, code_block, prose
+from gate.output.escaping import code, code_block, prose, table_row
 from gate.output.marks import FAILED, PASSED, mark
 from gate.output.page import Page
 from gate.output.scopes import scope_name
@@ -14,7 +14,7 @@ _LINE_MARKS = {None: "", True: f"{PASSED} ", False: f"{FAILED} "}
 
 
 def add_details(page: Page, scopes: Sequence[tuple[ScopeSummary, list[CaseVerdict]]]) -> None:
-    """Fill the room that is left."""
+    """Add the details, as far as they fit on the page."""
     page.add("<details>\n<summary>Speed stats:</summary>\n", always=True)
     left_out = 0
     for scope, cases in scopes:
@@ -49,5 +49,4 @@ def _add_table(page: Page, cases: list[CaseVerdict]) -> int:
 
 
 def _row(case: CaseVerdict, cells: Sequence[str]) -> str:
-    every = mark(case), code(case.label), *map(prose, cells)
-    return "| " + " | ".join(cell.replace("|", r"\|") for cell in every) + " |"
+    return table_row([mark(case), code(case.label), *map(prose, cells)])

@@ -44,5 +44,10 @@ def link(markdown: str, url: str | None) -> str:
     return f"[{markdown}]({url_quote(url, safe=':/?=&%#')})" if url else markdown
 
 
+def table_row(cells: Iterable[str]) -> str:
+    """One row of a Markdown table. The cells must be safe already, except for their `|` characters."""
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+
 def _longest_backticks(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)

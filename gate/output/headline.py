@@ -1,10 +1,10 @@
-"""The verdict in one line, and what would turn a warning into a tick. No untrusted name goes into either."""
+"""The verdict in one line, and what to do about its warnings. Neither contains an untrusted name."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from gate.model import units
-from gate.model.verdict import CaseVerdict, Doubt, Status, Verdict
+from gate.model.verdict import CaseVerdict, DoubtReason, Status, Verdict
 from gate.output.figures import is_speed
 from gate.output.marks import FAILED, PASSED, WARNED
 from gate.output.words import count
@@ -19,7 +19,7 @@ _TALLIED: dict[Status, str] = {
     "missing": "not measured",
 }
 # The other doubts come with a message of their own, which names the remedy.
-_REMEDIES: dict[Doubt, str] = {
+_REMEDIES: dict[DoubtReason, str] = {
     "not-comparable": (
         "Such a case is checked again once the base measures the same thing, or the history has enough new runs. "
         "Until then, only a limit can check it."
@@ -33,7 +33,7 @@ _REMEDIES: dict[Doubt, str] = {
 
 
 class Headline(NamedTuple):
-    """✔️ only for a change that was checked."""
+    """The headline and its mark, which is ✔️ only for a change that was checked."""
 
     mark: str
     text: str
@@ -59,7 +59,7 @@ class _Counter:
 
 
 def headline(verdict: Verdict, *, pull_request: bool = True) -> Headline:
-    """Outside a pull request there is no merge to block."""
+    """The verdict in one line. Outside a pull request, it does not mention the merge."""
     counted = _Counter(verdict)
     total = counted(verdict.cases)
     if verdict.outcome == "broken":
@@ -124,7 +124,7 @@ def _why_broken(verdict: Verdict, counted: _Counter) -> str:
     return f"Could not be checked: {', '.join(causes)}"
 
 
-def _doubt(doubt: Doubt, verdict: Verdict, counted: _Counter) -> str:
+def _doubt(doubt: DoubtReason, verdict: Verdict, counted: _Counter) -> str:
     cases = verdict.expected
     match doubt:
         case "base-failed" if verdict.base_excuse == "new-benchmarks":

@@ -15,7 +15,8 @@ from gate.output.page import Page
 from gate.output.scopes import by_scope, footer, not_measured, scope_name
 from gate.output.words import clean
 
-# The most items in a list: of what decides the outcome, and of what does not. The folded table has every case.
+# The most items to list: _MANY for cases that decide the outcome, and _FEW for the others. The collapsed table has
+# every case.
 _MANY, _FEW = 5, 3
 _MOST_MESSAGES = 10
 _LONG_LIST = 25

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 
 class Page:
-    """What does not fit is left out whole, never cut."""
+    """A page of limited size. Text that does not fit is left out completely, and never cut in the middle."""
 
     def __init__(self, room: int) -> None:
         self.room = room

@@ -96,12 +96,15 @@ def _terminal_width() -> int:
 
 
 def _fitted(names: Sequence[str], cells: dict[str, list[str]]) -> list[str]:
-    """The table within the terminal's width. Columns go first, and then the middle of long names."""
+    """The table, fitted to the terminal's width.
+
+    Optional columns are dropped first, and then long names are shortened.
+    """
     room = _terminal_width() - len(_INDENT)
     widths = {heading: max(map(_width, [heading, *column])) + 2 for heading, column in cells.items()}
     longest_name = max(map(_width, map(clean, names)), default=0)
     for heading in _OPTIONAL:
-        # The last three say more than the middle of a long name does.
+        # The last three optional columns matter more than the middle of a long name.
         wanted = min(longest_name, room // 3 if heading in _OPTIONAL[-3:] else room // 2)
         if sum(widths.values()) + wanted > room:
             widths.pop(heading, None)

@@ -1,7 +1,7 @@
-"""Arrays in, evidence out. docs/method.md explains the method, and tuning.py holds every tuned number."""
+"""The statistical tests, on arrays. docs/method.md explains the method, and tuning.py holds every tuned number."""
 
 from gate.stats.band import Bands, bands
-from gate.stats.evidence import Evidence
+from gate.stats.evidence import HistoryAssessment
 from gate.stats.history import against_history
 from gate.stats.steps import Shift, shifts
 from gate.stats.trend import drift
@@ -11,7 +11,7 @@ __all__ = [
     "MIN_RUNS",
     "WINDOW",
     "Bands",
-    "Evidence",
+    "HistoryAssessment",
     "Shift",
     "against_history",
     "bands",

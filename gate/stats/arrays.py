@@ -35,7 +35,7 @@ def to_share(cost: Floats) -> Floats:
 
 
 def extra_cost(value: Floats, baseline: Floats, higher: Bools) -> Floats:
-    """Twice the time and half the throughput are both 1.0."""
+    """How much more the value costs than the baseline. Twice the time and half the throughput both give 1.0."""
     with np.errstate(all="ignore"):
         return np.where(value == baseline, 0.0, np.where(higher, baseline / value, value / baseline) - 1)
 
@@ -58,13 +58,16 @@ def count(values: Floats) -> Ints:
 
 
 def mean(values: Floats) -> Floats:
-    """Of each column; NaN where there is nothing."""
+    """The mean of each column; NaN for a column without numbers."""
     counts = count(values)
     return np.where(counts > 0, zero_filled(values).sum(axis=0) / np.maximum(counts, 1), np.nan)
 
 
 def quantile(values: Floats, share: float) -> Floats:
-    """Of each column; NaN where there is nothing. Sorting is many times faster than np.nanquantile, and never warns."""
+    """The quantile of each column; NaN for a column without numbers.
+
+    Sorting is many times faster than np.nanquantile, and gives no warnings.
+    """
     if not len(values):
         return np.full(values.shape[1], np.nan)
     ordered, columns = np.sort(values, axis=0), np.arange(values.shape[1])
@@ -96,7 +99,10 @@ def newest_entries(values: Floats) -> tuple[Ints, Ints]:
 
 
 def resistant_quantile(values: Floats, share: float, outliers: int) -> Floats:
-    """Each column's number at or below the quantile. However few it has, it is none of the `outliers` largest."""
+    """Each column's value at or below the quantile.
+
+    It is never one of the `outliers` largest, unless the column has no other values.
+    """
     if not len(values):
         return np.full(values.shape[1], np.nan)
     top_rank = count(values) - 1

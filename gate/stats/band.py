@@ -20,7 +20,7 @@ class Bands(NamedTuple):
 
 
 def bands(series: Floats, rows: Sequence[int], *, higher: Bools, timed: Bools) -> Bands:
-    """What a run at each of these rows of runs × cases is held against; NaN where too few runs came before it.
+    """The baseline for each of these rows of runs × cases; NaN where too few runs came before it.
 
     The band reaches two deviations to either side of the level. A run outside it stands out, but need not block.
     """

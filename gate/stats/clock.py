@@ -1,4 +1,4 @@
-"""What a clock's readings mean: a rounded time is not exact, and a time of zero is usually no measurement."""
+"""Clock resolution. A rounded time is not exact, and a time of zero usually means that nothing was measured."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -32,7 +32,7 @@ class Clock:
         recent, smallest = positive[-MIN_RUNS:], np.fmin.reduce(positive, initial=np.nan)
         tick = np.where(timed, _tick(np.vstack([smallest, recent, now])), 0.0)
         typical = np.fmax(np.fmax(median(recent), smallest), tick)
-        # Downward, which is the larger ratio.
+        # One tick down changes the ratio more than one tick up, so that direction is used.
         one_tick = np.log(np.maximum(typical, ZERO)) - np.log(np.maximum(typical - tick, ZERO))
         tick_cost = np.minimum(one_tick + ROUNDING_ERROR, np.log1p(GROSS_CHANGE) - ROUNDING_ERROR)
         return cls(higher, timed, tick, tick_cost, ~(smallest > tick * (1 + ROUNDING_ERROR)))
@@ -42,7 +42,7 @@ class Clock:
         return np.where(self.timed & (values == 0), np.where(self.reads_zero, self.tick, np.nan), values)
 
     def costs(self, values: Floats) -> Floats:
-        """Of values that are to be judged. A rate of zero stays, since that is as slow as a case can be."""
+        """The costs of the values to judge. A rate of zero is kept, since that is as slow as a case can be."""
         return to_cost(np.where(self.higher & ~self.reads_zero, values, self.readings(values)), self.higher)
 
 

@@ -1,7 +1,7 @@
 """The one test of a head against its base. All values are log ratios of cost, so a slowdown is positive.
 
-The finding depends only on the rounds, and not on how often they were looked at. Measuring stops early only on much
-stronger evidence than a block needs, which is what keeps repeated looks within the budget.
+The finding depends only on the rounds, and not on how often they were tested. Measuring stops early only on much
+stronger evidence than a block needs, which is what keeps repeated tests within the budget.
 """
 
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Assessment(NamedTuple):
     suspect: Bools
     faster: Bools
     large: Bools
-    """A suspect that looks so much slower that it must not merge undecided."""
+    """The case is suspect, and looks so much slower that it must not merge without a decision."""
     settled: Bools
     """More rounds are unlikely to change the finding."""
 
@@ -58,7 +58,9 @@ def assess(
     change = estimate.change
     high = change + estimate.margin(_BEYOND_INTERVAL, 1)
     unrepeated = (rounds == 1) & (count(past) < tuning.MIN_RUNS)
-    detectable = np.maximum(estimate.margin(chance, -1), np.maximum(least, unrepeated * np.log1p(model.least_in_one)))
+    detectable = np.maximum(
+        estimate.margin(chance, -1), np.maximum(least, unrepeated * np.log1p(model.min_change_in_one_round))
+    )
     is_proven = change > detectable
     slower = is_proven & (change > tick)
 
@@ -66,14 +68,16 @@ def assess(
     # A second round that is as clear as the first would about square this chance.
     nearly_proven = (not_slower < np.sqrt(chance)) & (too_small < 1 - tuning.NEAR_MIN_CHANGE)
     likely = (rounds > 1) & (change > least) & (not_slower < tuning.LIKELY_SLOWER)
-    not_ruled_out = high > np.maximum(np.log1p(tuning.RULED_OUT_BY_A_TICK), tuning.WORTH_FINDING * least)
+    not_ruled_out = high > np.maximum(np.log1p(tuning.LARGEST_UNSEEN_CHANGE), tuning.WORTH_FINDING * least)
     suspect = ~slower & (is_proven | nearly_proven | likely | not_ruled_out)
     fairly_sure = not_slower < tuning.LARGE_CHANGE_ODDS * chance
     large = change > np.maximum(least, np.log1p(np.where(fairly_sure, tuning.LARGE_CHANGE, tuning.GROSS_CHANGE)) - 1e-6)
 
     beyond_doubt = (not_slower < chance / (tuning.EARLY_STOP_ODDS * shards)) & (too_small < tuning.NEAR_MIN_CHANGE)
-    may_hide_one = 1 - estimate.chance_below(tuning.WORTH_FINDING * least) > tuning.MISSED_BY_STOPPING
-    cleared = ~suspect & ~may_hide_one & ((change < tuning.CLEARLY_SMALL * least) | (too_small > 1 - _BEYOND_INTERVAL))
+    may_hide_slowdown = 1 - estimate.chance_below(tuning.WORTH_FINDING * least) > tuning.MISSED_BY_STOPPING
+    cleared = (
+        ~suspect & ~may_hide_slowdown & ((change < tuning.CLEARLY_SMALL * least) | (too_small > 1 - _BEYOND_INTERVAL))
+    )
     return Assessment(
         change,
         change - estimate.margin(_BEYOND_INTERVAL, -1),

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from gate.stats.arrays import Floats, Ints, count
-from gate.stats.tuning import FREEDOM_PER_RUN, LARGEST_SCORE, TAIL_INDEX, TAIL_SHARE
+from gate.stats.tuning import DEGREES_OF_FREEDOM_PER_RUN, LARGEST_SCORE, TAIL_INDEX, TAIL_SHARE
 
 
 def critical_values(worst: Floats, runs: Ints, cases: int, budget: float) -> Floats:
@@ -12,7 +12,7 @@ def critical_values(worst: Floats, runs: Ints, cases: int, budget: float) -> Flo
 
     `worst` has each past run's highest score, and `runs` the number behind each case's deviation.
     """
-    freedom, of_case = np.unique(np.maximum(runs * FREEDOM_PER_RUN, 1), return_inverse=True)
+    freedom, of_case = np.unique(np.maximum(runs * DEGREES_OF_FREEDOM_PER_RUN, 1), return_inverse=True)
     student = student_critical(freedom, budget / max(cases, 1))[of_case]
     return np.maximum(student, _tail_quantile(worst, budget))
 
@@ -37,8 +37,8 @@ def _tail_quantile(worst: Floats, chance: float) -> float:
     in_tail = int(len(scores) * TAIL_SHARE)
     if not in_tail:
         return 0.0
-    # Every run helps to place the tail, since its few worst alone would move it about with their luck.
+    # The start of the tail is estimated from all runs, because the few worst ones alone vary too much.
     root_mean_square = np.sqrt(np.mean(scores**2))
-    # A short history places it roughly, and too low costs more than too high saves.
+    # A short history gives a rough estimate. It is raised, because a value that is too low causes false blocks.
     start = root_mean_square * np.exp(1 / (in_tail * TAIL_INDEX))
     return float(start * (TAIL_SHARE / chance) ** (1 / TAIL_INDEX))

@@ -8,7 +8,7 @@ from gate.stats.arrays import ROUNDING_ERROR, Bools, Floats, Ints, to_cost
 
 
 @dataclass(frozen=True)
-class Evidence:
+class HistoryAssessment:
     """One entry for each case in every field. `slower`, `suspect` and `faster` exclude one another."""
 
     runs: Ints
@@ -23,7 +23,7 @@ class Evidence:
     suspect: Bools
     faster: Bools
     large: Bools
-    """A suspect that looks so much slower that it must not merge undecided."""
+    """The case is suspect, and looks so much slower that it must not merge without a decision."""
 
 
 def least_change(baseline: Floats, higher: Bools, share: Floats, amount: Floats | float) -> Floats:

@@ -12,13 +12,12 @@ from gate.stats.arrays import (
     zero_filled,
 )
 from gate.stats.attempts import deciding_attempts
-from gate.stats.evidence import Evidence, least_change
+from gate.stats.evidence import HistoryAssessment, least_change
 from gate.stats.limits import Views
 from gate.stats.noise import Noise
 from gate.stats.past import History
-from gate.stats.reference import reference_view
-from gate.stats.tuning import GROSS_CHANGE, LANDED, LARGE_CHANGE, MIN_RUNS, RULED_OUT_BY_A_TICK, WINDOW
-from gate.stats.view import View
+from gate.stats.tuning import GROSS_CHANGE, LANDED, LARGE_CHANGE, LARGEST_UNSEEN_CHANGE, MIN_RUNS, WINDOW
+from gate.stats.view import View, reference_view
 
 
 def against_history(
@@ -32,7 +31,7 @@ def against_history(
     min_amount: Floats | float = 0.0,
     reference_now: Floats | None = None,
     reference_past: Floats | None = None,
-) -> Evidence:
+) -> HistoryAssessment:
     """Judge attempts × cases against runs × cases, oldest first. NaN stands where a case was not measured.
 
     `budget` is the chance that any case is `slower` when nothing changed. `timed` marks times and rates.
@@ -61,27 +60,29 @@ def against_history(
     could_be_confirmed = (attempts == 1) & (error > limit_for_two)
     own_error = error - views.excused[deciding]
     gross = own_error - noise.landed > np.maximum(np.log1p(GROSS_CHANGE), least)
-    # One attempt may have met a slow runner, which real histories show too often for a stop or even a warning.
+    # A single attempt may have run on a slow runner. That is common in real histories, so a single attempt needs a
+    # larger change for a stop or a warning.
     repeated = attempts > 1
     beyond_all_runs = costs[deciding] - np.fmax.reduce(history.costs) > np.where(repeated, 0, np.log1p(GROSS_CHANGE))
     looks_slower = own_error - noise.landed > np.maximum(
-        np.log1p(np.where(repeated, RULED_OUT_BY_A_TICK, LARGE_CHANGE)), least_that_shows
+        np.log1p(np.where(repeated, LARGEST_UNSEEN_CHANGE, LARGE_CHANGE)), least_that_shows
     )
     only_zeros = judged & (attempts == 0)
 
     mirrored_noise = Noise.of(-history.errors, may_be_exact=noise.deviation == 0)
-    # Where the newest run stood out, the next may lie at either level. Well clear of both, it is in doubt.
+    # If the newest run stood out, this run may be at the old level or the new one. If it is far from both, it is
+    # suspect.
     two_levels = (noise.landed > 0) | (mirrored_noise.landed > 0)
     in_between = two_levels & _between_levels(own_error, history, views.critical(noise, budget), least_that_shows)
     suspect = ~slower & (could_be_confirmed | gross | looks_slower | in_between | only_zeros)
     faster = ~slower & ~suspect & _is_faster(errors, mirrored_noise, views, budget, least_that_shows)
 
-    # Of two levels, the baseline is the nearer; for a value in doubt, the lower.
+    # With two levels, the nearer one is the baseline. For a suspect value between them, the lower one is.
     nearer_newest = np.abs(error - history.newest_error) < np.abs(error)
     against_newest = two_levels & np.where(in_between, history.newest_error < 0, nearer_newest)
     baseline = np.where(against_newest, history.newest, history.baseline)
     detectable = limit - np.where(against_newest, history.newest_error, 0)
-    return Evidence(
+    return HistoryAssessment(
         runs=history.runs,
         judged=judged,
         value=value,
@@ -107,7 +108,7 @@ def _between_levels(error: Floats, history: History, critical: Floats, least: Fl
 
 
 def _is_faster(errors: Floats, mirrored_noise: Noise, views: Views, budget: float, least: Floats) -> Bools:
-    """The plain test with the signs turned. A fast reference takes as much of the credit."""
+    """The test for a slowdown, with the signs reversed. A gain that the reference also shows does not count."""
     reference_gain = zero_filled(views.reference.residuals - errors) if views.reference else np.zeros_like(errors)
     mirrored = View(np.maximum(reference_gain, 0), -errors, mirrored_noise)
     excess = -errors - mirrored.limit(views.critical(mirrored_noise, budget), 1.0, least)

@@ -20,7 +20,10 @@ class Level:
     cost: Floats
     """Each case's level after its last run."""
     errors: Floats
-    """How far each run lay from the level before it. A level's first run has none, so a shift is not noise."""
+    """How far each run was from the level before it.
+
+    A level's first run has NaN, so a shift does not count as noise.
+    """
 
     @classmethod
     def of(cls, costs: Floats) -> Self:
@@ -51,7 +54,7 @@ class Level:
 def step_deviation(series: Floats) -> Floats:
     """Each column's deviation, from the differences between neighbours. A few shifts or outliers do not move it."""
     steps = np.abs(np.diff(series, axis=0))
-    # A freak makes two large steps.
+    # A spike makes two large steps.
     return zero_filled(resistant_quantile(steps, 0.75, outliers=2)) / _UPPER_QUARTILE_OF_STEPS
 
 
@@ -62,7 +65,8 @@ def _plausible_levels(series: Floats, reach: Floats) -> tuple[Floats, Floats]:
         ahead = sliding_window_view(series, LASTING_RUNS, axis=0).transpose(2, 0, 1)
         lowest[: ahead.shape[1]] = ahead.min(axis=0) - reach
         highest[: ahead.shape[1]] = ahead.max(axis=0) + reach
-        # The newest two runs have no third. A level that is too low blocks the innocent, so they lower it only if
+        # The newest two runs have no third to confirm them. A level that is too low causes false blocks, so they lower
+        # it only if
         # they are better than every run before them, or back where most runs were.
         better, worse = np.sort(series[-2:], axis=0)
         is_record = worse + reach < np.fmin.reduce(series[:-2])

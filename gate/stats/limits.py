@@ -10,14 +10,16 @@ from gate.stats.attempts import independence, noise_left
 from gate.stats.critical import critical_values, worst_scores
 from gate.stats.machine import machine_views
 from gate.stats.noise import Noise
-from gate.stats.suite import suite_view
 from gate.stats.tuning import OWN_SHARE, SUITE_WEIGHT
-from gate.stats.view import View
+from gate.stats.view import View, suite_view
 
 
 @dataclass(frozen=True)
 class Views:
-    """A run's errors seen plain, beside the other cases, as one suite, and beside a reference."""
+    """Four views of a run's errors (its distances from the baseline).
+
+    They are taken alone, against the other cases, for the suite as a whole, and against a reference.
+    """
 
     plain: View
     machine: list[View]
@@ -53,7 +55,7 @@ class Views:
         plain_independence = 1.0 if independent else (independence(plain.scores, plain.noise.scores) or 0.0)
 
         def left(view: View) -> Floats:
-            """Attempts may share the machine's luck and still differ in the rest, so each view is asked."""
+            """The noise left in one view. Attempts may share the machine's noise and differ in the rest."""
             own = None if independent else independence(view.scores, view.noise.scores)
             return noise_left(attempts, plain_independence if own is None else own)
 
@@ -70,7 +72,7 @@ class Views:
             limit = np.fmin(limit, np.maximum(limit_in(view), by_itself))
 
         suite_is_slower = self.suite.residuals > limit_in(self.suite, SUITE_WEIGHT)
-        # A case is part of that only if it moved by a fair share of what the suite did.
+        # A case counts as part of the suite's slowdown only if it moved by a large enough share of it.
         its_part = self.excused + plain.noise.landed + OWN_SHARE * self.suite.scores * plain.noise.deviation
         part_of_it = np.maximum(its_part, plain.limit(OWN_SHARE * critical, plain_left, least))
         limit = np.where(suite_is_slower, np.fmin(limit, part_of_it), limit)

@@ -43,7 +43,7 @@ def _dispersion(scores: Floats) -> Floats:
     cases = count(scores.T)
     typical = resistant_quantile(np.abs(scores).T, 0.5, outliers=1)
     variance = zero_filled(typical / NORMAL_MAD) ** 2
-    # A few cases say little, so they are joined by as many usual ones as may have been set aside.
+    # A few cases give a poor estimate, so it is pooled with MOST_SET_ASIDE imaginary cases of usual variance.
     pooled = (cases * variance + MOST_SET_ASIDE) / (cases + MOST_SET_ASIDE)
     dispersion: Floats = np.sqrt(np.maximum(pooled, 1))[:, None]
     return dispersion
@@ -64,7 +64,7 @@ class _Regression:
     solved: Floats
     """(X X' + RIDGE I)⁻¹ X, which equals X P."""
     diagonal: Floats
-    """Of P."""
+    """The diagonal of P."""
 
     @classmethod
     def fit(cls, past: Floats) -> Self:
@@ -83,7 +83,10 @@ class _Regression:
         return predictions
 
     def predict(self, run: Floats, usual_residual: Floats) -> Floats:
-        """Each case from the others. A case that has changed is replaced by its prediction, so it misleads nobody."""
+        """Predict each case from the others.
+
+        A case that has changed is replaced by its prediction, so that it does not distort the predictions for the rest.
+        """
         run = run.copy()
         residuals = self._residuals(run)
         for set_aside in range(MOST_SET_ASIDE):

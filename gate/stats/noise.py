@@ -1,4 +1,4 @@
-"""How far a case strays from its level when nothing has changed."""
+"""How far a case varies around its level when nothing has changed."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -9,12 +9,12 @@ from gate.stats.arrays import Bools, Floats, Ints, count, newest_entries, resist
 from gate.stats.tuning import (
     FAST_WEIGHT,
     FEWEST_PEERS,
-    FORGIVEN_FREAKS,
-    FREAK_FACTOR,
-    FREAK_QUANTILE,
     HALF_LIFE,
+    IGNORED_SPIKES,
     LANDED,
     NOISE_FLOOR,
+    SPIKE_FACTOR,
+    SPIKE_QUANTILE,
 )
 
 
@@ -24,30 +24,30 @@ class Noise:
 
     runs: Ints
     deviation: Floats
-    """The weighted root mean square of the errors, without freaks. Zero for a counter."""
+    """The weighted root mean square of the errors, without spikes. Zero for a counter."""
     scores: Floats
     """Each error in deviations of the other runs. NaN where it says nothing about the next run."""
     newest: Floats
     """The newest run's error."""
     landed: Floats
-    """The same where it may be a slowdown that has just landed, and else zero."""
+    """The newest run's error if it may be a slowdown that has just merged, and otherwise zero."""
     constant: Bools
-    """Whether the runs lay exactly on their level, but for freaks and the newest."""
+    """Whether the runs lay exactly on their level, but for spikes and the newest."""
 
     @classmethod
     def of(cls, errors: Floats, may_be_exact: Bools | bool = False) -> Self:
         """A constant case that `may_be_exact` is a counter."""
         filled, newest = zero_filled(errors), newest_entries(errors)
-        freaks = _freaks(errors)
-        ordinary = np.where(freaks, 0.0, filled)
+        spikes = _spikes(errors)
+        ordinary = np.where(spikes, 0.0, filled)
         constant = np.count_nonzero(ordinary, axis=0) == (ordinary[newest] != 0)
-        variance, variance_without = _variances(ordinary, _weights(~np.isnan(errors) & ~freaks))
+        variance, variance_without = _variances(ordinary, _weights(~np.isnan(errors) & ~spikes))
         scores = errors / np.sqrt(variance_without)
 
         has_landed = _has_landed(zero_filled(scores[newest]), constant)
         deviation = np.sqrt(np.where(has_landed, variance_without[newest], variance))
         scores[newest] = np.where(has_landed, np.nan, scores[newest])
-        scores[_forgiven(freaks & (scores > 0))] = np.nan
+        scores[_ignored_spikes(spikes & (scores > 0))] = np.nan
         scores[:, constant] = np.nan
         return cls(
             runs=count(errors),
@@ -59,20 +59,23 @@ class Noise:
         )
 
 
-def _freaks(errors: Floats) -> Bools:
-    """The few errors that lie far beyond all the rest. They came back, or they would have begun a new level."""
+def _spikes(errors: Floats) -> Bools:
+    """Spikes are the few errors that lie far beyond all the rest.
+
+    They were temporary, since a lasting change starts a new level.
+    """
     sizes = np.abs(errors)
-    ordinary_size = resistant_quantile(sizes, FREAK_QUANTILE, FORGIVEN_FREAKS)
-    freaks: Bools = sizes > FREAK_FACTOR * np.maximum(ordinary_size, NOISE_FLOOR)
-    return freaks
+    ordinary_size = resistant_quantile(sizes, SPIKE_QUANTILE, IGNORED_SPIKES)
+    spikes: Bools = sizes > SPIKE_FACTOR * np.maximum(ordinary_size, NOISE_FLOOR)
+    return spikes
 
 
-def _forgiven(freaks: Bools) -> Bools:
-    """The freaks of the newest few runs that have any."""
-    has_freak = np.asarray(freaks.any(axis=1))
-    runs_with_freaks_since = np.cumsum(has_freak[::-1])[::-1]
-    forgiven: Bools = freaks & (runs_with_freaks_since <= FORGIVEN_FREAKS)[:, None]
-    return forgiven
+def _ignored_spikes(spikes: Bools) -> Bools:
+    """The spikes of the newest few runs that have any."""
+    has_spike = np.asarray(spikes.any(axis=1))
+    runs_with_spikes_since = np.cumsum(has_spike[::-1])[::-1]
+    ignored: Bools = spikes & (runs_with_spikes_since <= IGNORED_SPIKES)[:, None]
+    return ignored
 
 
 def _weights(present: Bools) -> Floats:
@@ -93,7 +96,7 @@ def _variances(errors: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 
 def _has_landed(newest_scores: Floats, constant: Bools) -> Bools:
-    # When most of the suite moved, with a new runner image say, so did the cases that do not stand out.
+    # When most of the suite got slower, for example with a new runner image, assume that every case did.
     varying = ~constant | (newest_scores != 0)
     moved = np.count_nonzero(newest_scores > LANDED / 2)
     suite_moved = 2 * moved > max(int(varying.sum()), FEWEST_PEERS)

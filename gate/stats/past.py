@@ -22,7 +22,7 @@ class History:
     errors: Floats
     noise: Noise
     level: Floats
-    """As a cost."""
+    """The level as a cost (see `to_cost`)."""
     baseline: Floats
     """The level in the case's unit."""
     newest: Floats
@@ -31,7 +31,7 @@ class History:
 
     @classmethod
     def of(cls, past: Floats, now: Floats, higher: Bools, timed: Bools) -> Self:
-        """The present values only help to tell how finely the clock reads."""
+        """Summarise `past`. The values in `now` are used only to find the clock's resolution."""
         past = past[-WINDOW:] if len(past) else np.full((1, len(higher)), np.nan)
         clock = Clock.of(past, now, higher, timed)
         readings = clock.readings(past)

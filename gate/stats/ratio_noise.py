@@ -20,7 +20,8 @@ _LEVELS = np.geomspace(0.004, 1.5, 24)
 _MOST_OUTLIERS = 2
 # The distances within which a quantile is searched, and the steps that find it to 0.2%.
 _NEAREST, _FARTHEST, _SEARCH_STEPS = 1e-5, 100.0, 12
-# This quantile of a normal value's size is so many medians. With a width w, that grows by about exp(_TAIL_GROWTH * w²).
+# The _TAIL quantile of a normal value's size is _NORMAL_TAIL times the median size. If the noise level varies with
+# width w, that factor grows by about exp(_TAIL_GROWTH * w²).
 _TAIL, _NORMAL_TAIL, _TAIL_GROWTH = 0.98, 3.45, 1.3
 _TINY = 1e-300
 
@@ -34,7 +35,7 @@ class Estimate:
 
     case_of_row: Ints
     weights: Floats
-    """Those of one case add up to one."""
+    """The weights of one case add up to one."""
     means: Floats
     errors: Floats
 
@@ -63,7 +64,7 @@ class Estimate:
         return np.exp(self._average(np.log(_LEVELS)))
 
     def chance_below(self, change: Floats) -> Floats:
-        """That the true change is smaller than this."""
+        """The probability that the true change is smaller than `change`."""
         return self._average(ndtr((change[self.case_of_row, None] - self.means) / self.errors))
 
     def margin(self, chance: Floats | float, side: int) -> Floats:
@@ -107,7 +108,10 @@ def _fits(ratios: Floats, errors: Floats, share: float, size: float) -> tuple[In
 
 
 def _outlier_share(past: Floats, model: NoiseModel) -> float:
-    """Stored ratios can only lower it, since their outliers may have been real changes."""
+    """The share of rounds that are outliers.
+
+    Stored ratios can only lower it, since their outliers may have been real changes.
+    """
     sizes = np.abs(past)
     outliers = np.count_nonzero(sizes > tuning.OUTLIER * np.fmax(median(sizes) / NORMAL_MAD, tuning.NOISE_FLOOR))
     return float(min(model.outlier_share, (1 + outliers) / (1 / model.outlier_share + count(past).sum())))

@@ -30,7 +30,7 @@ def _without_zeros(samples: Sequence[Samples]) -> Floats:
 
 def _errors(base: Floats, head: Floats) -> Floats:
     size = min(len(base), len(head))
-    # Sample against sample, so that a warm-up which both sides go through is not taken for noise.
+    # Samples are compared in order, so that a warm-up which both sides go through is not taken for noise.
     differences = head[:size] - base[:size]
     deviation = (quantile(differences, 0.75) - quantile(differences, 0.25)) / (2 * NORMAL_MAD)
     error_of_median = deviation * np.sqrt(np.pi / 2 / size)

@@ -8,7 +8,7 @@ import numpy as np
 from gate.stats.arrays import ROUNDING_ERROR, Floats, extra_cost, median_of_three, to_cost
 from gate.stats.clock import Clock
 from gate.stats.noise import Noise
-from gate.stats.tuning import HINDSIGHT_CRITICAL, LASTING_RUNS, MIN_RUNS, SHORTEST_LEVEL, SMALLEST_SHIFT, WINDOW
+from gate.stats.tuning import LASTING_RUNS, MIN_RUNS, SHIFT_CRITICAL, SHORTEST_LEVEL, SMALLEST_SHIFT, WINDOW
 
 
 class Shift(NamedTuple):
@@ -39,7 +39,7 @@ def shifts(series: Floats, *, higher: bool, timed: bool = False) -> list[Shift]:
         return []
     values = series[rows]
     costs = to_cost(clock.readings(values), direction)
-    edges = _settle(costs, _prune(costs, _split(costs)))
+    edges = _refine_cuts(costs, _prune(costs, _split(costs)))
     if newest_runs := _newest_jump(costs[edges[-2] :], max(SMALLEST_SHIFT, clock.tick_cost[0])):
         edges.insert(-1, len(costs) - newest_runs)
 
@@ -65,7 +65,7 @@ def _newest_jump(level: Floats, least: float) -> int:
             continue
         centre, side = _median(earlier[:, 0]), np.sign(level[-1] - earlier.mean())
         nearest = (side * (level[-runs:] - centre)).min()
-        if nearest > least and nearest > HINDSIGHT_CRITICAL * Noise.of(side * (earlier - centre)).deviation[0]:
+        if nearest > least and nearest > SHIFT_CRITICAL * Noise.of(side * (earlier - centre)).deviation[0]:
             return runs
     return 0
 
@@ -86,8 +86,9 @@ def _split(costs: Floats) -> list[int]:
         left_sums = np.cumsum(piece - piece.mean())[left_sizes - 1]
         contrasts = np.abs(left_sums) * np.sqrt(size / (left_sizes * (size - left_sizes)))
         noise = np.abs(np.diff(costs[start:end])).mean()
-        # Leniently, since a piece with several steps hides each of them. Pruning applies the full critical value.
-        if noise > 0 and contrasts.max() > HINDSIGHT_CRITICAL / 2 * noise:
+        # Half the critical value is used here, because several steps in one piece hide each other. Pruning applies the
+        # full value.
+        if noise > 0 and contrasts.max() > SHIFT_CRITICAL / 2 * noise:
             edge = start + int(left_sizes[contrasts.argmax()])
             edges.append(edge)
             pieces += [(start, edge), (edge, end)]
@@ -102,7 +103,7 @@ def _prune(costs: Floats, edges: list[int]) -> list[int]:
         return _welch_score(costs[start:edge], costs[edge:end])
 
     scores = [score(cut) for cut in range(len(edges) - 2)]
-    while scores and min(scores) < HINDSIGHT_CRITICAL:
+    while scores and min(scores) < SHIFT_CRITICAL:
         weakest = scores.index(min(scores))
         del edges[weakest + 1], scores[weakest]
         for neighbour in range(max(weakest - 1, 0), min(weakest + 1, len(scores))):
@@ -110,7 +111,7 @@ def _prune(costs: Floats, edges: list[int]) -> list[int]:
     return edges
 
 
-def _settle(costs: Floats, edges: list[int]) -> list[int]:
+def _refine_cuts(costs: Floats, edges: list[int]) -> list[int]:
     """Move each cut to where runs stop being nearer the old level. It was placed before its neighbours were known."""
     for index in range(1, len(edges) - 1):
         start, edge, end = edges[index - 1 : index + 2]

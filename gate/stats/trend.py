@@ -17,7 +17,7 @@ from gate.stats.arrays import (
 )
 from gate.stats.evidence import least_change
 from gate.stats.level import step_deviation
-from gate.stats.tuning import DRIFT_FIT, HINDSIGHT_CRITICAL, OUTLIER, SHORTEST_LEVEL
+from gate.stats.tuning import DRIFT_FIT, OUTLIER, SHIFT_CRITICAL, SHORTEST_LEVEL
 
 # The level, the slope and the place where it starts.
 _PARAMETERS = 3
@@ -56,10 +56,10 @@ def drift(
     left_by_step = total_squares - (heights * step_products).max(axis=0)
 
     flat_level = centre - slope * ramp_sums[best, 0] / runs
-    # The newest run may have won some of it back.
+    # The newest run may already have recovered part of the rise.
     total = np.minimum(slope * length, costs[-1] - flat_level)
     gradual = (length >= SHORTEST_LEVEL) & (left_by_ramp < DRIFT_FIT * left_by_step)
-    significant = explained * (runs - _PARAMETERS) > HINDSIGHT_CRITICAL**2 * left_by_ramp
+    significant = explained * (runs - _PARAMETERS) > SHIFT_CRITICAL**2 * left_by_ramp
     drifts = gradual & significant & (total > least)
     return np.where(drifts, to_share(total), np.nan), rows[len(costs) - length, cases]
 

@@ -22,26 +22,29 @@ NOISE_FLOOR = 0.005
 HALF_LIFE = 20
 """Runner pools change, so a run's weight halves after this many more."""
 FAST_WEIGHT = 0.1
-"""Of a fast run, against a slow one. Good luck says little about how bad the luck can get."""
-FREAK_QUANTILE = 0.9
+"""The weight of a fast run relative to a slow one. Unusually fast runs say little about how slow a run can be."""
+SPIKE_QUANTILE = 0.9
 """Errors of a size that one run in ten reaches are ordinary, as on a pool with a rare slow machine."""
-FREAK_FACTOR = 10.0
-"""An error this many times the ordinary ones is a freak. Below that lies the tail that causes false blocks."""
-FORGIVEN_FREAKS = 2
-"""So many runs with a freak may be accidents, or a reverted slowdown. More are a habit of the suite."""
+SPIKE_FACTOR = 10.0
+"""An error this many times the ordinary ones is a spike. Below that lies the tail that causes false blocks."""
+IGNORED_SPIKES = 2
+"""Up to this many runs with a spike may be accidents, or a reverted slowdown. With more, spikes count as noise."""
 LANDED = 2.0
 """In deviations. A newest run this much worse may be a slowdown that has just landed."""
 
 # The other cases
 
 RIDGE = 5.0
-"""The ridge penalty, in runs. It keeps a regression on many cases from fitting their chance likeness."""
+"""The ridge penalty, in runs. It keeps a regression on many cases from fitting accidental correlations."""
 MOST_SET_ASIDE = 3
-"""So many changed cases are kept from predicting the rest. More of them look like the machine's doing."""
+"""Up to this many changed cases are not used to predict the rest. If more changed, the machine is the likely cause."""
 SUITE_WEIGHT = 1.15
 """The suite's score counts for a little more than a case's, since it is one test beside many."""
 OWN_SHARE = 0.25
-"""Of the critical value. A case is blamed on the others' evidence only if it is this much slower by itself."""
+"""A share of the critical value.
+
+The other cases' evidence counts only against a case that is this much slower by itself.
+"""
 
 # The critical value
 
@@ -51,30 +54,37 @@ TAIL_INDEX = 2.58
 """Twice as far out is 2 ** 2.58 times as rare. Public CI histories keep to their budget with this index."""
 LARGEST_SCORE = 20.0
 """Past scores are winsorised here, so that a suite with wild runs still catches a gross slowdown."""
-FREEDOM_PER_RUN = 2 / 3
+DEGREES_OF_FREEDOM_PER_RUN = 2 / 3
 """Degrees of freedom that a run gives, since mainly the slower half of them tells the noise."""
 GROSS_CHANGE = 1.0
 """Twice the cost. Neither noise nor rounding lets that pass without a second look."""
 
 # Measuring again
 
-APART_QUANTILE = 0.1
+INDEPENDENCE_QUANTILE = 0.1
 """Attempts count as separate jobs when they differ more than this share of neighbouring past runs did."""
 ATTEMPT_GAIN = 1.15
-"""k separate attempts divide the critical value by k to this power: heavy tails rarely strike twice."""
-SHARED_LUCK = 1 / 3
-"""What is left of the noise after any number of attempts, which share a day, a build and a baseline."""
-ATTEMPTS_PER_LUCKY = 4
-"""After so many attempts, one lucky one no longer clears a case; after twice as many, two do not."""
+"""k independent attempts divide the critical value by k to this power, because a large error rarely repeats."""
+SHARED_NOISE = 1 / 3
+"""The share of the noise that no number of attempts removes, because they share a day, a build and a baseline."""
+ATTEMPTS_PER_DISCARD = 4
+"""For every this many attempts after the first, one more of the best attempts is discarded as a possible accident."""
 
-# What a case earns
+# When a case is suspect, and when that stops the merge
 
-RULED_OUT_BY_A_TICK = 0.2
-"""Anyone would mind a fifth more. A lower bound would put a warning on most harmless changes on a shared runner."""
+LARGEST_UNSEEN_CHANGE = 0.2
+"""A case is suspect unless a slowdown of this size is ruled out.
+
+A lower bound would put a warning on most harmless changes on a shared runner.
+"""
 LARGE_CHANGE = 0.5
-"""Code layout and a busy neighbour seldom add half. From here on, an undecided case can stop the merge."""
+"""Code layout and other load seldom add 50%. From this size on, an undecided case can stop the merge."""
 LARGE_CHANGE_ODDS = 4.0
-"""Below twice the cost, it does so if its evidence is within this factor of a block's. Noise seldom does both."""
+"""Applies to an undecided case below twice the cost.
+
+It stops the merge only if its evidence is within this factor of what a block needs. Noise is seldom both so large and
+so clear.
+"""
 
 # Against the base
 
@@ -89,12 +99,12 @@ class NoiseModel(NamedTuple):
     noisy_shares: tuple[float, ...]
     """Equally likely guesses at the share of the cases that are far noisier than their suite."""
     outlier_share: float
-    """Of the rounds."""
+    """The share of the rounds that are outliers."""
     outlier_size: float
     shared_shift: float
     """The machine can move all cases of a round by about this much."""
-    least_in_one: float = RULED_OUT_BY_A_TICK
-    """One round with no stored ratios blocks no smaller change, since nothing shows how two processes differ."""
+    min_change_in_one_round: float = LARGEST_UNSEEN_CHANGE
+    """The smallest change that one round can block without stored ratios, since nothing then shows the noise."""
     between_days: float = 0.55
     """The most by which today's noise may differ from that of the stored ratios, however heavy their tails."""
     rounds_to_stop: int = 2
@@ -105,8 +115,10 @@ NOISE_MODELS = {
     "lockstep": NoiseModel(0.014, 0.6, 0.35, (0.12,), 0.02, 0.2, 0.01),
     "together": NoiseModel(0.04, 0.9, 0.5, (0.1,), 0.05, 0.3, 0.04),
     "alternating": NoiseModel(0.1, 1.0, 0.5, (0.1,), 0.08, 0.4, 0.04),
-    "values": NoiseModel(0.03, 0.6, 0.35, (0.002, 0.05, 0.25), 0.0005, 0.2, 0.04, least_in_one=0.18),
-    "samples": NoiseModel(0.018, 0.45, 0.25, (0.001,), 0.0002, 0.2, 0.04, least_in_one=0.07, between_days=0.12),
+    "values": NoiseModel(0.03, 0.6, 0.35, (0.002, 0.05, 0.25), 0.0005, 0.2, 0.04, min_change_in_one_round=0.18),
+    "samples": NoiseModel(
+        0.018, 0.45, 0.25, (0.001,), 0.0002, 0.2, 0.04, min_change_in_one_round=0.07, between_days=0.12
+    ),
     "amounts": NoiseModel(0.008, 0.8, 0.6, (0.05,), 0.005, 0.2, 0.0, rounds_to_stop=1),
     "means": NoiseModel(0.06, 0.8, 0.5, (0.1,), 0.05, 0.7, 0.04, rounds_to_stop=3),
 }
@@ -140,23 +152,29 @@ LIKELY_SLOWER = 0.05
 NEAR_MIN_CHANGE = 0.2
 """While the change may lie on either side of `min_change` with this chance, the case is not settled."""
 EARLY_STOP_ODDS = 20.0
-"""Measuring stops for a slowdown once its evidence is this many times what a block needs. That pays for the looks."""
+"""Measuring stops for a slowdown once its evidence is this many times what a block needs.
+
+The margin makes up for testing after every round.
+"""
 WORTH_FINDING = 5 / 3
 """Measuring aims to find this multiple of `min_change`: 5% by default."""
 MISSED_BY_STOPPING = 0.06
 """A case needs no more rounds once the chance of such a slowdown is this small."""
 CLEARLY_SMALL = 0.8
-"""Its estimate must also be below this share of `min_change`, unless it is very precise."""
+"""To stop measuring, the estimate must also be below this share of `min_change`, unless it is very precise."""
 MEMORY_WEIGHT = 0.1
 """A secondary size or count gets this much of a time's share of the budget. Most of them hardly vary."""
 
 # Shifts and drift
 
 SHORTEST_LEVEL = 5
-"""With hindsight a level, or a rise, must last so long: a pool deals the same odd machine four times running."""
-HINDSIGHT_CRITICAL = 6.0
+"""A past level, or a rise, must last this many runs.
+
+A runner pool can assign the same unusual machine four times in a row.
+"""
+SHIFT_CRITICAL = 6.0
 """In standard errors. High, since the place was picked from hundreds and neighbouring runs are correlated."""
 SMALLEST_SHIFT = 0.01
-"""Nobody acts on less, and a very quiet case would list many."""
+"""Smaller shifts are not listed. Nobody acts on them, and a very steady case would have many."""
 DRIFT_FIT = 0.7
 """A slope must leave at most this share of what the best single step leaves unexplained, or it is a step."""

@@ -1,4 +1,4 @@
-"""thresholds.yaml in, the rule for a case out."""
+"""Reads thresholds.yaml, and gives the rule for each case."""
 
 from gate.thresholds.loosened import loosened
 from gate.thresholds.rules import Entry, Limit, Rule

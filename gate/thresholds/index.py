@@ -20,13 +20,13 @@ class NameIndex:
                 self._exact.setdefault(pattern, []).append(position)
         # A name must hold every literal piece of a pattern. The piece that fewest patterns share rules out most.
         uses = Counter(piece for each in pieces.values() for piece in each)
-        self._telltales = [
+        self._rarest_pieces = [
             (min(each, key=lambda piece: (not piece, uses[piece], -len(piece))), position)
             for position, each in pieces.items()
         ]
 
     def find(self, name: str) -> list[int]:
         """The positions of the patterns that match, in order."""
-        likely = [position for piece, position in self._telltales if piece in name]
+        likely = [position for piece, position in self._rarest_pieces if piece in name]
         wild = [position for position in likely if matches(self._patterns[position], name)]
         return sorted([*self._exact.get(name, ()), *wild])

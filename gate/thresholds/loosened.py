@@ -79,7 +79,7 @@ def _cases(old: Thresholds, new: Thresholds, runs: Sequence[Run]) -> dict[_Place
 def _for_the_whole_file(old: Thresholds, new: Thresholds) -> Iterator[str]:
     if old.source and not new.source:
         yield f"{old.source} was deleted"
-    yield from _at_either_level(old, new)
+    yield from _for_file_or_case(old, new)
     # A smaller budget of false alarms asks for more evidence, so more slowdowns pass.
     if new.false_alarms < old.false_alarms:
         yield f"false_alarms went from {_percent(old.false_alarms)} to {_percent(new.false_alarms)}"
@@ -97,7 +97,7 @@ def _for_one_case(old: Rule, new: Rule, direction: Direction | None) -> Iterator
     if not new.asked:
         yield "the entry under metrics was removed"
         return
-    yield from _at_either_level(old, new)
+    yield from _for_file_or_case(old, new)
     if _narrower(old.paths, new.paths):
         yield "paths was narrowed"
     was, now = old.better or direction, new.better or direction
@@ -111,7 +111,7 @@ def _for_one_case(old: Rule, new: Rule, direction: Direction | None) -> Iterator
             yield f"{limit.key} went from {limit} to {kept[limit.key]}"
 
 
-def _at_either_level(old: Rule | Thresholds, new: Rule | Thresholds) -> Iterator[str]:
+def _for_file_or_case(old: Rule | Thresholds, new: Rule | Thresholds) -> Iterator[str]:
     if new.min_change > old.min_change or _larger(old.min_amount, new.min_amount):
         yield f"min_change went from {_min_change(old)} to {_min_change(new)}"
     if old.max_drift is not None and new.max_drift is None:

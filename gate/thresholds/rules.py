@@ -21,7 +21,7 @@ _MEMORY = re.compile(
 )
 # Peak memory moves by a few percent with the allocator and the length of a path.
 _LEAST_MEMORY_CHANGE = 0.1
-# Harnesses report averages, which wobble by less than one small object or one allocation.
+# Harnesses report averages, which vary by less than one small object or one allocation.
 _LEAST_BYTES, _LEAST_ALLOCATIONS = 15, 0.5
 
 
@@ -64,7 +64,7 @@ class Limit:
         return f"{self.amount:.12g} {self.unit}".strip()
 
     def for_unit(self, unit: str) -> Self:
-        """At least so many operations a second is at most so much time for one, and the other way round."""
+        """The limit in a reciprocal unit. A minimum rate becomes a maximum time, and the other way round."""
         dividend = units.reciprocal(self.unit, unit)
         if dividend is None or not self.amount:
             return self

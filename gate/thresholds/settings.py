@@ -83,7 +83,7 @@ class Thresholds:
         return {key: rule.renamed_from for key, rule in rules.items() if rule.renamed_from}
 
     def under_present_names(self, runs: Sequence[Run]) -> Self:
-        """Entries that know a case or a machine by a former name, as after an import, made to apply to these runs."""
+        """The settings, with entries that use a former name of a case or a machine applied to its present name."""
         if not self.entries:
             return self
         case_names = _present_case_names(runs)
@@ -133,6 +133,6 @@ class Thresholds:
 
 
 def _present_case_names(runs: Sequence[Run]) -> dict[str, str]:
-    """By former name, where that is no case's own and only one case lays claim to it."""
+    """Maps former names to present ones. A former name is left out if a case has it now, or several cases claim it."""
     claims = ((name, case.name) for run in runs for case in run.cases for name in (case.name, *case.former_names))
     return {name: present for name, present in undisputed(claims).items() if name != present}

@@ -12,7 +12,7 @@ Reader = Callable[[str, Node], Any]
 
 _NUMBER = r"(?:[0-9]{1,30}(?:_[0-9]{3}){0,9}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?"
 _QUANTITY = rf"({_NUMBER})\s*([^\s0-9.,+-].{{0,100}})?"
-_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def read_text(key: str, node: Node) -> str:
@@ -54,9 +54,9 @@ def _budget(key: str, node: Node) -> float:
 
 
 def _flag(key: str, node: Node) -> bool:
-    if (text := read_text(key, node)).lower() not in _TRUTH:
+    if (text := read_text(key, node)).lower() not in _BOOLEANS:
         raise node.error(f"'{key}' is {quote(text)}; write true or false")
-    return _TRUTH[text.lower()]
+    return _BOOLEANS[text.lower()]
 
 
 def read_direction(key: str, node: Node) -> str:

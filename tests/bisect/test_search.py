@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from gate.bisect.search import Step, search
+from gate.bisect.search import SlowRange, search
 from gate.model.rounds import CaseId
 from gate.model.verdict import CaseVerdict
 
@@ -50,7 +50,7 @@ class PaperLine:
         }
 
     def search(self):
-        self.found = search(self, Step(0, 32, self.slower(0, 32, list(self.steps))))
+        self.found = search(self, SlowRange(0, 32, self.slower(0, 32, list(self.steps))))
         return [(step.old, step.new, *(id_.name for id_ in step.slower)) for step in self.found.steps]
 
 

@@ -93,7 +93,7 @@ def test_a_pass_that_let_something_through_is_not_clean():
         accept(judged(slower), None),
         judged(slower, advisory=True),
         judged(slower, cases={"a": {"advisory": True}}),
-        judged(context=Context(loosened=("strict was switched off",))),
+        replace(judged(), loosened=("strict was switched off",)),
     ):
         assert (verdict.outcome, verdict.clean) == ("pass", False)
 

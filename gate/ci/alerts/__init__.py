@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from gate.ci.alerts import posting, text
 from gate.ci.alerts.alert import Alert, slow_cases
-from gate.ci.alerts.confirming import Confirmer, Slowdown, confirmer_for
+from gate.ci.alerts.confirming import ConfirmedSlowdown, Confirmer, confirmer_for
 from gate.ci.alerts.span import Search, Span
 from gate.ci.errors import failure_note
 from gate.ci.forge.api import ApiError
@@ -45,40 +45,40 @@ class _Watch:
     def __init__(self, step: Step, project: Project, confirmer: Confirmer, notes: list[str]) -> None:
         self._step, self._project, self._confirmer, self._notes = step, project, confirmer, notes
         self._issue = posting.AlertIssue(step)
-        self._told: list[Alert] = []
+        self._reported: list[Alert] = []
 
     def run(self) -> None:
         earlier = self._issue.outstanding()
         for good, suspects in self._confirmer.suspects().items():
             self._examine(Span(self._step, self._project, good), suspects)
-        # After the new ones, so that the issue is not closed and another opened in one run.
+        # This comes after the new slowdowns, so that one run does not close the issue and then open another.
         if over := [alert for alert in earlier if self._confirmer.is_over(alert)]:
             self._notes.append(self._issue.resolve(over, self._project.head or ""))
 
     def _examine(self, span: Span, suspects: Sequence[CaseVerdict]) -> None:
-        known = [*self._told, *self._issue.known(), *posting.on_pulls(self._step, span)]
+        known = [*self._reported, *self._issue.known(), *posting.on_pulls(self._step, span)]
         within = [alert for alert in known if alert.bad in span.commits]
 
-        def untold(cases: Sequence[CaseVerdict]) -> list[CaseVerdict]:
+        def unreported(cases: Sequence[CaseVerdict]) -> list[CaseVerdict]:
             return [case for case in cases if not any(alert.covers(case) for alert in within)]
 
-        if not untold(suspects):
+        if not unreported(suspects):
             return
         slowdown = self._confirmer.confirm(span.good)
-        if cases := span.unaccepted(slowdown.verdict, untold(slowdown.cases)):
-            self._tell(span, Slowdown(slowdown.verdict, cases))
+        if cases := span.unaccepted(slowdown.verdict, unreported(slowdown.cases)):
+            self._report(span, ConfirmedSlowdown(slowdown.verdict, cases))
 
-    def _tell(self, span: Span, slowdown: Slowdown) -> None:
+    def _report(self, span: Span, slowdown: ConfirmedSlowdown) -> None:
         alert = Alert(span.good, span.bad, slow_cases(slowdown.cases))
         found = self._bisect(span, slowdown)
         body = text.alert(self._step, span, Redactor.from_environment().publishable(slowdown), found)
-        pulls = span.pulls_to_tell(found) if self._step.inputs.alert == "pull-request" else []
+        pulls = span.pulls_to_notify(found) if self._step.inputs.alert == "pull-request" else []
         self._notes += [posting.comment(self._step, number, alert, body) for number in pulls]
         if not pulls:
             self._notes.append(self._issue.add(alert, body))
-        self._told.append(alert)
+        self._reported.append(alert)
 
-    def _bisect(self, span: Span, slowdown: Slowdown) -> Search:
+    def _bisect(self, span: Span, slowdown: ConfirmedSlowdown) -> Search:
         if not self._step.inputs.bisect:
             return Search()
         from gate.ci.bisection import for_alert

@@ -15,10 +15,10 @@ _MAX_ALERTS = 20
 
 
 class SlowCase(NamedTuple):
-    """How to tell from a later run alone that a case is fast again."""
+    """What a later run needs in order to decide, without measuring a base, that a case is fast again."""
 
     machine: str
-    """A digest."""
+    """A digest of the machine's name."""
     most_cost: float
 
 
@@ -37,14 +37,13 @@ class Alert:
 
 
 def key(case: CaseVerdict) -> str:
-    """Without the machine, since hosted runners change CPU from run to run."""
+    """Identifies a case. The machine is left out, because hosted runners change CPU from run to run."""
     return hidden.digest(case.suite, case.name, case.metric)
 
 
 def cost(case: CaseVerdict, value: float) -> float:
     """One of a case's values as a number that grows as the case gets worse, whatever its unit."""
-    scaled = value * units.parse(case.unit).scale
-    return 1 / max(scaled, 1e-100) if case.better == "higher" else scaled
+    return units.as_cost(value, case.unit, case.better)
 
 
 def margin(case: CaseVerdict) -> float:
@@ -65,21 +64,21 @@ def slow_cases(cases: Sequence[CaseVerdict]) -> dict[str, SlowCase]:
 def line(step: Step, alerts: Sequence[Alert]) -> str:
     """The hidden line that holds the newest of these alerts."""
     kept = [[alert.good, alert.bad, alert.cases] for alert in alerts[-_MAX_ALERTS:]]
-    return hidden.pack(TAG, [_watcher(step), kept])
+    return hidden.pack(TAG, [_job_digest(step), kept])
 
 
 def read(step: Step, body: str) -> list[Alert] | None:
     """The alerts in a comment or an issue; None if it is not from this job."""
     try:
-        watcher, alerts = hidden.unpack(TAG, body)
+        job, alerts = hidden.unpack(TAG, body)
         found = [
             Alert(good, bad, {name: SlowCase(*slow) for name, slow in cases.items()}) for good, bad, cases in alerts
         ]
     except (TypeError, ValueError, AttributeError):
         return None
-    return found if watcher == _watcher(step) else None
+    return found if job == _job_digest(step) else None
 
 
-def _watcher(step: Step) -> str:
+def _job_digest(step: Step) -> str:
     """Identifies the job. Unlike `Step.origin`, it stays the same when the command is edited."""
     return hidden.digest(step.event.ref, step.event.job, step.matrix, step.inputs.suite, step.inputs.working_directory)

@@ -23,7 +23,7 @@ _MAX_COMMITS = 3
 """How many earlier commits one run measures to confirm new slowdowns."""
 
 
-class Slowdown(NamedTuple):
+class ConfirmedSlowdown(NamedTuple):
     """Cases that are confirmed to be slower, and the verdict that holds them."""
 
     verdict: Verdict
@@ -31,16 +31,16 @@ class Slowdown(NamedTuple):
 
 
 class Confirmer(Protocol):
-    """One way to confirm."""
+    """One way to confirm that a slowdown is real."""
 
     def suspects(self) -> dict[str, list[CaseVerdict]]:
         """The cases that may have got slower, under their last good commits. The newest commit comes first."""
 
-    def confirm(self, good: str) -> Slowdown:
+    def confirm(self, good: str) -> ConfirmedSlowdown:
         """What is really slower than at one of those commits."""
 
     def is_over(self, alert: Alert) -> bool:
-        """Whether the speed is back."""
+        """Whether the alert's cases are fast again."""
 
 
 def confirmer_for(step: Step, project: Project, runs: Sequence[Run], verdict: Verdict) -> Confirmer:
@@ -100,19 +100,22 @@ class _ByMeasuring:
         last = self._past.last_commit() or self._verdict.base_commit
         suspects = []
         for case in _watched(self._verdict):
-            # Neither a short history nor the parent commit shows what has merged since the last run.
+            # A comparison with a short history or with the parent commit can miss commits that merged since the last
+            # recorded run. So such a case is always measured against that run's commit.
             if case.against != "history":
                 suspects.append((last, case))
             elif case.regressed or case.status == "suspect":
                 suspects.append((self._past.last_good(case) or last, case))
         return dict(list(self._past.by_commit(suspects).items())[:_MAX_COMMITS])
 
-    def confirm(self, good: str) -> Slowdown:
+    def confirm(self, good: str) -> ConfirmedSlowdown:
         verdict = self._against(good)
         if verdict.base_failure or verdict.problems:
             why = verdict.base_failure or verdict.problems[0]
             raise GateError(f"{good[:7]} could not be measured, and may need the input 'setup' to build it: {why}")
-        return Slowdown(verdict, [case for case in _watched(verdict) if case.against == "base" and case.regressed])
+        return ConfirmedSlowdown(
+            verdict, [case for case in _watched(verdict) if case.against == "base" and case.regressed]
+        )
 
     def is_over(self, alert: Alert) -> bool:
         if alert.bad == self._project.head:
@@ -141,8 +144,8 @@ class _BySecondRun:
         twice = [case for case in _watched(self._verdict) if case.regressed and self._was_slow_before(case)]
         return self._past.by_commit([(self._first_good(case), case) for case in twice])
 
-    def confirm(self, good: str) -> Slowdown:
-        return Slowdown(self._verdict, self.suspects()[good])
+    def confirm(self, good: str) -> ConfirmedSlowdown:
+        return ConfirmedSlowdown(self._verdict, self.suspects()[good])
 
     def is_over(self, alert: Alert) -> bool:
         fast = [

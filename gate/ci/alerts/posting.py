@@ -33,19 +33,23 @@ def comment(step: Step, number: int, alert: Alert, body: str) -> str:
     return f"The slowdown is confirmed, and reported on {text.link(step, number)}."
 
 
-class _Found(NamedTuple):
+class _IssueWithAlerts(NamedTuple):
     issue: Issue
     alerts: list[Alert]
 
 
 class AlertIssue:
-    """The issue reports the first slowdown, and its comments the later ones. Closing it by hand accepts them."""
+    """The job's alert issue.
+
+    Its body reports the first slowdown, and its comments report the later ones. A person accepts the slowdowns by
+    closing it.
+    """
 
     def __init__(self, step: Step) -> None:
         self._step = step
 
     @cached_property
-    def _found(self) -> list[_Found]:
+    def _found(self) -> list[_IssueWithAlerts]:
         """This job's issues, the open ones first."""
         try:
             own = issues.own(self._step.api)
@@ -55,10 +59,10 @@ class AlertIssue:
                 raise
             return []
         read = ((issue, stored.read(self._step, issue.body)) for issue in own)
-        return [_Found(issue, alerts) for issue, alerts in read if alerts is not None]
+        return [_IssueWithAlerts(issue, alerts) for issue, alerts in read if alerts is not None]
 
     @property
-    def _open(self) -> _Found | None:
+    def _open(self) -> _IssueWithAlerts | None:
         return next((found for found in self._found if found.issue.is_open), None)
 
     def known(self) -> list[Alert]:
@@ -79,7 +83,7 @@ class AlertIssue:
         else:
             marked = hidden.append(f"{body}\n\n{text.HOW_IT_CLOSES}", stored.line(self._step, [alert]))
             number = issues.create(self._step.api, text.title(self._step), marked)
-            self._found.insert(0, _Found(Issue(number, self._step.api.login, marked, is_open=True), [alert]))
+            self._found.insert(0, _IssueWithAlerts(Issue(number, self._step.api.login, marked, is_open=True), [alert]))
         return f"The slowdown is confirmed, and reported in {text.link(self._step, number)}."
 
     def resolve(self, over: Sequence[Alert], commit: str) -> str:
@@ -92,7 +96,7 @@ class AlertIssue:
         state = "stays open for another slowdown" if found.alerts else "is closed"
         return f"The speed is back, and {text.link(self._step, found.issue.number)} {state}."
 
-    def _save(self, found: _Found) -> None:
+    def _save(self, found: _IssueWithAlerts) -> None:
         body = hidden.append(hidden.without(stored.TAG, found.issue.body), stored.line(self._step, found.alerts))
         closing = {} if found.alerts else {"state": "closed"}
         issues.update(self._step.api, found.issue.number, body=body, **closing)

@@ -18,7 +18,7 @@ _MAX_COMMITS = 2_000
 
 
 class Search(NamedTuple):
-    """What bisecting a span showed; nothing, where it was not tried."""
+    """The result of bisecting a span. All fields are empty if it was not bisected."""
 
     markdown: str = ""
     culprits: Sequence[str] = ()
@@ -26,7 +26,7 @@ class Search(NamedTuple):
 
 
 class Span:
-    """From after `good` up to the checked-out commit. What asks the API raises ApiError."""
+    """The commits after `good`, up to the checked-out commit. Methods that call the API raise ApiError."""
 
     def __init__(self, step: Step, project: Project, good: str) -> None:
         self._step, self._checkout = step, project.repository
@@ -51,14 +51,14 @@ class Span:
         ceilings = [accepted.ceilings_of(self._step, verdict, pull.number) for pull in labelled]
 
         def was_accepted(case: CaseVerdict) -> bool:
-            # The pull request may have been judged in either way.
+            # The pull request may have been compared with its base or with the history, so try both.
             both = replace(case, blocks=True, against="base"), replace(case, blocks=True, against="history")
             return any(accept_case(each, accepted.combined(each, ceilings)).accepted for each in both)
 
         return [case for case in cases if not was_accepted(case)]
 
-    def pulls_to_tell(self, found: Search) -> list[int]:
-        """The culprits' pull requests or, where no culprit is known, the newest that may be it."""
+    def pulls_to_notify(self, found: Search) -> list[int]:
+        """The pull requests of the culprits. If no culprit is known, the newest pull request that may be the cause."""
         if found.culprits:
             pulls = [self._pull_of(commit) for commit in found.culprits]
             return list(dict.fromkeys(pull.number for pull in pulls if pull))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from gate.ci.alerts.alert import Alert
-from gate.ci.alerts.confirming import Slowdown
+from gate.ci.alerts.confirming import ConfirmedSlowdown
 from gate.ci.alerts.span import Search, Span
 from gate.ci.step import Step
 from gate.output import markdown, words
@@ -21,7 +21,7 @@ def title(step: Step) -> str:
     return words.clean(f"Benchmarks got slower on {_branch(step)}{suite}", 200)
 
 
-def alert(step: Step, span: Span, slowdown: Slowdown, found: Search) -> str:
+def alert(step: Step, span: Span, slowdown: ConfirmedSlowdown, found: Search) -> str:
     """What is slower, how that was confirmed, and the commit or else the candidates."""
     url = step.event.repository_url
     good, bad = _commit(step, span.good), _commit(step, span.bad)
@@ -48,7 +48,7 @@ def recovery(step: Step, over: Sequence[Alert], commit: str, left: int) -> str:
 
 
 def link(step: Step, number: int) -> str:
-    """To an issue or a pull request."""
+    """A Markdown link to an issue or a pull request."""
     return f"[#{number}]({step.event.repository_url}/issues/{number})"
 
 

@@ -23,7 +23,7 @@ _MAX_PAGES = 50
 
 
 class ApiError(Exception):
-    """A request failed for good. `status` is None where no usable answer came."""
+    """A request failed and will not be retried. `status` is None if no usable answer came."""
 
     def __init__(self, message: str, status: int | None = None, *, denied: bool = False) -> None:
         super().__init__(message)
@@ -125,7 +125,7 @@ class Api:
 
     @cached_property
     def _user(self) -> str | None:
-        """Only a person's token may ask who it is."""
+        """The login of the token's user. Only a personal token may ask for it, so this is None for an app's token."""
         try:
             return self.call(lambda: expect(self.client.get_user().login, str))
         except ApiError:

@@ -31,7 +31,7 @@ def unpack(tag: str, body: str) -> Any:
 
 
 def without(tag: str, body: str) -> str:
-    """The text alone."""
+    """The body without its hidden lines of this tag."""
     return _pattern(tag).sub("", body)
 
 
@@ -41,5 +41,5 @@ def append(text: str, line: str = "") -> str:
 
 
 def _pattern(tag: str) -> re.Pattern[str]:
-    # At the start of a line, where a quoting reply does not put it.
+    # It must start a line, so that a copy inside a quoted reply does not match.
     return re.compile(rf"^<!-- {tag} ([A-Za-z0-9+/=]+) -->", re.MULTILINE)

@@ -23,7 +23,10 @@ class Marker:
     head: str = ""
     """The commit that `ceilings` were measured at."""
     ceilings: Mapping[str, float] = field(default_factory=dict)
-    """The values that a reader of the comment saw blocked or accepted."""
+    """A ceiling is the worst cost that a label may accept for a case.
+
+    These are the costs that the comment showed as blocked or accepted.
+    """
     accepted: int | None = None
     """The event that put the accepting label on, once `ceilings` are accepted. 0 if its id is unknown."""
     shown: str | None = None
@@ -41,7 +44,10 @@ class Marker:
         return self.step == other.step
 
     def line(self) -> str:
-        """The marker as Markdown. What does not fit is left out: the memo, and then ceilings, whose cases block."""
+        """The marker as Markdown.
+
+        If it is too long, the memo is dropped first, and then some ceilings. A case whose ceiling was dropped blocks.
+        """
         values = [float(_FOUR_DIGITS_UP.create_decimal(repr(value))) for value in self.ceilings.values()]
         data = [self.suites, self.step, self.head, self.accepted, list(self.ceilings), values]
         line = hidden.pack(_TAG, [*data, self.shown, self.machines, self.memo, self.held])

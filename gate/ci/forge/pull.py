@@ -72,7 +72,7 @@ class Pull(Thread):
         return self._api.call(request)
 
     def remove_label(self, label: Label) -> bool:
-        """Take a label off. False if it was already gone, so that of two jobs that race only one says so."""
+        """Remove a label. Returns False if it was already gone, so that only one of two racing jobs posts a notice."""
         may_have_worked = False
 
         def request() -> bool:

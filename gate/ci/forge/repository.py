@@ -22,7 +22,7 @@ class Merged:
 
 
 def default_branch(api: Api) -> str:
-    """For an event whose payload does not say."""
+    """The default branch, for an event whose payload does not name it."""
     return api.call(lambda: expect(api.repository.default_branch, str))
 
 
@@ -35,7 +35,7 @@ def merge_base(api: Api, base: str, head: str) -> str:
 
 
 def merged_lately(api: Api) -> list[Merged]:
-    """Those of the hundred closed pull requests with the latest activity that merged. It costs one request."""
+    """The merged pull requests among the 100 most recently updated closed ones. It takes one request."""
     closed = api.listing("pulls", _merged, pages=1, state="closed", sort="updated", direction="desc")
     return [pull for pull in closed if pull]
 

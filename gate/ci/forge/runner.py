@@ -25,7 +25,7 @@ def annotate(level: Level, message: str, title: str = "speed-gate", file: str = 
 
 @contextmanager
 def commands_stopped() -> Iterator[None]:
-    """Whatever is printed inside stays text."""
+    """Inside this block, the runner does not treat anything that is printed as a workflow command."""
     resume = secrets.token_hex(16)
     print(f"::stop-commands::{resume}", flush=True)
     try:
