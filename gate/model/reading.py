@@ -10,7 +10,7 @@ PLACEHOLDER = r"\{(\w+)\}"
 
 
 class LinePattern(NamedTuple):
-    """One kind of result line of a home-made harness. A field that is set overrides the regex group of the same name."""
+    """One kind of result line of a custom harness. A field that is set overrides the regex group of the same name."""
 
     match: str
     name: str | None = None
