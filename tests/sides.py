@@ -47,8 +47,9 @@ def fallbacks(done):
 
 
 def assert_caught_in_lockstep(done, slow, steady=()):
-    assert (fallbacks(done), methods(done)) == ("", dict.fromkeys([*slow, *steady], "lockstep"))
-    assert (done.code, slower(done)) == (1, set(slow))
+    assert fallbacks(done) == "", fallbacks(done)
+    assert methods(done) == dict.fromkeys([*slow, *steady], "lockstep"), methods(done)
+    assert (done.code, slower(done)) == (1, set(slow)), done.out
 
 
 def blamed(done, name):

@@ -1,5 +1,6 @@
 """A change's edits to its own benchmarks, and the cases whose work they may alter."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
@@ -10,16 +11,28 @@ from gate.model.rounds import CaseId
 from gate.model.verdict import Verdict
 from gate.trees import Job, Tree
 
+_NO_WORK = re.compile(r"(?:import|from|use|using)\b|#|//|$")
+
 
 class Edits:
     """It is false if there is nothing to copy to the base."""
 
     def __init__(self, change: Change, job: Job, runs: Sequence[Run], head: Tree, base: Tree) -> None:
-        self.change, self._head = change, head
+        self.change, self._head, self._base = change, head, base
         self.names = [name for name in own_files.benchmarks(change, job, runs) if not (head.root / name).is_symlink()]
         self.files = {name: file if (file := head.root / name).is_file() else None for name in self.names}
         """For each path from the root, the head's file, or None if the head has deleted it."""
         self.without_new_files = {name: new for name, new in self.files.items() if new and (base.root / name).exists()}
+
+    @property
+    def alter_old_work(self) -> bool:
+        """Whether they change or remove a line of the base's benchmarks. New lines and other imports do not count."""
+        for name, new in self.files.items():
+            kept = set(map(str.strip, source_text(new).splitlines())) if new else set()
+            old_lines = map(str.strip, source_text(self._base.root / name).splitlines())
+            if any(line not in kept and not _NO_WORK.match(line) for line in old_lines):
+                return True
+        return False
 
     def __bool__(self) -> bool:
         return any(self.files.values())

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from gate.affected.change import Change, is_compiled, is_document
@@ -29,6 +29,7 @@ _DEFINES_A_BENCHMARK = re.compile(
     r"|@Benchmark\b|\[Benchmark\b|#\[(?:divan::)?bench\b|\bcriterion_group!|^\s*(?:Deno\.)?bench\(",
     re.MULTILINE,
 )
+_INTERPRETED = re.compile(r"(?:python[\d.]*|PYTHON[)}]?|node|tsx|ruby)(?: +-(?!m )\S+)* +(-m +)?([\w./-]+)")
 _WORD = re.compile(r"[\w.+@-]+")
 
 
@@ -70,10 +71,23 @@ def benchmarks(change: Change, job: Job, runs: Sequence[Run]) -> list[str]:
     found = set(edited_benchmarks(list(here), runs, scripts, lambda path: change.text(here[path])))
     is_pytest = any((run.harness or "").startswith("pytest") for run in runs)
     found.update(path for path in here if _is_benchmark_data(path) or (is_pytest and Path(path).name == "conftest.py"))
+    # pytest names a file from its own root, which may lie above the current folder.
+    endings = [f"/{case.name.partition('::')[0]}" for run in runs for case in run.cases if "::" in case.name]
+    found.update(path for path, name in here.items() if f"/{name}".endswith((*endings, *_started_scripts(words, runs))))
     if times_commands(job.command):
         found -= {word.removeprefix("./") for run in runs for case in run.cases for word in case.name.split()}
     kept = (path for path in found if not _BUILD_FILE.fullmatch(Path(path).name) and not _DOCUMENTATION.search(path))
     return sorted(here[path] for path in kept)
+
+
+def _started_scripts(words: Sequence[str], runs: Sequence[Run]) -> Iterator[str]:
+    """The endings of the files that the command, its Makefile or its shell script gives to an interpreter."""
+    wrappers = known.scripts([word for word in words if not word.endswith((".py", "js", ".ts"))], Path.cwd())
+    timed = {word for run in runs for case in run.cases for word in case.name.split()}
+    for is_module, name in _INTERPRETED.findall(f"{' '.join(words)}\n{wrappers}"):
+        if name not in timed:
+            module = name.replace(".", "/")
+            yield from (f"/{module}.py", f"/{module}/__main__.py") if is_module else [f"/{name.removeprefix('./')}"]
 
 
 def times_commands(command: Command) -> bool:

@@ -89,6 +89,12 @@ def _adopt(found: Findings, again: Findings, before: Verdict, edits: Edits, shar
             f"This change edits its benchmarks ({files}), and the base's code cannot run the new version{which}. "
             "There, each side ran its own version, so the two may not have done the same work."
         )
+        if uncompared and edits.alter_old_work:
+            reason = (
+                f"This change alters its benchmarks ({files}), and the base's code cannot run the new version. "
+                "Check that they still do as much work as before."
+            )
+            found.update(needs_person=(*found.context.needs_person, reason))
     else:
         found.warn(f"This change edits its benchmarks ({files}), so the base's code was measured with the new version.")
     cleared = {case.id for case in before.cases if case.blocks} - {case.id for case in after.cases if case.blocks}

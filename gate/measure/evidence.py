@@ -46,6 +46,10 @@ class Evidence:
         """Drop a case's rounds of time slices, which have turned out to mislead."""
         self._rounds[id_] = [pair for pair in self._rounds.get(id_, []) if not pair[0].paused]
 
+    def has_whole(self, id_: CaseId) -> bool:
+        """Whether one of the case's rounds ran the whole suite."""
+        return any(whole for _, whole in self._rounds.get(id_, []))
+
     def needs_whole(self, id_: CaseId, method: Method) -> bool:
         """Whether the case's next round must run the whole suite."""
         has_whole = any(whole and each.method == method.name for each, whole in self._rounds.get(id_, []))
@@ -64,7 +68,7 @@ class Evidence:
 
     def confirms(self, id_: CaseId, change: float, *, higher: bool) -> bool:
         """Whether the case's rounds show most of a slowdown that other rounds have proven."""
-        costs = [log_ratio(each) * (-1 if higher else 1) for each, _ in self._rounds.get(id_, [])]
+        costs = [log_ratio(each) * (-1 if higher else 1) for each in self.rounds().get(id_, [])]
         least, share = tuning.CONFIRMING
         return len(costs) >= least and statistics.median_low(costs) > share * math.log1p(change)
 

@@ -26,6 +26,8 @@ from gate.trees.results import repeated_without_old_results
 
 # The base's first run may include a build from nothing, where the head's was cached.
 BUILD_SECONDS = 1800
+# While the head's first run goes on beside it, nothing shows how long the base may take.
+_LONGEST_SECONDS = 2 * BUILD_SECONDS
 _BUILD_TOOLS = {"bazel", "cargo", "cmake", "dotnet", "go", "gradle", "gradlew", "make", "mvn", "mvnw", "ninja", "uv"}
 
 
@@ -54,7 +56,8 @@ class FirstRuns:
         output = None
         if can_wait(launch):
             try:
-                in_turns = partial(waiting.METHOD.run, [launch, replace(self._base_launch, quiet=True)])
+                base = replace(self._base_launch, quiet=True, timeout_seconds=launch.plan.timeout or _LONGEST_SECONDS)
+                in_turns = partial(waiting.METHOD.run, [launch, base])
                 output, self._base_output = repeated_without_old_results(launch.tree, in_turns)
             except UnsuitableError as error:
                 failed[waiting.METHOD] = error
@@ -86,7 +89,7 @@ class FirstRuns:
     def base(self, named: Callable[[Side], Side]) -> Side:
         """Run the base, unless it has run already. `named` gives its cases the head's names."""
         head, plan = self.head, self.head.launch.plan
-        limit = plan.timeout or (head.launch.timeout_seconds or 0) + (plan.max_time or BUILD_SECONDS)
+        limit = plan.timeout or (head.launch.timeout_seconds or 0) + BUILD_SECONDS
         launch = replace(
             self._base_launch, harness=head.launch.harness, command_in=head.launch.command_in, timeout_seconds=limit
         )

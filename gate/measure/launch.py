@@ -108,7 +108,7 @@ class Launch:
         """The command with all that this run adds to it. `folder` must be empty, and last as long as the run."""
         command, additions = self._narrowed(folder)
         additions += self.additions if self.harness.hook else ()
-        if self.harness.hook and (waits or additions):
+        if self.harness.hook and (waits or not self.first or additions):
             additions += [*self.harness.hook(folder), Addition("SPEED_GATE_TURNS", str(folder))]
             if self.first:
                 (folder / "first").touch()

@@ -61,10 +61,20 @@ def unconfirmed(
         with _aligned(repository, base, head, replaced) as aligned:
             allowance = Allowance(time.monotonic(), None, None)
             take_rounds(meter, evidence, *aligned, in_doubt, allowance, narrow_at_once=True)
+            # Narrowed rounds may confirm a slowdown, but only the whole suite may clear it.
+            if cleared := [id_ for id_ in small if not is_confirmed(id_)]:
+
+                def also_whole(rounds: Rounds) -> Mapping[CaseId, Doubt]:
+                    lacking = (id_ for id_ in cleared if not evidence.has_whole(id_))
+                    return {**in_doubt(rounds), **dict.fromkeys(lacking, Doubt.LARGE)}
+
+                take_rounds(meter, evidence, *aligned, also_whole, allowance)
+            for side in aligned:
+                side.tree.verify()
     except GateError as error:
         note(f"the slowdown stands, since the aligned builds could not be measured: {error}")
         return {}
-    return {id_: own for id_, own in evidence.rounds().items() if id_ in small and not is_confirmed(id_)}
+    return {id_: evidence.rounds()[id_] for id_ in small if evidence.has_whole(id_) and not is_confirmed(id_)}
 
 
 def _may_have_moved(repository: Repository, base: Side, head: Side) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from gate.measure import tuning
 from gate.measure.evidence import Evidence, log_ratio
-from gate.measure.meter import Meter
+from gate.measure.meter import Meter, Taken
 from gate.measure.methods import alternating, slices
 from gate.measure.methods.protocol import UnsuitableError
 from gate.measure.sides import Side
@@ -56,6 +56,16 @@ class PlainCheck:
                 self._meter.rule_out(slices.METHOD, [each for each in rounds if each[:2] == id_[:2]], why)
                 self._confirmed.add(id_)
             self._disagreed[id_] = gap
+
+    def finish(self) -> None:
+        """Measuring is over. Where slices have misled, or may hide a slowdown, the first plain round counts instead."""
+        unsure = set(self.unsure())
+        for id_, own in self._evidence.rounds().items():
+            if (plain := self._evidence.plain_round(id_)) and own[-1].paused:
+                sign = -1 if self._head.cases[id_].direction == "higher" else 1
+                may_hide = id_ in unsure and sign * (log_ratio(plain) - _middle(own)) > 0
+                if may_hide or self._meter.has_ruled_out(slices.METHOD, id_):
+                    self._evidence.add(Taken({id_: plain}, whole=True))
 
 
 def _middle(rounds: Sequence[Round]) -> float:

@@ -39,10 +39,11 @@ def take_rounds(
     """Add rounds to the evidence, and give their number. `narrow_at_once` waives the first round of the whole suite."""
     schedule = _Schedule(meter, evidence, base, head, allowance, narrow_at_once=narrow_at_once)
     most = tuning.MOST_ROUNDS if allowance.starts is None else allowance.starts
-    for taken in range(most):
-        if not schedule.take_round(doubts):
-            return taken
-    return most
+    taken = 0
+    while taken < most and schedule.take_round(doubts):
+        taken += 1
+    schedule.check.finish()
+    return taken
 
 
 class _Schedule:
@@ -52,7 +53,7 @@ class _Schedule:
         self._meter, self._evidence, self._base, self._head = meter, evidence, base, head
         self._allowance, self._narrow_at_once = allowance, narrow_at_once
         self._shared = [id_ for id_ in head.cases if id_ in base.cases]
-        self._cost, self._check = _Cost(base, head), PlainCheck(meter, evidence, base, head)
+        self._cost, self.check = _Cost(base, head), PlainCheck(meter, evidence, base, head)
 
     def take_round(self, doubts: Callable[[Rounds], Mapping[CaseId, Doubt]]) -> bool:
         """False if none is needed, or there is no time for one."""
@@ -74,8 +75,8 @@ class _Schedule:
             if ids and left.allows(least, ids, self._cost.of(ids, whole=whole)):
                 self._measure(sorted(ids, key=lambda id_: -in_doubt[id_]), whole=whole)
                 return True
-        if (unsure := self._check.unsure()) and left.has_room(self._cost.of(unsure, whole=not meter.can_narrow)):
-            self._check.measure(unsure)
+        if (unsure := self.check.unsure()) and left.has_room(self._cost.of(unsure, whole=not meter.can_narrow)):
+            self.check.measure(unsure)
             return True
         return False
 

@@ -75,11 +75,13 @@ class Side:
         return replace(self, cases={id_: case for id_, case in self.cases.items() if id_ in kept})
 
     def with_first_names(self, run: Run) -> Run:
-        """A later run, with its cases named as in the first one."""
+        """A later run, with its cases and its machine named as in the first one."""
         names = {_identity(id_, case): id_.name for id_, case in self.cases.items()}
         identities = (_identity(CaseId(run.suite, *case.key), case) for case in run.cases)
         cases = (replace(case, name=names.get(id_, case.name)) for id_, case in zip(identities, run.cases, strict=True))
-        return replace(run, cases=tuple(cases))
+        # Later runs of pytest skip its slow look at the processor, and would name the machine in another way.
+        first = next((each for each in self.runs if each.suite == run.suite), run)
+        return replace(run, cases=tuple(cases), machine=first.machine, former_machine=first.former_machine)
 
     def recognise(self, runs: Sequence[Run]) -> dict[CaseId, Case]:
         """The cases of a later run under their ids. A name can depend on what ran beside it."""

@@ -1,5 +1,6 @@
 """A change that edits its benchmarks."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -77,5 +78,18 @@ def test_a_new_case_that_needs_new_code_does_not_keep_the_others_from_the_base(c
 def test_benchmarks_that_the_base_cannot_run_are_compared_as_they_are(cli, cost, code):
     change(PROJECT, sized("int(open('size').read())") | {"size": "1", "costs/a": cost})
     done = measure(cli)
-    assert (done.code, done.json["needs_person"]) == (code, [])
+    assert (done.code, "as much work as before" in done.json["needs_person"][0]) == (code, True)
     assert "cannot run the new version" in done.json["warnings"][0]
+
+
+def test_benchmarks_that_only_gain_lines_need_nobody_if_the_base_cannot_run_them(cli):
+    change(PROJECT, {"bench.py": f"open('new-api').close()\n{HARNESS}", "new-api": ""})
+    done = measure(cli)
+    assert (done.code, done.json["needs_person"], "cannot run" in done.json["warnings"][0]) == (0, [], True)
+
+
+@pytest.mark.parametrize("command", [[sys.executable, "-m", "perf"], ["sh", "go.sh"]])
+def test_a_script_behind_a_module_or_a_wrapper_is_a_benchmark_too(cli, command):
+    files = PROJECT | {"perf.py": HARNESS, "go.sh": f"{sys.executable} -S perf.py"}
+    change(files, {"perf.py": sized(0.25)["bench.py"], "costs/a": "200"})
+    assert cli("run", "--against", "main", "--", *command).code == 1

@@ -49,7 +49,7 @@ GO_TEST = "go test -run '^$' -bench . -benchtime 300ms"
 
 
 def test_packages_with_one_benchmark_name_stay_apart_and_allocations_come_along(against):
-    steady = {"cold/kiln.go": WORK.replace("HEAT", "1000"), "cold/kiln_test.go": BENCHMARKS}
+    steady = {"cold/kiln.go": WORK.replace("HEAT", "<<1000|1001>>"), "cold/kiln_test.go": BENCHMARKS}
     done = against(SLOWED | steady, f"{GO_TEST} -benchmem ./... | tee out.txt", "--results", "out.txt")
     assert list(methods(done).values()) == ["lockstep", "lockstep"]
     assert ["cold" in name for name in slower(done)] == [False]

@@ -89,3 +89,10 @@ def test_a_small_slowdown_of_compiled_code_blocks_only_if_it_is_there_with_funct
     done = against({"placed.c": PLACED.replace("COST", cost)}, "./placed", "--setup", "cc -O0 placed.c -o placed")
     assert (done.code, "aligned functions" in done.err) == (code, True)
     assert any("Code layout" in warning for warning in done.json["warnings"]) == (not code)
+
+
+def test_a_slowdown_that_needs_the_whole_suite_is_not_laid_on_layout(against):
+    script = "echo name,value,unit; for n in a b c; do echo $n,100,ms; done\n"
+    script += 'if [ -n "$SPEED_GATE_CASES" ]; then echo leak,100,ms; exit; fi; echo d,100,ms; echo leak,<<100|125>>,ms'
+    done = against({"run.sh": script, "other.c": "int x = <<1|2>>;"}, "sh run.sh")
+    assert (done.code, slower(done)) == (1, {"leak"})

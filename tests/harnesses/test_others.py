@@ -33,7 +33,7 @@ def test_pytest_codspeed(against):
 
 @pytest.mark.harness
 def test_pyperf(against):
-    script = f"import kiln, pyperf\nrunner = pyperf.Runner()\n"
+    script = "import kiln, pyperf\nrunner = pyperf.Runner()\n"
     script += f"for name in {NAMES}:\n    runner.bench_func(name, kiln.fire, name)"
     assert_only_hot_is_slower(against(KILN | {"bench.py": script}, f"{PYTHON} bench.py -p 1 -n 3 -l 10 -o out.json"))
 

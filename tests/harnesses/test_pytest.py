@@ -186,3 +186,11 @@ def test_a_program_that_a_benchmark_starts_gets_none_of_our_plug_ins(against):
     test += "        assert not os.path.exists(f'{entry}/speed_gate_turns.py')"
     done = against(QUICK_PYTEST | {"test_kiln.py": test}, PYTEST)
     assert (done.code, methods(done)) == (0, {"test_nap": "lockstep"})
+
+
+@pytest.mark.live
+@pytest.mark.parametrize("method", ["lockstep", "alternating"])
+def test_rounds_add_nothing_to_the_saved_benchmarks(against, method):
+    files = {"test_kiln.py": "import time\ndef test_nap(benchmark): benchmark(time.sleep, <<0.002|0.012>>)"}
+    done = against(QUICK_PYTEST | files, f"{PYTEST} --benchmark-autosave", "--method", method)
+    assert (cases(done)["test_nap"]["rounds"] > 1, len(list(Path(".benchmarks").rglob("*.json")))) == (True, 1)

@@ -7,7 +7,7 @@ import pytest
 from gate.measure import schedule
 from gate.measure.evidence import Evidence
 from gate.measure.meter import Taken, rounds_of
-from gate.measure.methods import slices, waiting
+from gate.measure.methods import alternating, slices, waiting
 from gate.measure.schedule import Allowance, take_rounds
 from gate.measure.sides import Side, measured
 from gate.model.rounds import CaseId, Doubt
@@ -87,3 +87,12 @@ def test_narrowed_rounds_that_agree_count(measure):
 def test_slices_that_turn_out_to_mislead_are_forgotten(measure):
     meter, heads = measure({A: Doubt.SUSPECT}, starts=1, first=slices.METHOD, ruled_out=True)
     assert (meter.asked, len(heads)) == (["whole"], 1)
+
+
+def test_slices_that_may_hide_a_slowdown_give_way_to_the_plain_round_when_measuring_ends():
+    meter, evidence = PaperMeter(side(), side()), Evidence()
+    for head, method in (side(a=200), alternating.METHOD), (side(), slices.METHOD):
+        evidence.add(Taken(rounds_of(side().cases, head.cases, method), whole=True))
+    take_rounds(meter, evidence, side(), side(a=200), lambda _: {}, Allowance(0.0, None, 0))
+    assert [(each.method, each.head.value) for each in evidence.rounds()[A]] == [("alternating", 200)]
+    assert evidence.rounds()[B][0].paused

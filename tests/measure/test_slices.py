@@ -130,7 +130,15 @@ def test_output_shows_how_far_a_side_has_come():
 @pytest.mark.parametrize("cheap_seconds", [0, 100], ids=["without a plain base", "with one"])
 def test_a_cost_that_only_a_full_length_run_reaches_is_caught(against, monkeypatch, cheap_seconds):
     monkeypatch.setattr("gate.measure.tuning.CHEAP_RUN_SECONDS", cheap_seconds)
-    # In slices, a side gets half of the time.
-    late = "(spin(0.002), <<0|0.5>> and time.process_time() > 0.19 and not done and done.append(spin(0.5)))"
-    done = against(project(late, "done = []", seconds=0.3), COMMAND)
+    # It stands for a cost that comes after more calls than a side makes in slices.
+    watch = "import signal; paused = []; signal.signal(signal.SIGCONT, lambda *_: paused.append(1))"
+    done = against(project("spin(<<0.002|0.002 if paused else 0.012>>)", watch), COMMAND)
     assert (done.code, slower(done)) == (1, {"hot"})
+
+
+@pytest.mark.live
+def test_a_side_is_not_held_while_the_other_waits_for_its_lock(against, tmp_path, monkeypatch):
+    monkeypatch.setenv("HELD", str(tmp_path / "lock"))
+    lock = "import fcntl; fcntl.flock(lock := open(os.environ['HELD'], 'w'), fcntl.LOCK_EX)"
+    done = against(project(before=lock), COMMAND)
+    assert (slower(done), "hangs" in fallbacks(done)) == ({"hot"}, False)

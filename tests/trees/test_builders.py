@@ -51,7 +51,6 @@ def test_results_for_which_asv_built_another_commit_are_refused():
 @pytest.mark.install
 @pytest.mark.parametrize("how", ["HEAD^!", "--python=same --set-commit-hash HEAD"])
 def test_asv_measures_the_working_tree_and_the_base(tmp_path, monkeypatch, how):
-    pytest.importorskip("asv")
     config = {"version": 1, "project": "kit", "repo": ".", "branches": ["main"], "environment_type": "virtualenv"}
     config |= {"env_dir": ".asv/env", "build_command": ["python -m pip wheel -w {build_cache_dir} {build_dir}"]}
     files = {"asv.conf.json": json.dumps(config), "pyproject.toml": '[project]\nname = "kit"\nversion = "1"\n'}

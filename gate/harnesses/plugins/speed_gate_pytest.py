@@ -19,7 +19,10 @@ def patch(config: Any) -> None:
     """Register the plug-in with each pytest session. `config` is the module `_pytest.config`."""
 
     class Plugin:
-        def pytest_sessionstart(self) -> None:
+        def pytest_sessionstart(self, session: Any) -> None:
+            # Only the first run belongs among the results that the user saves.
+            if not is_first_run() and (benchmarks := getattr(session.config, "_benchmarksession", None)):
+                benchmarks.save = benchmarks.autosave = None
             _patch_pytest_benchmark()
 
         def pytest_collection_finish(self, session: Any) -> None:

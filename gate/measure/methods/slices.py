@@ -20,6 +20,7 @@ from gate.measure.methods.protocol import Method, UnsuitableError
 from gate.process import killed_with_the_gate
 
 WAITS = "it spends time waiting, as for a sleep or a disk"
+_LONGEST_IDLE_HOLD_SECONDS = 0.25
 
 
 def _run(launches: Sequence[Launch]) -> list[Output]:
@@ -59,7 +60,7 @@ class _Side:
         self._launch, self.running, self._core, self._watch = launch, running, core, watch
         self._groups: set[int] = set()
         self._threads: list[threads.Thread] = []
-        self._is_held = False
+        self._is_held, self._others_idle = False, 0.0
         self._at_header: tuple[float, float] | None = None
         """`alive` and `idle` when it first printed something, if that was no result."""
         self.given = self.alive = self.idle = 0.0
@@ -77,7 +78,8 @@ class _Side:
         start = time.perf_counter()
         end = start + target - self.given
         if self._is_held:
-            self._is_held = self._is_ahead_of(other)
+            # The other side may wait for a lock that this one holds.
+            self._is_held = self._is_ahead_of(other) and other.idle - self._others_idle < _LONGEST_IDLE_HOLD_SECONDS
         if self._is_held or not self.running.process.running:
             time.sleep(max(end - time.perf_counter(), 0))
             self.given += time.perf_counter() - start
@@ -90,6 +92,7 @@ class _Side:
                 self._at_header = (self.alive, self.idle) if self._pacer.printed.position <= (0, 0) else (0.0, 0.0)
             has_come_on = self._pacer.printed.position > position
             self._is_held = has_come_on and self._is_ahead_of(other) and self._pacer.can_hold()
+            self._others_idle = other.idle
             if not self._is_held:
                 self.send(signal.SIGCONT)
             if time.perf_counter() > end:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from gate.measure.launch import Launch, Output
+from gate.measure.launch import Launch, Output, SideError
 from gate.measure.methods import cores, threads
 from gate.measure.methods.collisions import Collisions
 from gate.measure.methods.protocol import Method
@@ -25,9 +25,9 @@ def _run(launches: Sequence[Launch]) -> list[Output]:
     with ExitStack() as stack:
         collisions = Collisions(launches)
         sides = [stack.enter_context(launch.started()) for launch in launches]
-        while late := [side.process for side in sides if side.process.running]:
+        while late := [index for index, side in enumerate(sides) if side.process.running]:
             if time.monotonic() - start > timeout:
-                raise late[0].overdue(timeout)
+                raise SideError(launches[late[0]].tree, sides[late[0]].process.overdue(timeout))
             families = [threads.of_family(side.process.pid) for side in sides]
             collisions.look([side.process for side in sides])
             for _ in range(_SWAPS_PER_SEARCH):
