@@ -87,7 +87,7 @@ def seconds_left(allowance: Allowance) -> float | None:
     return allowance.seconds and allowance.began + allowance.seconds - time.monotonic()
 
 
-class Comparison:
+class AgainstBase:
     """Making it gives the base its first run. Only the cases `ids` are compared."""
 
     def __init__(self, project: Project, found: Findings, first: FirstRuns, ids: Collection[CaseId]) -> None:

@@ -15,7 +15,7 @@ from gate.affected.edits import Edits
 from gate.affected.paths import Paths
 from gate.commands import same_work, skipping
 from gate.commands.base_files import base_only
-from gate.commands.comparing import Comparison, Findings, seconds_left
+from gate.commands.comparing import AgainstBase, Findings, seconds_left
 from gate.commands.project import Project
 from gate.judge import doubts
 from gate.judge.context import Why
@@ -62,7 +62,7 @@ class Measuring:
             # This also refuses settings that do not fit the results, before more time is spent.
             if _has_failed(found.verdict()):
                 return
-            comparisons: list[Comparison] = []
+            comparisons: list[AgainstBase] = []
             if first and base_tree and (self._affected(head) or not builds.base_has_no_other_cases):
                 with found.base_may_fail(head_tree):
                     comparisons = self._compare(first, base_tree, builds, stack)
@@ -112,7 +112,7 @@ class Measuring:
         marked = {(each.suite, each.name) for each in self._found.context.unaffected if each.has_run}
         return {id_ for id_ in head.cases if (id_.suite, id_.name) not in marked}
 
-    def _compare(self, first: FirstRuns, base_tree: trees.Tree, builds: Builds, stack: ExitStack) -> list[Comparison]:
+    def _compare(self, first: FirstRuns, base_tree: trees.Tree, builds: Builds, stack: ExitStack) -> list[AgainstBase]:
         """With the base as it is and then, if the change edits its benchmarks, with the base that has these edits."""
         found, head, allowance = self._found, first.head, self._allowance
         note("comparing with the base")
@@ -138,14 +138,14 @@ class Measuring:
         again = same_work.compare_again(self._project, found, first, plain, edits, allowance, stack)
         return [plain, again] if again else [plain]
 
-    def _first_comparison(self, first: FirstRuns, builds: Builds) -> Comparison:
+    def _first_comparison(self, first: FirstRuns, builds: Builds) -> AgainstBase:
         if builds.compared_command:
             first.compare_by(builds.compared_command)
             # It fails if the packages that are left have no benchmark in the base.
             with suppress(SideError):
-                return Comparison(self._project, self._found, first, self._affected(first.head))
+                return AgainstBase(self._project, self._found, first, self._affected(first.head))
             first.compare_by(None)
-        return Comparison(self._project, self._found, first, self._affected(first.head))
+        return AgainstBase(self._project, self._found, first, self._affected(first.head))
 
     def _attempt_again(self, meter: Meter, head: Side) -> None:
         most = _DEFAULT_ATTEMPTS if self._allowance.starts is None else self._allowance.starts
@@ -159,7 +159,7 @@ class Measuring:
             runs = meter.alone(head, [case.id for case in cases], quiet=False)
             self._found.runs += map(head.with_first_names, runs)
 
-    def _profile(self, comparisons: list[Comparison]) -> None:
+    def _profile(self, comparisons: list[AgainstBase]) -> None:
         """A case is profiled against the last base that it was compared with."""
         # These load scipy, which would be most of the time of a change that needs no measuring.
         from gate.profile.difference import Slowdown

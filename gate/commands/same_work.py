@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gate import trees
 from gate.affected.edits import Edits
-from gate.commands.comparing import Comparison, Findings, is_fault_of_base
+from gate.commands.comparing import AgainstBase, Findings, is_fault_of_base
 from gate.commands.project import Project
 from gate.measure.first_runs import FirstRuns
 from gate.measure.schedule import Allowance
@@ -22,11 +22,11 @@ def compare_again(
     project: Project,
     found: Findings,
     first: FirstRuns,
-    plain: Comparison,
+    plain: AgainstBase,
     edits: Edits,
     allowance: Allowance,
     stack: ExitStack,
-) -> Comparison | None:
+) -> AgainstBase | None:
     """Judge by that comparison wherever it can be made. `plain` is the one with the base as it is."""
     before = found.verdict()
     if not (wanted := edits.cases_to_compare(first.head.cases, before)):
@@ -43,7 +43,7 @@ def compare_again(
                 change, plan = edits.change, first.head.launch.plan
                 tree = stack.enter_context(trees.checked_out(change.repository, change.base, plan, files))
             if tree:
-                comparison = Comparison(project, again, first.against(tree, ids), wanted)
+                comparison = AgainstBase(project, again, first.against(tree, ids), wanted)
                 comparison.settle(allowance, files)
                 tree.verify()
                 _adopt(found, again, before, edits, shared)

@@ -122,8 +122,6 @@ def _for_file_or_case(old: Rule | Thresholds, new: Rule | Thresholds) -> Iterato
         yield "soft_limits was switched on"
     if new.advisory and not old.advisory:
         yield "advisory was switched on"
-    if _narrower(old.paths, new.paths):
-        yield "paths may leave out more files"
 
 
 def _narrower(old: tuple[str, ...] | None, new: tuple[str, ...] | None) -> bool:
