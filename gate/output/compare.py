@@ -119,4 +119,4 @@ def _remarks(verdict: Verdict) -> Iterator[str]:
     yield from (
         f"{quote(case.label)}: {case.note}" for case in verdict.cases if case.status == "failed" or case.incomparable
     )
-    yield from verdict.warnings
+    yield from (*verdict.needs_person, *verdict.warnings)

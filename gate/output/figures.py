@@ -15,8 +15,7 @@ _FAR = 100
 
 def is_speed(case: CaseVerdict) -> bool:
     """Whether it is a time or a rate."""
-    kind = units.parse(case.unit).kind
-    return kind.startswith("time") or kind.endswith("/s")
+    return units.is_timed(case.unit)
 
 
 def values_disagree(case: CaseVerdict) -> bool:

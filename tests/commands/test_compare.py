@@ -109,8 +109,9 @@ def test_a_ref_without_a_run_or_without_a_common_machine_is_refused(cli, origin)
 
 def test_with_a_command_both_refs_are_measured_now(cli, origin):
     for tag, cost in ("v1", 100), ("v2", 300):
-        Path("bench.py").write_text(f"import random\nprint(f'name,value,unit\\na,{{{cost} + random.random()}},ms')")
-        git("add", "bench.py")
+        Path("bench.py").write_text("import kit, random\nprint(f'name,value,unit\\na,{kit.COST + random.random()},ms')")
+        Path("kit.py").write_text(f"COST = {cost}")
+        git("add", "bench.py", "kit.py")
         git("tag", tag, commit())
     Path("bench.py").write_text("raise SystemExit('the working tree is not what was asked for')")
     done = cli("compare", "v1", "v2", "--json", "--", sys.executable, "bench.py")

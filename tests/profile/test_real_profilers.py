@@ -91,7 +91,9 @@ threading.Thread(target=poll, daemon=True).start()
 
 @harness
 @pytest.mark.parametrize("python", ["python3.9", "python3.13"])
-def test_other_pythons_and_their_background_threads(against, python):
+def test_other_pythons_and_their_background_threads(against, python, monkeypatch):
+    # A Python of pyenv's runs only where its version is chosen.
+    monkeypatch.setenv("PYENV_VERSION", python.removeprefix("python"))
     files = TOLERANT | {"kiln.py": KILN_PY, "run.py": THREAD_PY + "import kiln\n" + LOOPS_PY["count"] + REPORT_PY}
     done = against(files, f"{python} run.py", *FLAGS)
     assert blamed(done) == FIRE_PY
