@@ -60,7 +60,7 @@ class _Side:
         self._launch, self.running, self._core, self._watch = launch, running, core, watch
         self._groups: set[int] = set()
         self._threads: list[threads.Thread] = []
-        self._is_held, self._others_idle = False, 0.0
+        self._is_held, self._is_idle, self._others_idle = False, False, 0.0
         self._at_header: tuple[float, float] | None = None
         """`alive` and `idle` when it first printed something, if that was no result."""
         self.given = self.alive = self.idle = 0.0
@@ -100,8 +100,9 @@ class _Side:
         self._stop()
         seconds = time.perf_counter() - start
         self.given, self.alive = self.given + seconds, self.alive + seconds
-        if not self._is_held and not any(thread.runnable for thread in self._threads):
-            self.idle += seconds
+        # One look may fall between the end of a process and the start of the next, so a wait must show twice.
+        was_idle, self._is_idle = self._is_idle, not (self._is_held or any(each.runnable for each in self._threads))
+        self.idle += seconds if was_idle and self._is_idle else 0.0
         # A thread that was started in the moment of the move has inherited the one core.
         for thread in self._threads if moved else ():
             if thread.id not in known and cores.allowed_for(thread.id) == {self._core}:
