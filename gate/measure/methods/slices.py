@@ -100,9 +100,7 @@ class _Side:
         self._stop()
         seconds = time.perf_counter() - start
         self.given, self.alive = self.given + seconds, self.alive + seconds
-        # One look may fall between the end of a process and the start of the next, so a wait must show twice.
-        was_idle, self._is_idle = self._is_idle, not (self._is_held or any(each.runnable for each in self._threads))
-        self.idle += seconds if was_idle and self._is_idle else 0.0
+        self.idle += seconds if self._is_idle and not self._is_held else 0.0
         # A thread that was started in the moment of the move has inherited the one core.
         for thread in self._threads if moved else ():
             if thread.id not in known and cores.allowed_for(thread.id) == {self._core}:
@@ -135,7 +133,12 @@ class _Side:
 
     def _stop(self) -> None:
         pid = self.running.process.pid
-        self._threads = threads.of_family(pid)
+        # One look may miss the moment in which a process ends and wakes its parent, so a wait must show twice.
+        for _ in range(2):
+            self._threads = threads.of_family(pid)
+            self._is_idle = bool(self._threads) and not any(each.runnable or each.stopped for each in self._threads)
+            if not self._is_idle:
+                break
         groups = {pid, *(thread.group for thread in self._threads)} - {0}
         for group in groups - self._groups:
             self._watch(group)

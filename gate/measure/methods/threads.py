@@ -16,6 +16,7 @@ class Thread(NamedTuple):
     process: int
     group: int
     runnable: bool
+    stopped: bool
     core: int
     """Where it ran last."""
 
@@ -34,7 +35,8 @@ def of_family(pid: int) -> list[Thread]:
             with suppress(OSError, IndexError):
                 # The fields follow the program's name, which may hold any character.
                 fields = _read(f"/proc/{pid}/task/{name}/stat").rpartition(b")")[2].split()
-                found.append(Thread(int(name), pid, int(fields[2]), fields[0] == b"R", int(fields[36])))
+                state = fields[0]
+                found.append(Thread(int(name), pid, int(fields[2]), state == b"R", state == b"T", int(fields[36])))
                 for child in _read(f"/proc/{pid}/task/{name}/children").split():
                     found += of_family(int(child))
     return found
