@@ -27,26 +27,25 @@ def _run(launches: Sequence[Launch]) -> list[Output]:
     core = cores.draw()
     with ExitStack() as stack:
         collisions, watch = Collisions(launches), stack.enter_context(killed_with_the_gate())
-        running = [stack.enter_context(launch.started()) for launch in launches]
-        with ExitStack() as slicing:
-            sides = [
-                slicing.enter_context(closing(_Side(*each, core, watch)))
-                for each in zip(launches, running, strict=True)
-            ]
-            slicing.enter_context(cores.away_from(core))
-            while any(each.process.running for each in running):
+        sides: list[_Side] = []
+        for launch in launches:
+            running = stack.enter_context(launch.started())
+            sides.append(stack.enter_context(closing(_Side(launch, running, core, watch))))
+        processes = [side.running.process for side in sides]
+        with cores.away_from(core):
+            while any(process.running for process in processes):
                 # A varying length keeps the slices from falling into step with the benchmark's calls.
                 target = max(side.given for side in sides) + tuning.SLICE_SECONDS * random.uniform(0.6, 1.4)
                 for side, other in zip(sides, reversed(sides), strict=True):
                     side.run_until(target, other)
-                collisions.look([each.process for each in running])
+                collisions.look(processes)
         collisions.finish()
         outputs = [Output(side.running.results(), side.alive) for side in sides]
     # Waits that both sides share, as at start-up, leave the ratio alone.
     unequal = (
-        abs(sides[0].waited - sides[1].waited) > tuning.MOST_IDLE_DIFFERENCE * sides[0].alive + 3 * tuning.SLICE_SECONDS
+        abs(sides[0].idle - sides[1].idle) > tuning.MOST_IDLE_DIFFERENCE * sides[0].alive + 3 * tuning.SLICE_SECONDS
     )
-    if unequal or any(side.waited > tuning.MOST_IDLE_SHARE * side.alive for side in sides):
+    if unequal or any(side.idle > tuning.MOST_IDLE_SHARE * side.alive for side in sides):
         raise UnsuitableError(WAITS)
     return outputs
 
@@ -61,8 +60,6 @@ class _Side:
         self._groups: set[int] = set()
         self._threads: list[threads.Thread] = []
         self._is_held, self._is_idle, self._others_idle = False, False, 0.0
-        self._at_header: tuple[float, float] | None = None
-        """`alive` and `idle` when it first printed something, if that was no result."""
         self.given = self.alive = self.idle = 0.0
         """Seconds of slices: all of them, those in which it could run, and those in which it had nothing to run."""
         self._stop()
@@ -88,8 +85,6 @@ class _Side:
         position = self._pacer.printed.position
         while not self._is_held and self._pacer.has_written.wait(max(end - time.perf_counter(), 0)):
             self._pacer.has_written.clear()
-            if self._at_header is None:
-                self._at_header = (self.alive, self.idle) if self._pacer.printed.position <= (0, 0) else (0.0, 0.0)
             has_come_on = self._pacer.printed.position > position
             self._is_held = has_come_on and self._is_ahead_of(other) and self._pacer.can_hold()
             self._others_idle = other.idle
@@ -100,19 +95,16 @@ class _Side:
         self._stop()
         seconds = time.perf_counter() - start
         self.given, self.alive = self.given + seconds, self.alive + seconds
-        self.idle += seconds if self._is_idle and not self._is_held else 0.0
+        # A build tool that has not started the benchmark yet may wait for the other side's lock on its cache.
+        is_starting = self._launch.harness.builds and len({thread.process for thread in self._threads}) == 1
+        if self._is_idle and not self._is_held and not is_starting and self.running.process.running:
+            self.idle += seconds
         # A thread that was started in the moment of the move has inherited the one core.
         for thread in self._threads if moved else ():
             if thread.id not in known and cores.allowed_for(thread.id) == {self._core}:
                 cores.confine(thread.id, moved)
         if self.alive > (timeout := self._launch.timeout_seconds or math.inf):
             raise SideError(self._launch.tree, self.running.process.overdue(timeout))
-
-    @property
-    def waited(self) -> float:
-        """Its idle seconds, less those of its start-up: a build tool may wait there for the other side's lock."""
-        alive, idle = self._at_header or (0.0, 0.0)
-        return self.idle - (idle if alive < self.alive / 2 else 0.0)
 
     def _is_ahead_of(self, other: "_Side") -> bool:
         return other.running.process.running and self._pacer.printed.position > other._pacer.printed.position
