@@ -95,9 +95,7 @@ class _Side:
         self._stop()
         seconds = time.perf_counter() - start
         self.given, self.alive = self.given + seconds, self.alive + seconds
-        # A build tool that has not started the benchmark yet may wait for the other side's lock on its cache.
-        is_starting = self._launch.harness.builds and len({thread.process for thread in self._threads}) == 1
-        if self._is_idle and not self._is_held and not is_starting and self.running.process.running:
+        if self._is_idle and not self._is_held and self.running.process.running and not self._has_only_a_build_tool:
             self.idle += seconds
         # A thread that was started in the moment of the move has inherited the one core.
         for thread in self._threads if moved else ():
@@ -105,6 +103,12 @@ class _Side:
                 cores.confine(thread.id, moved)
         if self.alive > (timeout := self._launch.timeout_seconds or math.inf):
             raise SideError(self._launch.tree, self.running.process.overdue(timeout))
+
+    @property
+    def _has_only_a_build_tool(self) -> bool:
+        """Before it starts the benchmark, such a tool may wait for the other side's lock on its cache."""
+        programs = set(map(threads.program, {thread.process for thread in self._threads})) - {"bash", "sh"}
+        return programs in ({"cargo"}, {"go"})
 
     def _is_ahead_of(self, other: "_Side") -> bool:
         return other.running.process.running and self._pacer.printed.position > other._pacer.printed.position

@@ -51,6 +51,13 @@ def processes(pid: int) -> list[int]:
     return []
 
 
+def program(pid: int) -> str:
+    """The name of a process's executable; empty if it has ended."""
+    with suppress(OSError):
+        return _read(f"/proc/{pid}/comm").decode(errors="replace").strip()
+    return ""
+
+
 def cpu_seconds(thread: int) -> float:
     """The CPU time so far of the whole process that a thread belongs to; zero where that is unknown."""
     with suppress(OSError, IndexError):
