@@ -118,15 +118,15 @@ def test_a_run_that_would_not_end_is_stopped_and_still_names_the_function(agains
 
 @live
 def test_profiling_keeps_to_its_time(against, monkeypatch):
-    taken = []
+    taken, profiles = [], recording.profiles
 
     def timed(*arguments):
         start = time.monotonic()
-        found = recording.profiles(*arguments[:-1], 4)
+        found = profiles(*arguments[:-1], 4)
         taken.append(time.monotonic() - start)
         return found
 
-    monkeypatch.setattr("gate.commands.measuring.profiles", timed)
+    monkeypatch.setattr("gate.profile.recording.profiles", timed)
     script = (
         "case $NODE_OPTIONS in *speed_gate_profile*) sleep 100; esac\nprintf 'name,value,unit\\nload,<<1|5>>,s\\n'\n"
     )
