@@ -7,6 +7,7 @@ import argparse
 import json
 import random
 import statistics
+import subprocess
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -48,7 +49,8 @@ def main() -> None:
             build = min(timed(kit.setup or "true", folder)[0] for _ in range(2))
             plain = min(timed(kit.command, folder)[0] for _ in range(2))
             if kit.setup:
-                timed(kit.gate("run", "--against", base, "--retries", "0"), folder)
+                # Only to build the base. Its verdict rests on one round, and does not matter.
+                subprocess.run(kit.gate("run", "--against", base, "--retries", "0"), cwd=folder, capture_output=True)
             for percent in given.slower:
                 slowed = random.sample(range(given.cases), given.cases) * given.trials
                 trials = [trial(kit, folder, base, given.cases, case, percent) for case in slowed[: given.trials]]
