@@ -20,4 +20,5 @@ def select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
     return Selection([*words[: start + 1], *methods, *words[end:]])
 
 
-HARNESS = Harness("benchmarkdotnet", select, builds=True)
+# It generates and builds a project of its own in every run, so nothing can be built ahead.
+HARNESS = Harness("benchmarkdotnet", select, only_build=lambda _: None)

@@ -1,7 +1,9 @@
 """The harnesses that `cargo bench` starts."""
 
 import json
+import os
 import re
+import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
@@ -15,6 +17,7 @@ from gate.process import Command, Program, ProgramError, output_of
 
 # Criterion cuts a printed name after 100 bytes, and numbers those that then look alike.
 _CUT_ENDING = re.compile(r"\.\.\.(?: #\d+)?$")
+_PLAIN_NAME = re.compile(r"\w[\w:/ -]*")
 _LIST_SECONDS = 60
 LISTING = ("criterion", "libtest")
 """The harnesses whose programs can list their benchmarks."""
@@ -28,8 +31,9 @@ def is_bench(command: Command) -> bool:
 
 def benchmark_programs(bench: Program, seconds: float) -> dict[str, Path]:
     """Build the programs that a plain `cargo bench` starts. Each is keyed by what it is called in any tree."""
-    words = takewhile(lambda word: word != "--", (shell.simple(bench.command) or shell.Simple(())).words)
-    printed = output_of(bench.with_command(*words, "--no-run", "--message-format=json-render-diagnostics"), seconds)
+    simple = shell.simple(bench.command)
+    words = (simple and _only_build(simple.words)) or ()
+    printed = output_of(bench.with_command(*words, "--message-format=json-render-diagnostics"), seconds)
     messages = (json.loads(line) for line in printed.splitlines() if line.startswith("{"))
     built = (Path(each["executable"]) for each in messages if each.get("executable") and each["profile"]["test"])
     return {file.name: file.resolve() for file in built}
@@ -49,9 +53,11 @@ def _is_bench(words: Sequence[str]) -> bool:
 
 def _with_filter(words: Sequence[str], pattern: str) -> Selection | None:
     """If the command has a filter already, it fails or runs more, and the whole harness runs instead."""
-    if not _is_bench(words):
-        return None
-    return Selection([*words, *([] if "--" in words else ["--"]), pattern])
+    return Selection(_with_arguments(words, pattern)) if _is_bench(words) else None
+
+
+def _with_arguments(words: Sequence[str], *arguments: str) -> list[str]:
+    return [*words, *([] if "--" in words else ["--"]), *arguments]
 
 
 def _select_criterion(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
@@ -69,16 +75,19 @@ def _select_divan(words: Sequence[str], cases: Sequence[Case]) -> Selection | No
 
 
 def _select_libtest(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
-    """Only for nightly's own harness: the crates that imitate its lines take one filter at most."""
+    """cargo starts once for each case, since the crates that imitate libtest's lines take only one filter."""
     names = handles(cases)
-    is_nightly = len(words) > 2 and words[1].startswith("+nightly") and words[2] == "bench"
-    if not names or program(words[0]) != "cargo" or not is_nightly or "--" in words:
+    # Such a filter is a piece of a name to some of them, and a regex to Criterion.
+    if not (names and _is_bench(words) and os.name == "posix" and all(map(_PLAIN_NAME.fullmatch, names))):
         return None
-    if not all(re.fullmatch(r"\w+(?:::\w+)*", name) for name in names):
-        return None
-    return Selection([*words, "--", "--exact", *names])
+    filters = [name for name in names if not any(other != name and other in name for other in names)]
+    return Selection(["sh", "-c", " && ".join(shlex.join(_with_arguments(words, name)) for name in filters)])
 
 
-CRITERION = Harness("criterion", _select_criterion, builds=True)
-DIVAN = Harness("divan", _select_divan, builds=True)
-LIBTEST = Harness("libtest", _select_libtest, builds=True)
+def _only_build(words: Sequence[str]) -> Sequence[str] | None:
+    return [*takewhile(lambda word: word != "--", words), "--no-run"] if _is_bench(words) else None
+
+
+CRITERION = Harness("criterion", _select_criterion, only_build=_only_build)
+DIVAN = Harness("divan", _select_divan, only_build=_only_build)
+LIBTEST = Harness("libtest", _select_libtest, only_build=_only_build)

@@ -29,15 +29,21 @@ exec "$tool" "$@"
 
 
 def select(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
-    """The last `-bench` wins, and what follows `-args` is the binary's."""
-    if not _is_go_test(words):
+    """By the pattern of `-bench`."""
+    narrowed = _with_flags(words, "-bench=" + "|".join(dict.fromkeys(map(_pattern, cases))))
+    return Selection(narrowed) if narrowed else None
+
+
+def _only_build(words: Sequence[str]) -> Sequence[str] | None:
+    return _with_flags(words, "-run=^$", "-bench=^$")
+
+
+def _with_flags(words: Sequence[str], *flags: str) -> list[str] | None:
+    """None unless it is `go test`. The last flag of a name wins, and what follows `-args` is the binary's."""
+    if [program(words[0]), *words[1:2]] != ["go", "test"]:
         return None
     end = words.index("-args") if "-args" in words else len(words)
-    return Selection([*words[:end], "-bench=" + "|".join(dict.fromkeys(map(_pattern, cases))), *words[end:]])
-
-
-def _is_go_test(words: Sequence[str]) -> bool:
-    return [program(words[0]), *words[1:2]] == ["go", "test"]
+    return [*words[:end], *flags, *words[end:]]
 
 
 def _pattern(case: Case) -> str:
@@ -63,4 +69,4 @@ def _for_rounds(go_test: Program, folder: Path) -> list[Addition]:
     return [Addition("GOFLAGS", f"{shlex.quote(f'-toolexec={wrapper}')} {saved}".strip(), " ")]
 
 
-HARNESS = Harness("go", select, for_rounds=_for_rounds, builds=True)
+HARNESS = Harness("go", select, for_rounds=_for_rounds, only_build=_only_build)

@@ -38,7 +38,7 @@ class Harness(NamedTuple):
     """Where it writes its results, given the command's words and its folder, if its output does not hold them."""
     for_rounds: Callable[[Program, Path], Sequence[Addition]] | None = None
     """Given the program and the run's folder: the variables for a run that is compared with another."""
-    builds: bool = False
-    """Its command compiles the benchmarks before it runs them."""
+    only_build: Callable[[Sequence[str]], Sequence[str] | None] | None = None
+    """For a harness that compiles before it runs: the words that only compile, or None if they are not known."""
     keeps_old_results: bool = False
     """Its results may repeat those of an earlier run, for the cases that it did not run this time."""

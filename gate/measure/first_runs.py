@@ -20,7 +20,7 @@ from gate.measure.methods.protocol import CollisionError, Method, UnsuitableErro
 from gate.measure.plan import Plan
 from gate.measure.sides import Side
 from gate.model.rounds import CaseId
-from gate.process import Command
+from gate.process import Command, ProgramError, output_of
 from gate.trees import Tree
 from gate.trees.results import repeated_without_old_results
 
@@ -94,7 +94,7 @@ class FirstRuns:
             self._base_launch, harness=head.launch.harness, command_in=head.launch.command_in, timeout_seconds=limit
         )
         method, heads, output = waiting.METHOD, head.cases, self._base_output
-        if output is None and (with_head := self._method_with_head()):
+        if output is None and (with_head := self._method_with_head(launch)):
             launches = [replace(each, compared=True, quiet=True) for each in (launch, head.launch)]
             with suppress(UnsuitableError):
                 output, again = self.meter.run(with_head, launches, list(head.cases))
@@ -105,19 +105,33 @@ class FirstRuns:
         self.evidence.add(Taken(rounds_of(base.cases, heads, method), whole=True))
         return base
 
-    def _method_with_head(self) -> Method | None:
+    def _method_with_head(self, base: Launch) -> Method | None:
         """How the head runs again beside the base's first run; None if its own first run serves as well."""
         if self._is_repeat and any(self.meter.method_of(id_) is waiting.METHOD for id_ in self.head.cases):
             return waiting.METHOD
-        if self._can_begin_in_slices():
+        if self._can_begin_in_slices() and _build(base):
             return slices.METHOD
         # A case may be faster or slower without the others, so a narrowed run is not compared with a whole one.
         return alternating.METHOD if self.head.launch.cases else None
 
     def _can_begin_in_slices(self) -> bool:
-        """Not if the base must be built first, which would part the two sides; nor if a plain run costs little."""
-        launch, plan = self.head.launch, self.head.launch.plan
-        builds = launch.harness.builds or not _BUILD_TOOLS.isdisjoint(map(program, shell.words_of(plan.command)))
-        is_cheap = self.head.seconds < tuning.CHEAP_RUN_SECONDS or plan.retries is not None
-        by_slices = all(self.meter.method_of(id_) is slices.METHOD for id_ in self.head.cases)
-        return by_slices and not is_cheap and not (builds and not plan.setup)
+        """Not if a plain run costs little."""
+        is_cheap = self.head.seconds < tuning.CHEAP_RUN_SECONDS or self.head.launch.plan.retries is not None
+        return not is_cheap and all(self.meter.method_of(id_) is slices.METHOD for id_ in self.head.cases)
+
+
+def _build(launch: Launch) -> bool:
+    """Build a side ahead of its first run, since a build within time slices would part the two sides.
+
+    False if its command may still have to build.
+    """
+    command, only_build = launch.command, launch.harness.only_build
+    if launch.plan.setup or (not only_build and _BUILD_TOOLS.isdisjoint(map(program, shell.words_of(command)))):
+        return True
+    simple = shell.simple(command)
+    if words := simple and only_build and only_build(simple.words):
+        # If this fails, the user's own command will show why.
+        with suppress(ProgramError):
+            output_of(launch.tree.program(words), launch.timeout_seconds or BUILD_SECONDS)
+            return True
+    return False

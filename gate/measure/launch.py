@@ -76,6 +76,11 @@ class Launch:
     wrap: Callable[[Program], Program] | None = None
     """A last change to the program, such as putting it under a profiler."""
 
+    @property
+    def command(self) -> Command:
+        """Before it is narrowed to `cases`."""
+        return self.command_in(self.tree) if self.command_in else self.plan.command
+
     def run(self) -> Output:
         """Run it alone, to its end."""
         start, used = time.monotonic(), _children_seconds()
@@ -122,7 +127,7 @@ class Launch:
 
     def _narrowed(self, folder: Path) -> tuple[Command, list[Addition]]:
         """By the harness's own filter, and by a file of names for a plug-in or a home-made harness."""
-        command = self.command_in(self.tree) if self.command_in else self.plan.command
+        command = self.command
         if not (wanted := [case.name for case in self.cases] or self.affected):
             return command, []
         names = folder / "cases.txt"
