@@ -12,7 +12,7 @@ from gate.git import Repository
 from gate.git.line import Commit
 from gate.inputs import Inputs
 from gate.judge import doubts
-from gate.measure.evidence import Evidence, Rounds, log_ratio
+from gate.measure.evidence import Evidence, Rounds
 from gate.measure.first_runs import first_launch, plain_side
 from gate.measure.launch import SideError
 from gate.measure.meter import Meter
@@ -91,7 +91,7 @@ class Commits:
             return None
         if id_ not in taken.rounds:
             return None
-        return log_ratio(taken.rounds[id_]) * (-1 if self.bad.cases[id_].direction == "higher" else 1)
+        return taken.rounds[id_].log_ratio * (-1 if self.bad.cases[id_].direction == "higher" else 1)
 
     def compare(self, old: int, new: int, ids: Sequence[CaseId]) -> dict[CaseId, CaseVerdict]:
         """Take rounds of these cases until they are settled."""

@@ -136,10 +136,10 @@ class AgainstBase:
     def _time_the_base(self) -> None:
         """Time slices give only ratios. A case that has changed also gets a time of the base's that can be quoted."""
         base = self.base
-        if changed := [
-            case.id for case in self._found.verdict().cases if case.status != "ok" and case.id in base.cases
-        ]:
-            runs, wanted = map(base.with_first_names, self._first.meter.alone(base, changed)), {c.name for c in changed}
+        cases = doubts.asked(self._found.verdict())
+        if changed := [case.id for case in cases if case.status != "ok" and case.id in base.cases]:
+            runs = map(base.with_first_names, self._first.meter.plain_runs(base, changed))
+            wanted = {id_.name for id_ in changed}
             self._add_base_values([replace(run, cases=tuple(c for c in run.cases if c.name in wanted)) for run in runs])
 
     def _note_fallbacks(self) -> None:

@@ -90,4 +90,5 @@ def _only_build(words: Sequence[str]) -> Sequence[str] | None:
 
 CRITERION = Harness("criterion", _select_criterion, only_build=_only_build)
 DIVAN = Harness("divan", _select_divan, only_build=_only_build)
-LIBTEST = Harness("libtest", _select_libtest, only_build=_only_build)
+# One of its samples has five batches of calls, each of about a millisecond.
+LIBTEST = Harness("libtest", _select_libtest, only_build=_only_build, sample_seconds=lambda call: 5 * max(call, 1e-3))

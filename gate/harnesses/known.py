@@ -51,6 +51,11 @@ def of_format(name: str | None) -> Harness:
     return next((harness for harness in _KNOWN if harness.name == name), Harness(name or ""))
 
 
+def is_known(harness: Harness) -> bool:
+    """False for a home-made harness, of which only its format is known."""
+    return harness in _KNOWN
+
+
 def guess(command: Command, folder: Path) -> Harness | None:
     """The harness that the command names, or else one of its scripts. The results may prove the guess wrong."""
     words = shell.words_of(command)

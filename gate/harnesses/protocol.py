@@ -40,5 +40,7 @@ class Harness(NamedTuple):
     """Given the program and the run's folder: the variables for a run that is compared with another."""
     only_build: Callable[[Sequence[str]], Sequence[str] | None] | None = None
     """For a harness that compiles before it runs: the words that only compile, or None if they are not known."""
+    sample_seconds: Callable[[float], float] | None = None
+    """For a harness that gives nothing but a median: how long a sample takes, given the seconds of one call."""
     keeps_old_results: bool = False
     """Its results may repeat those of an earlier run, for the cases that it did not run this time."""

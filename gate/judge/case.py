@@ -38,6 +38,9 @@ def conclude(
     checks = _check_limits(subject, past, context.base_branch)
     flipped = judged is not None and judged.against == "history" and _direction_flipped(subject, past)
     status = _status(found, checks, drift, flipped=flipped)
+    # A metric that is only shown gets no rounds of its own, so noise would leave it suspect in most changes.
+    if status == "suspect" and not rule.asked and not flipped:
+        status = "ok"
     undecided = bool(judged and judged.large and context.final and status == "suspect")
     changed = status not in ("ok", "new") or drift is not None
     # A ratio to zero would be a huge number with no meaning.

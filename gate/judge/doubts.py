@@ -9,11 +9,11 @@ _LARGE = 0.25
 
 def for_rounds(verdict: Verdict) -> dict[CaseId, Doubt]:
     """The cases that need more rounds against the base."""
-    cases = _asked(verdict)
+    cases = asked(verdict)
     found = {case.id: of(case) for case in cases if not case.settled}
     if any(case.blocks and case.regressed and case.settled for case in cases):
-        # The change is blocked anyway. The other cases that look slower get the usual time, and the rest none.
-        return {id_: Doubt.SUSPECT for id_, doubt in found.items() if doubt > Doubt.SLIGHT}
+        # The change is blocked anyway. The other cases that look slower get some time, and the rest none.
+        return {id_: Doubt.BLOCKED for id_, doubt in found.items() if doubt > Doubt.SLIGHT}
     return found
 
 
@@ -21,13 +21,14 @@ def for_attempts(verdict: Verdict) -> list[CaseVerdict]:
     """The cases that miss a limit, or look slower than their history, and need another run of the head."""
     return [
         case
-        for case in _asked(verdict)
+        for case in asked(verdict)
         if any(not limit.passed for limit in case.limits)
         or (case.status in ("suspect", "slower") and case.against != "base")
     ]
 
 
-def _asked(verdict: Verdict) -> list[CaseVerdict]:
+def asked(verdict: Verdict) -> list[CaseVerdict]:
+    """The cases that are worth more measuring."""
     return [case for case in verdict.cases if not case.advisory or (verdict.advisory and not case.metric)]
 
 

@@ -118,6 +118,8 @@ def _subjects(
             continue
         first = attempts[0]
         rule = rule.for_case(first)
+        if not rule.asked and (main := scope.attempts.get((first.name, None))):
+            rule = rule.as_part_of(main[0], first)
         rounds = context.rounds.get(CaseId(scope.suite, *key)) or of_shards.get(key) or _pairs(attempts, context)
         own_chance = chance * _weight(first)
         subjects.append(

@@ -33,7 +33,7 @@ class Evidence:
             self._rounds[id_] = [*kept, (new, taken.whole)]
             if new.method == "alternating":
                 self._first_plain.setdefault(id_, new)
-        changes = [abs(log_ratio(each)) for id_, each in taken.rounds.items() if id_.metric is None]
+        changes = [abs(each.log_ratio) for id_, each in taken.rounds.items() if id_.metric is None]
         if taken.whole and len(changes) >= tuning.FEWEST_CASES_FOR_NOISE:
             method = next(iter(taken.rounds.values())).method
             self._suite_noise[method] = _DEVIATIONS_PER_MAD * statistics.median(changes)
@@ -58,7 +58,7 @@ class Evidence:
     def disagrees(self, id_: CaseId) -> bool:
         """Whether the narrowed rounds lie outside what the whole ones show, by more than noise explains."""
         own = self._rounds.get(id_, [])
-        wholes, narrowed = ([log_ratio(each) for each, whole in own if whole is kind] for kind in (True, False))
+        wholes, narrowed = ([each.log_ratio for each, whole in own if whole is kind] for kind in (True, False))
         if not wholes or not narrowed:
             return False
         least, most = tuning.AGREEMENT
@@ -68,7 +68,7 @@ class Evidence:
 
     def confirms(self, id_: CaseId, change: float, *, higher: bool) -> bool:
         """Whether the case's rounds show most of a slowdown that other rounds have proven."""
-        costs = [log_ratio(each) * (-1 if higher else 1) for each in self.rounds().get(id_, [])]
+        costs = [each.log_ratio * (-1 if higher else 1) for each in self.rounds().get(id_, [])]
         least, share = tuning.CONFIRMING
         return len(costs) >= least and statistics.median_low(costs) > share * math.log1p(change)
 
@@ -76,9 +76,3 @@ class Evidence:
         """Those that count, oldest first."""
         counted = {id_: not self.disagrees(id_) for id_ in self._rounds}
         return {id_: [each for each, whole in own if whole or counted[id_]] for id_, own in self._rounds.items() if own}
-
-
-def log_ratio(each: Round) -> float:
-    """The log of head over base. A zero on one side counts as a large change."""
-    tiny = 1e-3 * max(each.base.value, each.head.value) or 1.0
-    return math.log(each.ratio or max(each.head.value, tiny) / max(each.base.value, tiny))

@@ -102,7 +102,9 @@ class FirstRuns:
         if output is None:
             method, output = alternating.METHOD, repeated_without_old_results(launch.tree, launch.run)
         base = named(Side.of(launch, output))
-        self.evidence.add(Taken(rounds_of(base.cases, heads, method), whole=True))
+        rounds = rounds_of(base.cases, heads, method)
+        self.meter.slice_length.note(rounds)
+        self.evidence.add(Taken(rounds, whole=True))
         return base
 
     def _method_with_head(self, base: Launch) -> Method | None:

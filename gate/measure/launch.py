@@ -13,6 +13,7 @@ from typing import NamedTuple
 from gate.harnesses import shell
 from gate.harnesses.protocol import Addition, Harness, Selection
 from gate.inputs import Inputs
+from gate.measure import tuning
 from gate.measure.plan import Plan
 from gate.model import Case, GateError, Run
 from gate.process import Command, Process, Program, started
@@ -67,6 +68,8 @@ class Launch:
     """Gives a tree's command, if that is a shorter form of the user's."""
     expected: Sequence[Case] = ()
     """All of the head's benchmarks in their order, once they are known."""
+    slice_seconds: float = tuning.SLICE_SECONDS
+    """If it runs in time slices."""
     first: bool = False
     """It is the tree's first run, whose results stay for the user."""
     quiet: bool = True

@@ -13,6 +13,7 @@ from gate.measure.launch import Launch, Output, SideError
 from gate.measure.methods import alternating, slices, threads, together, waiting
 from gate.measure.methods.protocol import CollisionError, Method, UnsuitableError
 from gate.measure.sides import Side
+from gate.measure.slice_length import SliceLength
 from gate.model import Case, Run, units
 from gate.model.rounds import CaseId, Round
 
@@ -37,6 +38,8 @@ class Meter:
         # The head had the first run, so the base begins the next round.
         self._base_first = False
         self._benchmarks = head.main_cases(head.cases)
+        self.slice_length = SliceLength(head)
+        self._last_plain: dict[Side, list[Run]] = {}
         self.can_narrow = True
         self.lost: set[CaseId] = set()
         """The cases that a later plain run did not give again, so that more rounds are of no use."""
@@ -81,9 +84,8 @@ class Meter:
         self._base_first = not self._base_first
         sides = (base, head) if self._base_first else (head, base)
         launches = [replace(side.launch if whole else side.launch_for(chosen), compared=True) for side in sides]
-        affected = [id_ for id_ in self._failed if self.method_of(id_) is method] if whole else chosen
         try:
-            outputs = dict(zip(sides, self.run(method, launches, affected), strict=True))
+            outputs = dict(zip(sides, self.run(method, launches, chosen), strict=True))
         except UnsuitableError:
             return Taken({}, whole)
         except SideError:
@@ -93,6 +95,9 @@ class Meter:
             return Taken({}, whole)
         bases, heads = (side.recognise(outputs[side].runs) for side in (base, head))
         rounds = rounds_of(bases, heads, method)
+        self.slice_length.note(rounds)
+        if method is alternating.METHOD:
+            self._last_plain[base] = outputs[base].runs
         lacking = [id_ for id_ in chosen if id_ not in rounds]
         ran_all = whole or (len(heads) >= len(self._head.cases) and not head.launch.harness.keeps_old_results)
         if not whole and (lacking or ran_all):
@@ -122,12 +127,19 @@ class Meter:
             self.can_narrow = False
         return replace(side.launch, quiet=quiet).run().runs
 
+    def plain_runs(self, base: Side, ids: Sequence[CaseId]) -> list[Run]:
+        """The base's results for these cases without pauses: of its last such round, or else of a new run."""
+        runs = self._last_plain.get(base, [])
+        return runs if base.recognise(runs).keys() >= set(ids) else self.alone(base, ids)
+
     def run(self, method: Method, launches: Sequence[Launch], ids: Sequence[CaseId]) -> Sequence[Output]:
-        """Run both sides by one method. If that is unsuitable, it is ruled out for these cases."""
+        """Run both sides by one method, for these cases. If that is unsuitable, it is ruled out for all that ran."""
+        seconds = self.slice_length.seconds(ids)
         try:
-            return method.run([replace(launch, expected=self._benchmarks) for launch in launches])
+            return method.run([replace(each, expected=self._benchmarks, slice_seconds=seconds) for each in launches])
         except UnsuitableError as error:
-            self.rule_out(method, list(self._failed) if isinstance(error, CollisionError) else ids, error)
+            ran = ids if launches[0].cases else [id_ for id_ in self._failed if self.method_of(id_) is method]
+            self.rule_out(method, list(self._failed) if isinstance(error, CollisionError) else ran, error)
             raise
         except SideError as error:
             if method is alternating.METHOD or launches[0].cases:

@@ -9,7 +9,7 @@ import statistics
 from collections.abc import Sequence
 
 from gate.measure import tuning
-from gate.measure.evidence import Evidence, log_ratio
+from gate.measure.evidence import Evidence
 from gate.measure.meter import Meter, Taken
 from gate.measure.methods import alternating, slices
 from gate.measure.methods.protocol import UnsuitableError
@@ -38,7 +38,7 @@ class PlainCheck:
 
         def misfit(id_: CaseId) -> float:
             plain = self._evidence.plain_round(id_)
-            return log_ratio(plain) - _middle(sliced[id_]) if plain else inflation[id_] - usual
+            return plain.log_ratio - _middle(sliced[id_]) if plain else inflation[id_] - usual
 
         return [id_ for id_ in sliced if id_ not in self._confirmed and abs(misfit(id_)) > tuning.PLAIN_MISFIT[0]]
 
@@ -48,7 +48,7 @@ class PlainCheck:
         taken = self._meter.round(self._base, self._head, ids, whole=whole, method=alternating.METHOD)
         rounds = self._evidence.rounds()
         for id_ in ids if taken.rounds or taken.whole else ():
-            gap = log_ratio(taken.rounds[id_]) - _middle(rounds[id_]) if id_ in taken.rounds else 0.0
+            gap = taken.rounds[id_].log_ratio - _middle(rounds[id_]) if id_ in taken.rounds else 0.0
             if abs(gap) < tuning.PLAIN_MISFIT[1] or gap * self._disagreed.get(id_, gap) < 0:
                 self._confirmed.add(id_)
             elif id_ in self._disagreed:
@@ -63,13 +63,13 @@ class PlainCheck:
         for id_, own in self._evidence.rounds().items():
             if (plain := self._evidence.plain_round(id_)) and own[-1].paused:
                 sign = -1 if self._head.cases[id_].direction == "higher" else 1
-                may_hide = id_ in unsure and sign * (log_ratio(plain) - _middle(own)) > 0
+                may_hide = id_ in unsure and sign * (plain.log_ratio - _middle(own)) > 0
                 if may_hide or self._meter.has_ruled_out(slices.METHOD, id_):
                     self._evidence.add(Taken({id_: plain}, whole=True))
 
 
 def _middle(rounds: Sequence[Round]) -> float:
-    return statistics.median(map(log_ratio, rounds))
+    return statistics.median(each.log_ratio for each in rounds)
 
 
 def _inflation(plain: Case, rounds: Sequence[Round]) -> float:

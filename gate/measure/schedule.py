@@ -73,7 +73,8 @@ class _Schedule:
             ids = [id_ for id_ in self._shared if in_doubt.get(id_, -1) >= least and id_ not in meter.lost]
             whole = self._needs_whole(ids) or not (self._narrow_at_once or set(misled).isdisjoint(ids))
             if ids and left.allows(least, ids, self._cost.of(ids, whole=whole)):
-                self._measure(sorted(ids, key=lambda id_: -in_doubt[id_]), whole=whole)
+                # The first case chooses the method, so a case with another method must get to the front too.
+                self._measure(sorted(ids, key=lambda id_: (left.count(id_), -in_doubt[id_])), whole=whole)
                 return True
         if (unsure := self.check.unsure()) and left.has_room(self._cost.of(unsure, whole=not meter.can_narrow)):
             self.check.measure(unsure)
@@ -103,6 +104,10 @@ class _Left(NamedTuple):
     plain_seconds: float
     rounds: Rounds
 
+    def count(self, id_: CaseId) -> int:
+        """The case's rounds so far."""
+        return len(self.rounds.get(id_, ()))
+
     def has_room(self, seconds: float) -> bool:
         """Whether the user's limit, if there is one, leaves this much time."""
         limit = self.allowance.seconds
@@ -113,7 +118,7 @@ class _Left(NamedTuple):
         ends = time.monotonic() - self.allowance.began + seconds
         if self.allowance.seconds is not None:
             return ends <= self.allowance.seconds * (tuning.SHARE_FOR_SLIGHT_DOUBTS if doubt is Doubt.SLIGHT else 1)
-        lacks_rounds = any(len(self.rounds.get(id_, ())) < tuning.LEAST_ROUNDS_BY_DOUBT[doubt] for id_ in ids)
+        lacks_rounds = any(self.count(id_) < tuning.LEAST_ROUNDS[doubt] for id_ in ids)
         least = tuning.LEAST_SECONDS * (self.allowance.share if doubt is Doubt.SLIGHT else 1)
         return lacks_rounds or ends <= max(least, tuning.PLAIN_RUNS[doubt] * self.plain_seconds)
 

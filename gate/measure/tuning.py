@@ -1,7 +1,17 @@
 """The tuned numbers of measuring, each with its reason. docs/lockstep.md shows where they enter."""
 
+from gate.model.rounds import Doubt
+
 SLICE_SECONDS = 0.005
 """Far shorter than the spells in which a shared core keeps one speed, and far longer than two signals take."""
+LONG_SLICE_SECONDS = 0.03
+"""For a median, which jumps when about half of its samples hold a pause. In these slices, few short samples do."""
+SAMPLES_IN_LONG_SLICE = 4
+"""A sample is short if this many fit into a long slice."""
+LEAST_LONG_SLICES = 8
+"""A case that lasts fewer long slices gets none, since one more or less would decide a mean."""
+JUMP = 0.15
+"""A larger log ratio in short slices may be the jump of a median. If it is a real change, long slices show it too."""
 LONGEST_TURN_SECONDS = 0.03
 """With longer calls, time slices bring the two sides closer together than waiting between calls does."""
 LEAST_SLICED_SECONDS = 0.3
@@ -28,10 +38,10 @@ LARGEST_LAYOUT_EFFECT = 0.3
 """A larger slowdown is not laid on code layout. One public project saw identical work 26% apart."""
 CONFIRMING = (2, 0.6)
 """Aligned builds confirm a slowdown if this many rounds show this share of it."""
-PLAIN_RUNS = (2.9, 7.0, 7.0)
-"""The default time, in plain runs: for a case that looks unchanged, one that looks slower, and much slower."""
-LEAST_ROUNDS_BY_DOUBT = (1, 4, 12)
-"""By default, those three kinds of case get this many rounds however long that takes."""
+PLAIN_RUNS = {Doubt.SLIGHT: 2.9, Doubt.BLOCKED: 4.5, Doubt.SUSPECT: 7.0, Doubt.LARGE: 7.0}
+"""The default time, in plain runs. Most goes where one more round could still change the verdict."""
+LEAST_ROUNDS = {Doubt.SLIGHT: 1, Doubt.BLOCKED: 2, Doubt.SUSPECT: 4, Doubt.LARGE: 12}
+"""By default, a case gets this many rounds however long that takes."""
 SHARE_FOR_SLIGHT_DOUBTS = 0.6
 """The rest of --max-time is kept for the cases that look slower."""
 LEAST_SECONDS = 10.0

@@ -1,5 +1,6 @@
 """The results of measuring the base and the head together."""
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple, Self
@@ -16,8 +17,10 @@ class Doubt(IntEnum):
 
     SLIGHT = 0
     """It looks unchanged, but more rounds would make that surer."""
-    SUSPECT = 1
-    LARGE = 2
+    BLOCKED = 1
+    """It looks slower, but another case blocks the change anyway."""
+    SUSPECT = 2
+    LARGE = 3
     """It looks much slower. If it stays undecided, it stops the merge."""
 
 
@@ -50,3 +53,9 @@ class Round:
         if base.value is None or head.value is None or units.convert(base.value, base.unit, head.unit) is None:
             return None
         return cls(base.measurement(head.unit), head.measurement(head.unit), method, paused)
+
+    @property
+    def log_ratio(self) -> float:
+        """The log of head over base. A zero on one side counts as a large change."""
+        tiny = 1e-3 * max(self.base.value, self.head.value) or 1.0
+        return math.log(self.ratio or max(self.head.value, tiny) / max(self.base.value, tiny))

@@ -128,6 +128,12 @@ class Rule:
         share = max(rule.min_change, _LEAST_MEMORY_CHANGE if self.memory == "by default" else 0)
         return replace(rule, min_change=share, min_amount=Amount(_LEAST_BYTES, "B", ""))
 
+    def as_part_of(self, main: Case, part: Case) -> Self:
+        """For a time such as hyperfine's `system`: a change matters only if it would matter in the benchmark's time."""
+        if self.min_amount or not main.value or {units.parse(case.unit).kind for case in (main, part)} != {"time"}:
+            return self
+        return replace(self, min_amount=Amount(self.min_change * main.value, main.unit, ""))
+
     def _without_unfit_amount(self, case: Case) -> Self:
         if self.min_amount is None or self.min_amount.within(case.unit) is not None:
             return self

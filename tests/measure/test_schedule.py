@@ -96,3 +96,16 @@ def test_slices_that_may_hide_a_slowdown_give_way_to_the_plain_round_when_measur
     take_rounds(meter, evidence, side(), side(a=200), lambda _: {}, Allowance(0.0, None, 0))
     assert [(each.method, each.head.value) for each in evidence.rounds()[A]] == [("alternating", 200)]
     assert evidence.rounds()[B][0].paused
+
+
+def test_a_case_that_needs_another_method_is_not_kept_waiting_by_the_others():
+    meter, evidence = PaperMeter(side(), side()), Evidence()
+    evidence.add(Taken(rounds_of(side().cases, side().cases, waiting.METHOD), whole=True))
+    all_cases = meter.round
+    meter.round = lambda base, head, ids, whole: all_cases(base, head, ids[:1], whole=whole)
+    take_rounds(meter, evidence, side(), side(), lambda _: dict.fromkeys((A, B), Doubt.SUSPECT), Allowance(0, None, 4))
+    assert meter.asked == ["a", "b", "a", "b"]
+
+
+def test_a_change_that_is_blocked_anyway_gets_less_time(measure):
+    assert 4 * 9 < measure({A: Doubt.BLOCKED})[0].now <= 4.5 * 9

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gate.measure.tuning import LEAST_ROUNDS, PLAIN_RUNS
+from gate.model.rounds import Doubt
 from gate.stats.comparison import assess
-from gate.stats.tuning import LARGE_CHANGE, NOISE_MODELS
+from gate.stats.tuning import NOISE_MODELS
 
 LEAST = np.log1p(0.03)
 
@@ -37,8 +39,14 @@ class Outcome(NamedTuple):
     """Of the first case, which is the one that is made slower."""
 
 
-def commit(seed, machine, cases, slower=0.0, *, most_rounds=40, plain_runs=(2.9, 7.0), budget=0.02):
-    """Measure one commit. `plain_runs` is the time allowed for cases that look unchanged, and for the others."""
+def doubts_of(found):
+    kinds = found.change > np.log1p(0.25), found.suspect | (found.change > LEAST)
+    doubts = np.select(kinds, (Doubt.LARGE, Doubt.SUSPECT), Doubt.SLIGHT)
+    return np.where(doubts > Doubt.SLIGHT, Doubt.BLOCKED, -1) if (found.slower & found.settled).any() else doubts
+
+
+def commit(seed, machine, cases, slower=0.0, *, most_rounds=40, budget=0.02):
+    """Measure one commit."""
     rng = np.random.default_rng(seed)
     deviations = rng.uniform(*machine.noise) * machine.between_cases ** rng.uniform(-1, 1, cases)
     deviations[rng.permutation(cases)[: round(cases * machine.noisy_share)]] = 0.15
@@ -52,11 +60,11 @@ def commit(seed, machine, cases, slower=0.0, *, most_rounds=40, plain_runs=(2.9,
         ratios = np.where(np.arange(most_rounds)[:, None] < taken, drawn, np.nan)[: taken.max()]
         found = assess(ratios, np.zeros_like(ratios), np.empty((0, cases)), NOISE_MODELS[machine.method], **rules)
         open_ = ~found.settled & (taken < most_rounds)
-        grave = open_ & (found.suspect | (found.change > LEAST))
-        for chosen, allowed, least_rounds in (open_, plain_runs[0], 1), (grave, plain_runs[1], 4):
+        doubts = doubts_of(found)
+        for least in Doubt:
+            chosen = open_ & (doubts >= least)
             price = 0.1 + 2 * chosen.sum() / cases if machine.narrows else machine.first_round
-            owed = np.where(found.change > np.log1p(LARGE_CHANGE), 12, least_rounds) if chosen is grave else 1
-            if chosen.any() and (cost + price <= allowed or (taken < owed)[chosen].any()):
+            if chosen.any() and (cost + price <= PLAIN_RUNS[least] or (taken[chosen] < LEAST_ROUNDS[least]).any()):
                 taken += chosen if machine.narrows else taken < most_rounds
                 cost += price
                 break

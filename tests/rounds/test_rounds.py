@@ -173,3 +173,24 @@ def test_other_secondary_metrics_are_only_shown(metric, unit):
 
 def test_memory_that_an_entry_names_keeps_the_usual_min_change():
     assert secondary("memory", "MiB", [40, 40], [42, 42], cases={"*": {"metrics": {"memory": {}}}}).blocks
+
+
+def system_time(value, *heads, **settings):
+    """The verdict on a secondary time of a benchmark that takes 100 ms."""
+    results = gate.Run((gate.Case("a", None, "ms", 100), gate.Case("a", "system", "ms", heads[0])))
+    own = [Round(Measurement(value), Measurement(head), "lockstep") for head in heads]
+    context = measured(True, a=rounds(100, 100))
+    context = replace(context, rounds={**context.rounds, CaseId(None, "a", "system"): own})
+    return gate.check(results, (), gate.Thresholds.from_dict(settings), context=context).cases[1].status
+
+
+ASKED = {"cases": {"a": {"metrics": {"system": {}}}}}
+
+
+def test_a_metric_that_is_only_shown_is_never_suspect():
+    assert (system_time(50, 58), system_time(50, 58, **ASKED)) == ("ok", "suspect")
+
+
+def test_a_time_that_is_only_shown_must_grow_by_min_change_of_its_benchmark():
+    assert (system_time(1, 2.5, 2.5, 2.5), system_time(1, 2.5, 2.5, 2.5, **ASKED)) == ("ok", "slower")
+    assert system_time(10, 25, 25, 25) == "slower"

@@ -17,6 +17,7 @@ from gate.measure.launch import Launch, Output, Running, SideError
 from gate.measure.methods import cores, threads
 from gate.measure.methods.collisions import Collisions
 from gate.measure.methods.protocol import Method, UnsuitableError
+from gate.measure.methods.shared_core import SharedCore
 from gate.process import killed_with_the_gate
 
 WAITS = "it spends time waiting, as for a sleep or a disk"
@@ -24,7 +25,7 @@ _LONGEST_IDLE_HOLD_SECONDS = 0.25
 
 
 def _run(launches: Sequence[Launch]) -> list[Output]:
-    core = cores.draw()
+    core, seconds = cores.draw(), launches[0].slice_seconds
     with ExitStack() as stack:
         collisions, watch = Collisions(launches), stack.enter_context(killed_with_the_gate())
         sides: list[_Side] = []
@@ -35,16 +36,14 @@ def _run(launches: Sequence[Launch]) -> list[Output]:
         with cores.away_from(core):
             while any(process.running for process in processes):
                 # A varying length keeps the slices from falling into step with the benchmark's calls.
-                target = max(side.given for side in sides) + tuning.SLICE_SECONDS * random.uniform(0.6, 1.4)
+                target = max(side.given for side in sides) + seconds * random.uniform(0.6, 1.4)
                 for side, other in zip(sides, reversed(sides), strict=True):
                     side.run_until(target, other)
                 collisions.look(processes)
         collisions.finish()
         outputs = [Output(side.running.results(), side.alive) for side in sides]
     # Waits that both sides share, as at start-up, leave the ratio alone.
-    unequal = (
-        abs(sides[0].idle - sides[1].idle) > tuning.MOST_IDLE_DIFFERENCE * sides[0].alive + 3 * tuning.SLICE_SECONDS
-    )
+    unequal = abs(sides[0].idle - sides[1].idle) > tuning.MOST_IDLE_DIFFERENCE * sides[0].alive + 3 * seconds
     if unequal or any(side.idle > tuning.MOST_IDLE_SHARE * side.alive for side in sides):
         raise UnsuitableError(WAITS)
     return outputs
@@ -56,7 +55,7 @@ class _Side:
     def __init__(self, launch: Launch, running: Running, core: int | None, watch: Callable[[int], None]) -> None:
         from gate.measure.methods.pacing import Pacer  # It needs a module that Windows lacks.
 
-        self._launch, self.running, self._core, self._watch = launch, running, core, watch
+        self._launch, self.running, self._core, self._watch = launch, running, SharedCore(core), watch
         self._groups: set[int] = set()
         self._threads: list[threads.Thread] = []
         self._is_held, self._is_idle, self._others_idle = False, False, 0.0
@@ -81,7 +80,8 @@ class _Side:
             time.sleep(max(end - time.perf_counter(), 0))
             self.given += time.perf_counter() - start
             return
-        known, moved = {thread.id for thread in self._threads}, self._continue()
+        with self._core.waking():
+            self.send(signal.SIGCONT)
         position = self._pacer.printed.position
         while not self._is_held and self._pacer.has_written.wait(max(end - time.perf_counter(), 0)):
             self._pacer.has_written.clear()
@@ -97,10 +97,6 @@ class _Side:
         self.given, self.alive = self.given + seconds, self.alive + seconds
         if self._is_idle and not self._is_held and self.running.process.running and not self._has_only_a_build_tool:
             self.idle += seconds
-        # A thread that was started in the moment of the move has inherited the one core.
-        for thread in self._threads if moved else ():
-            if thread.id not in known and cores.allowed_for(thread.id) == {self._core}:
-                cores.confine(thread.id, moved)
         if self.alive > (timeout := self._launch.timeout_seconds or math.inf):
             raise SideError(self._launch.tree, self.running.process.overdue(timeout))
 
@@ -119,14 +115,6 @@ class _Side:
             with suppress(OSError):
                 os.killpg(group, number)
 
-    def _continue(self) -> set[int]:
-        """If only one thread is at work, it goes on at the shared core. Gives that thread's cores if it was moved."""
-        working = [thread for thread in self._threads if thread.runnable]
-        stray = working[0].id if len(working) == 1 and working[0].core != self._core else 0
-        with cores.waking_on(self._core, stray) as own_cores:
-            self.send(signal.SIGCONT)
-        return own_cores
-
     def _stop(self) -> None:
         pid = self.running.process.pid
         # One look may miss the moment in which a process ends and wakes its parent, so a wait must show twice.
@@ -140,6 +128,7 @@ class _Side:
             self._watch(group)
         self._groups = groups
         self.send(signal.SIGSTOP)
+        self._core.see(self._threads)
 
 
 METHOD = Method("lockstep", _run, pauses_clock=True)

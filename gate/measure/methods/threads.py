@@ -14,6 +14,8 @@ class Thread(NamedTuple):
 
     id: int
     process: int
+    parent: int
+    """The process that started its process."""
     group: int
     runnable: bool
     stopped: bool
@@ -35,8 +37,8 @@ def of_family(pid: int) -> list[Thread]:
             with suppress(OSError, IndexError):
                 # The fields follow the program's name, which may hold any character.
                 fields = _read(f"/proc/{pid}/task/{name}/stat").rpartition(b")")[2].split()
-                state = fields[0]
-                found.append(Thread(int(name), pid, int(fields[2]), state == b"R", state == b"T", int(fields[36])))
+                state, parent, group, core = fields[0], int(fields[1]), int(fields[2]), int(fields[36])
+                found.append(Thread(int(name), pid, parent, group, state == b"R", state == b"T", core))
                 for child in _read(f"/proc/{pid}/task/{name}/children").split():
                     found += of_family(int(child))
     return found
