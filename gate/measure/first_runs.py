@@ -14,10 +14,11 @@ from gate.inputs import Inputs
 from gate.measure import tuning
 from gate.measure.evidence import Evidence
 from gate.measure.launch import Launch, Output, SideError
-from gate.measure.meter import Meter, Taken, can_wait, rounds_of
+from gate.measure.meter import Meter, Taken, can_wait
 from gate.measure.methods import alternating, slices, waiting
 from gate.measure.methods.protocol import CollisionError, Method, UnsuitableError
 from gate.measure.plan import Plan
+from gate.measure.ratios import rounds_of
 from gate.measure.sides import Side
 from gate.model.rounds import CaseId
 from gate.process import Command, ProgramError, output_of

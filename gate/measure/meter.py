@@ -1,7 +1,6 @@
 """Takes one round of two sides. Each case gets the best method that works for it."""
 
 import os
-import statistics
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,13 +11,11 @@ from gate.measure import tuning
 from gate.measure.launch import Launch, Output, SideError
 from gate.measure.methods import alternating, slices, threads, together, waiting
 from gate.measure.methods.protocol import CollisionError, Method, UnsuitableError
+from gate.measure.ratios import rounds_of
 from gate.measure.sides import Side
 from gate.measure.slice_length import SliceLength
-from gate.model import Case, Run, units
+from gate.model import Run, units
 from gate.model.rounds import CaseId, Round
-
-# Pauses double the mean, so a median that holds none is about half of it.
-_UNPAUSED = 0.6
 
 
 class Taken(NamedTuple):
@@ -172,21 +169,3 @@ class Meter:
 def can_wait(launch: Launch) -> bool:
     """Whether this harness has a plug-in that waits for its turns, and the user allows it."""
     return launch.harness.hook is not None and hasattr(os, "mkfifo") and launch.plan.method in (None, "lockstep")
-
-
-def rounds_of(bases: Mapping[CaseId, Case], heads: Mapping[CaseId, Case], method: Method) -> dict[CaseId, Round]:
-    """The round of each case that both sides measured."""
-    rounds = {}
-    for id_, head in heads.items():
-        # A count or a size is the same however long its side was stopped.
-        paused = method.pauses_clock and units.is_timed(head.unit)
-        if id_ in bases and (found := Round.of(bases[id_], head, method.name, paused=paused)):
-            rounds[id_] = replace(found, ratio=_ratio_of_means(found)) if paused else found
-    return rounds
-
-
-def _ratio_of_means(paused: Round) -> float | None:
-    """Pauses lengthen a mean evenly. A median is of use only if few samples hold a pause, so that it holds none."""
-    base, head = (side.mean or statistics.fmean(side.samples or [0.0]) for side in (paused.base, paused.head))
-    few_pauses = max(paused.base.value / base, paused.head.value / head) < _UNPAUSED if base and head else True
-    return None if few_pauses else head / base

@@ -43,7 +43,7 @@ class Round:
     paused: bool = False
     """Each side's clock kept running while it was paused. The ratio is valid, but the values are too large."""
     ratio: float | None = None
-    """Head over base from the pairs of turns, where that is more precise than the ratio of the two values."""
+    """Head over base, where the way of measuring gives a more precise one than the ratio of the two values."""
     error: float | None = None
     """The standard error of the log of `ratio`. It leaves out how fresh processes differ."""
 

@@ -6,8 +6,9 @@ import pytest
 
 from gate.measure import schedule
 from gate.measure.evidence import Evidence
-from gate.measure.meter import Taken, rounds_of
+from gate.measure.meter import Taken
 from gate.measure.methods import alternating, slices, waiting
+from gate.measure.ratios import rounds_of
 from gate.measure.schedule import Allowance, take_rounds
 from gate.measure.sides import Side, measured
 from gate.model.rounds import CaseId, Doubt

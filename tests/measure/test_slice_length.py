@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from gate.harnesses import known
-from gate.measure.meter import rounds_of
 from gate.measure.methods import alternating, slices
+from gate.measure.ratios import rounds_of
 from gate.measure.sides import Side, measured
 from gate.measure.slice_length import SliceLength
 from gate.measure.tuning import LONG_SLICE_SECONDS
