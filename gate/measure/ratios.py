@@ -37,16 +37,20 @@ def _ratio_of_means(base: Measurement, head: Measurement) -> float | None:
 
 
 def _steadied_ratio(base: Measurement, head: Measurement) -> float | None:
-    """The middle one of three ratios: of the medians, of the means, and the median ratio of like quantiles.
+    """The middle one of three ratios: of the medians, of the means, and of like samples.
 
     On a core that has two speeds, a median can lie in the gap between them, where a few samples move it far. The other
     two do not jump there. A real slowdown moves at least two of the three.
     """
-    if not (_is_median_of_many(base) and _is_median_of_many(head)):
+    if _is_median_of_many(base) and _is_median_of_many(head):
+        bases, heads = (quantiles(side.samples, n=_QUANTILES, method="inclusive") for side in (base, head))
+        of_like = median(own / other for own, other in zip(heads, bases, strict=True))
+        of_means = fmean(head.samples) / fmean(base.samples)
+    elif base.value and base.mean and head.mean and base.best and head.best:
+        of_like, of_means = head.best / base.best, head.mean / base.mean
+    else:
         return None
-    bases, heads = (quantiles(side.samples, n=_QUANTILES, method="inclusive") for side in (base, head))
-    of_quantiles = median(own / other for own, other in zip(heads, bases, strict=True))
-    return median([head.value / base.value, fmean(head.samples) / fmean(base.samples), of_quantiles])
+    return median([head.value / base.value, of_means, of_like])
 
 
 def _is_median_of_many(side: Measurement) -> bool:

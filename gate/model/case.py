@@ -32,7 +32,8 @@ class Measurement:
     samples: tuple[float, ...] = ()
     name: str | None = None
     mean: float | None = None
-    """See `Case.mean`."""
+    best: float | None = None
+    """See `Case.mean` and `Case.best`."""
 
     def to_dict(self) -> dict[str, Any]:
         """The measurement as results.json holds it."""
@@ -79,6 +80,8 @@ class Case:
     """Other names that stored runs may know it by, likeliest first. One counts only if no other case claims it."""
     mean: float | None = field(default=None, compare=False)
     """The mean that the harness states, where `value` is another statistic. It shows a rare, large cost."""
+    best: float | None = field(default=None, compare=False)
+    """The best sample that the harness states, where `value` is another statistic."""
     base_obstacle: str | None = field(default=None, compare=False)
     """Why it has no `base`, though the base commit has the benchmark."""
     comparison: Comparison | None = field(default=None, compare=False)
@@ -95,14 +98,15 @@ class Case:
         return self.better or units.parse(self.unit).better
 
     def measurement(self, unit: str) -> Measurement:
-        """Its value, samples and mean in a unit that its own converts to."""
+        """Its value, samples and statistics in a unit that its own converts to."""
         if self.unit == unit:
-            return Measurement(self.value or 0.0, self.samples, mean=self.mean)
+            return Measurement(self.value or 0.0, self.samples, mean=self.mean, best=self.best)
         samples = (units.convert(sample, self.unit, unit) for sample in self.samples)
         return Measurement(
             units.tidy(units.convert(self.value or 0.0, self.unit, unit) or 0.0),
             tuple(sample for sample in samples if sample is not None),
             mean=self.mean and units.convert(self.mean, self.unit, unit),
+            best=self.best and units.convert(self.best, self.unit, unit),
         )
 
     @classmethod

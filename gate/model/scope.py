@@ -70,6 +70,7 @@ def _converted(case: Case, unit: str) -> Case:
         reference=scaled(case.reference),
         base=scaled(case.base),
         mean=case.mean and case.mean * factor,
+        best=case.best and case.best * factor,
         printed=case.printed and replace(case.printed, value=None),
     )
 
@@ -143,4 +144,5 @@ def _merge(attempts: list[Case]) -> Case:
         base=pooled([case.base for case in attempts]),
         printed=None,
         mean=None,
+        best=None,
     )

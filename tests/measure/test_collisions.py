@@ -109,8 +109,15 @@ def test_a_server_that_both_sides_use_is_used_by_one_at_a_time(against):
 
 
 def test_a_file_that_both_sides_keep_open_is_used_by_one_at_a_time(against, tmp_path, monkeypatch):
-    monkeypatch.setenv("DATABASE", str(tmp_path / "data"))
+    monkeypatch.setenv("DATABASE", str(tmp_path / "blocks"))
     assert_fell_back(against(project("file = open(os.environ['DATABASE'], 'a')"), PYTEST), "the same file")
+
+
+def test_two_starts_of_npm_in_one_millisecond_may_share_a_log(against, tmp_path, monkeypatch):
+    (tmp_path / "_logs").mkdir()
+    monkeypatch.setenv("LOG", str(tmp_path / "_logs/2026-01-01T00_00_00_000Z-debug-0.log"))
+    done = against(project("file = open(os.environ['LOG'], 'a')"), PYTEST)
+    assert (fallbacks(done), set(methods(done).values())) == ("", {"lockstep"})
 
 
 def test_a_command_that_drops_the_environment_takes_turns_by_slices(against):

@@ -40,3 +40,9 @@ def test_a_stall_is_none():
 def test_another_statistic_and_whole_runs_keep_their_own_ratio():
     assert ratio([1, *[3] * 20], [2, *[3] * 20], statistic=min) == 2
     assert ratio(two_speeds(49), two_speeds(51), method=alternating.METHOD) == 2
+
+
+@pytest.mark.parametrize(("head", "expected"), [((2, 1.51, 1), 1.51 / 1.49), ((2, 1.8, 1), 1.8 / 1.49), ((1, 9, 1), 1)])
+def test_without_samples_the_best_one_stands_for_them(head, expected):
+    sides = ({A: Case("a", None, "ms", value, mean=mean, best=best)} for value, mean, best in ((1, 1.49, 1), head))
+    assert rounds_of(*sides, waiting.METHOD)[A].ratio == pytest.approx(expected)

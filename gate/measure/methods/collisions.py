@@ -24,8 +24,8 @@ from gate.process import Process
 _GPU = re.compile(r"/dev/(?:nvidia|dri/|kfd|dxg|accel)")
 _PATH_OUTSIDE = re.compile(r"(?<![\w./:}-])(?:~|\.\.)?(?:/[\w.+@-]+)+")
 _NOT_FILES = ("/dev/", "/proc/", "/sys/")
-# Build tools lock their shared caches with these, and so handle two users by themselves.
-_LOCK_FILE = re.compile(r"lock|\.package-cache|\.global-cache|/go/telemetry/|/go-build/", re.IGNORECASE)
+# Build tools' own locks, caches and logs, which are made for several users. npm names a log by the time alone.
+_TOOL_FILE = re.compile(r"(?i)(?<![a-z])lock|\.package-cache|\.global-cache|/go/telemetry/|/go-build/|/_logs/")
 _LOOK_SECONDS = 0.25
 _MOST_FILES_IN_FOLDER = 200
 
@@ -104,7 +104,7 @@ def _note(process: Process, seen: _Seen) -> None:
 def _is_data_file(name: str) -> bool:
     # A file without a name is shown by its number, which the other side may get next.
     has_name = name.startswith("/") and not name.endswith(" (deleted)")
-    return has_name and not name.startswith(_NOT_FILES) and not _LOCK_FILE.search(name)
+    return has_name and not name.startswith(_NOT_FILES) and not _TOOL_FILE.search(name)
 
 
 def _open_files(pid: int) -> dict[str, bool]:

@@ -251,4 +251,5 @@ def _merged(repeats: list[Case]) -> Case:
         check_one_benchmark(first.name, values, first.unit)
     mean = sum(means) / len(means) if any(case.mean for case in repeats) else None
     reference = first.reference and Measurement(median(references), tuple(references), first.reference.name)
-    return replace(first, value=median(samples), samples=tuple(samples), reference=reference, printed=None, mean=mean)
+    merged = replace(first, value=median(samples), samples=tuple(samples), reference=reference, printed=None)
+    return replace(merged, mean=mean, best=None)

@@ -42,7 +42,7 @@ class Chooser:
         self._zero: list[str] = []
 
     def settle(self, case: Case, stated: Stated) -> Case:
-        """The case with its final value, and with the harness's mean if that is another number."""
+        """The case with its final value, and with the harness's mean and best sample if those are other numbers."""
         if case.value is None:
             return case
         value = self._chosen(case, case.value, stated)
@@ -55,12 +55,12 @@ class Chooser:
                 value = ticks.refined_by_mean(value, mean, stated.tick)
             elif self.wanted != "mean" and value != mean:
                 value = ticks.refined_by_samples(value, case.samples)
-        mean = None if mean == value else mean
+        mean, best = (None if other == value else other for other in (mean, stated.min or case.best))
         reference, base = self._settle_side(case.reference, case), self._settle_side(case.base, case)
-        if (value, mean, reference, base) == (case.value, case.mean, case.reference, case.base):
+        if (value, mean, best, reference, base) == (case.value, case.mean, case.best, case.reference, case.base):
             return case
         printed = case.printed if value == case.value else None
-        return replace(case, value=value, mean=mean, printed=printed, reference=reference, base=base)
+        return replace(case, value=value, mean=mean, best=best, printed=printed, reference=reference, base=base)
 
     def warnings(self) -> list[str]:
         """Where a value is not the statistic that the user expects."""
