@@ -1,7 +1,8 @@
 """Takes rounds until the caller has no case in doubt, or the time is up."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from gate.measure import tuning
@@ -68,18 +69,22 @@ class _Schedule:
         left = _Left(
             self._allowance, self._head.seconds, {id_: own for id_, own in rounds.items() if id_ not in misled}
         )
-        # All cases in doubt while the time for slight doubts lasts, and after that only the graver ones.
-        for least in Doubt:
-            ids = [id_ for id_ in self._shared if in_doubt.get(id_, -1) >= least and id_ not in meter.lost]
+        open_ = [id_ for id_ in self._shared if id_ in in_doubt and id_ not in meter.lost]
+        open_.sort(key=lambda id_: (in_doubt[id_], self._slowdown(id_, rounds)), reverse=True)
+        for least, ids in _choices(open_, in_doubt):
             whole = self._needs_whole(ids) or not (self._narrow_at_once or set(misled).isdisjoint(ids))
-            if ids and left.allows(least, ids, self._cost.of(ids, whole=whole)):
+            if left.allows(least, ids, self._cost.of(ids, whole=whole)):
                 # The first case chooses the method, so a case with another method must get to the front too.
-                self._measure(sorted(ids, key=lambda id_: (left.count(id_), -in_doubt[id_])), whole=whole)
+                self._measure(sorted(ids, key=left.count), whole=whole)
                 return True
         if (unsure := self.check.unsure()) and left.has_room(self._cost.of(unsure, whole=not meter.can_narrow)):
             self.check.measure(unsure)
             return True
         return False
+
+    def _slowdown(self, id_: CaseId, rounds: Rounds) -> float:
+        change = fmean([each.log_ratio for each in rounds.get(id_, ())] or [0.0])
+        return -change if self._head.cases[id_].direction == "higher" else change
 
     def _measure(self, ids: Sequence[CaseId], *, whole: bool) -> None:
         start = time.monotonic()
@@ -97,6 +102,21 @@ class _Schedule:
         if self._narrow_at_once:
             return any(map(self._evidence.disagrees, ids))
         return any(self._evidence.needs_whole(id_, self._meter.method_of(id_)) for id_ in ids)
+
+
+def _choices(ids: list[CaseId], doubts: Mapping[CaseId, Doubt]) -> Iterator[tuple[Doubt, list[CaseId]]]:
+    """What a round may measure, each with the doubt whose time it would use. `ids` has the gravest case first.
+
+    All cases come first, then fewer and fewer of the slight doubts, and last only the graver ones.
+    """
+    graver = sum(doubts[id_] > Doubt.SLIGHT for id_ in ids)
+    slight = len(ids) - graver
+    while slight:
+        yield Doubt.SLIGHT, ids[: graver + slight]
+        slight = slight * 3 // 4
+    for least in list(Doubt)[1:]:
+        if chosen := [id_ for id_ in ids if doubts[id_] >= least]:
+            yield least, chosen
 
 
 class _Left(NamedTuple):

@@ -110,3 +110,12 @@ def test_a_case_that_needs_another_method_is_not_kept_waiting_by_the_others():
 
 def test_a_change_that_is_blocked_anyway_gets_less_time(measure):
     assert 4 * 9 < measure({A: Doubt.BLOCKED})[0].now <= 4.5 * 9
+
+
+def test_if_not_all_slight_doubts_fit_into_the_time_the_slowest_ones_are_measured(monkeypatch):
+    meter, evidence = PaperMeter(side(), side()), Evidence()
+    monkeypatch.setattr(schedule, "time", SimpleNamespace(monotonic=lambda: meter.now))
+    evidence.add(Taken(rounds_of(side().cases, side(f=102, c=101, g=100.5).cases, waiting.METHOD), whole=True))
+    doubts = dict.fromkeys(side().cases, Doubt.SLIGHT)
+    take_rounds(meter, evidence, side(), side(), lambda _: doubts, Allowance(0.0, None, None))
+    assert meter.asked == ["fcg"]
