@@ -12,8 +12,9 @@ def for_rounds(verdict: Verdict) -> dict[CaseId, Doubt]:
     cases = asked(verdict)
     found = {case.id: of(case) for case in cases if not case.settled}
     if any(case.blocks and case.regressed and case.settled for case in cases):
-        # The change is blocked anyway. The other cases that look slower get some time, and the rest none.
-        return {id_: Doubt.BLOCKED for id_, doubt in found.items() if doubt > Doubt.SLIGHT}
+        # The change is blocked anyway. The other cases get less time: most for those that could be blamed wrongly.
+        lower = {Doubt.LARGE: Doubt.SUSPECT, Doubt.SUSPECT: Doubt.BLOCKED}
+        return {id_: lower[doubt] for id_, doubt in found.items() if doubt in lower}
     return found
 
 

@@ -18,7 +18,7 @@ class Doubt(IntEnum):
     SLIGHT = 0
     """It looks unchanged, but more rounds would make that surer."""
     BLOCKED = 1
-    """It looks slower, but another case blocks the change anyway."""
+    """It looks a little slower, but another case blocks the change anyway."""
     SUSPECT = 2
     LARGE = 3
     """It looks much slower. If it stays undecided, it stops the merge."""

@@ -42,7 +42,7 @@ class Outcome(NamedTuple):
 def doubts_of(found):
     kinds = found.change > np.log1p(0.25), found.suspect | (found.change > LEAST)
     doubts = np.select(kinds, (Doubt.LARGE, Doubt.SUSPECT), Doubt.SLIGHT)
-    return np.where(doubts > Doubt.SLIGHT, Doubt.BLOCKED, -1) if (found.slower & found.settled).any() else doubts
+    return doubts - 1 if (found.slower & found.settled).any() else doubts
 
 
 def commit(seed, machine, cases, slower=0.0, *, most_rounds=40, budget=0.02):

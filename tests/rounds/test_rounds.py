@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 import gate
+from gate.judge import doubts
 from gate.model import Measurement
 from gate.model.comparison import METHODS
-from gate.model.rounds import CaseId, Round
+from gate.model.rounds import CaseId, Doubt, Round
 from tests.core.comparisons import measured, rounds
 from tests.support import run
 
@@ -194,3 +195,16 @@ def test_a_metric_that_is_only_shown_is_never_suspect():
 def test_a_time_that_is_only_shown_must_grow_by_min_change_of_its_benchmark():
     assert (system_time(1, 2.5, 2.5, 2.5), system_time(1, 2.5, 2.5, 2.5, **ASKED)) == ("ok", "slower")
     assert system_time(10, 25, 25, 25) == "slower"
+
+
+def test_once_a_case_is_sure_to_block_the_others_get_less_time():
+    others = {"large": rounds(100, 190), "slower": rounds(101, 109), "unchanged": rounds(96, 104)}
+
+    def doubts_beside(own):
+        context = measured(False, a=own, **others, **PEERS)
+        verdict = gate.check(run(dict.fromkeys(["a", *others, *PEERS], 100)), context=context)
+        found = doubts.for_rounds(verdict)
+        return [found.get(CaseId(None, name, None)) for name in others]
+
+    assert doubts_beside(rounds(100, 100)) == [Doubt.LARGE, Doubt.SUSPECT, Doubt.SLIGHT]
+    assert doubts_beside(rounds(200, 201, 200)) == [Doubt.SUSPECT, Doubt.BLOCKED, None]
