@@ -91,7 +91,7 @@ class Commits:
             return None
         if id_ not in taken.rounds:
             return None
-        return taken.rounds[id_].log_ratio * (-1 if self.bad.cases[id_].direction == "higher" else 1)
+        return taken.rounds[id_].log_ratio * self.bad.cases[id_].cost_sign
 
     def compare(self, old: int, new: int, ids: Sequence[CaseId]) -> dict[CaseId, CaseVerdict]:
         """Take rounds of these cases until they are settled."""

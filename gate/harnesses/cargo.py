@@ -53,11 +53,11 @@ def _is_bench(words: Sequence[str]) -> bool:
 
 def _with_filter(words: Sequence[str], pattern: str) -> Selection | None:
     """If the command has a filter already, it fails or runs more, and the whole harness runs instead."""
-    return Selection(_with_arguments(words, pattern)) if _is_bench(words) else None
+    return Selection(_with_argument(words, pattern)) if _is_bench(words) else None
 
 
-def _with_arguments(words: Sequence[str], *arguments: str) -> list[str]:
-    return [*words, *([] if "--" in words else ["--"]), *arguments]
+def _with_argument(words: Sequence[str], argument: str) -> list[str]:
+    return [*words, *([] if "--" in words else ["--"]), argument]
 
 
 def _select_criterion(words: Sequence[str], cases: Sequence[Case]) -> Selection | None:
@@ -81,7 +81,7 @@ def _select_libtest(words: Sequence[str], cases: Sequence[Case]) -> Selection | 
     if not (names and _is_bench(words) and os.name == "posix" and all(map(_PLAIN_NAME.fullmatch, names))):
         return None
     filters = [name for name in names if not any(other != name and other in name for other in names)]
-    return Selection(["sh", "-c", " && ".join(shlex.join(_with_arguments(words, name)) for name in filters)])
+    return Selection(["sh", "-c", " && ".join(shlex.join(_with_argument(words, name)) for name in filters)])
 
 
 def _only_build(words: Sequence[str]) -> Sequence[str] | None:

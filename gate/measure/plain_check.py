@@ -62,7 +62,7 @@ class PlainCheck:
         unsure = set(self.unsure())
         for id_, own in self._evidence.rounds().items():
             if (plain := self._evidence.plain_round(id_)) and own[-1].paused:
-                sign = -1 if self._head.cases[id_].direction == "higher" else 1
+                sign = self._head.cases[id_].cost_sign
                 may_hide = id_ in unsure and sign * (plain.log_ratio - _middle(own)) > 0
                 if may_hide or self._meter.has_ruled_out(slices.METHOD, id_):
                     self._evidence.add(Taken({id_: plain}, whole=True))
@@ -80,4 +80,4 @@ def _inflation(plain: Case, rounds: Sequence[Round]) -> float:
         side.mean or statistics.fmean(side.samples or [side.value]) if plain_mean else side.value for side in sides
     ]
     ratio = statistics.median(sliced) / (plain_mean or plain.value or math.inf)
-    return math.log(ratio) * (-1 if plain.direction == "higher" else 1) if ratio else _PAUSES
+    return math.log(ratio) * plain.cost_sign if ratio else _PAUSES

@@ -83,8 +83,7 @@ class _Schedule:
         return False
 
     def _slowdown(self, id_: CaseId, rounds: Rounds) -> float:
-        change = fmean([each.log_ratio for each in rounds.get(id_, ())] or [0.0])
-        return -change if self._head.cases[id_].direction == "higher" else change
+        return fmean([each.log_ratio for each in rounds.get(id_, ())] or [0.0]) * self._head.cases[id_].cost_sign
 
     def _measure(self, ids: Sequence[CaseId], *, whole: bool) -> None:
         start = time.monotonic()

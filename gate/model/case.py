@@ -97,6 +97,11 @@ class Case:
         """Which way is better, if the results or the unit can say."""
         return self.better or units.parse(self.unit).better
 
+    @property
+    def cost_sign(self) -> int:
+        """The factor that makes a slowdown of a log ratio positive."""
+        return -1 if self.direction == "higher" else 1
+
     def measurement(self, unit: str) -> Measurement:
         """Its value, samples and statistics in a unit that its own converts to."""
         if self.unit == unit:
