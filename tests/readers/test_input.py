@@ -140,7 +140,7 @@ def test_a_file_cut_anywhere_gives_no_wrong_result(file):
             assert {case.unit for case in run.cases} <= {case.unit for case in clean.cases}, size
 
 
-@pytest.mark.parametrize("content", [b"", b" \n", b"\xef\xbb\xbf", gzip.compress(b"")])
+@pytest.mark.parametrize("content", [b"", b" \n", b"\xef\xbb\xbf", gzip.compress(b"", mtime=0)])
 def test_an_empty_file_is_an_error(content):
     with pytest.raises(GateError, match=r"out\.txt: it is empty"):
         parse(content)
@@ -153,7 +153,7 @@ def test_a_missing_file_and_a_folder_are_errors(tmp_path):
         reading.read(tmp_path)
 
 
-@pytest.mark.parametrize("content", [gzip.compress(b"name,value\n")[:-6], "name,value\n".encode("utf-16")[:-1]])
+@pytest.mark.parametrize("content", [gzip.compress(b"name,value\n", mtime=0)[:-6], "name,value\n".encode("utf-16")[:-1]])
 def test_cut_gzip_and_utf_16_are_named(content):
     with pytest.raises(GateError, match="cut off or damaged"):
         parse(content)
