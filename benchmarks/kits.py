@@ -222,8 +222,10 @@ def kits(cases: int, seconds: float) -> dict[str, Kit]:
                 "src/main/java/kit/Kit.java": _java(repeats),
                 "src/main/java/kit/KitBenchmark.java": _jmh(cases),
             },
-            "java -cp target/classes:target/dependency/* org.openjdk.jmh.Main -f 1 -bm avgt -wi 2 -i 2 "
-            f"-w {seconds * 1000:.0f}ms -r {seconds * 500:.0f}ms -rf json -rff results.json",
+            # A heap that grows touches new pages, which on a virtual machine makes some iterations four times as slow.
+            "java -cp target/classes:target/dependency/* org.openjdk.jmh.Main -f 1 -bm avgt -wi 3 -i 2 "
+            f"-w {seconds * 1000:.0f}ms -r {seconds * 1000:.0f}ms -rf json -rff results.json "
+            "-jvmArgs '-Xms64m -Xmx64m -XX:+AlwaysPreTouch'",
             "mvn -q compile dependency:copy-dependencies",
         ),
     }

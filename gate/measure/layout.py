@@ -55,7 +55,9 @@ def unconfirmed(
 
     def in_doubt(rounds: Rounds) -> Mapping[CaseId, Doubt]:
         found = doubts(rounds)
-        return {id_: Doubt.SUSPECT for id_ in small if not is_confirmed(id_) and (id_ in found or id_ not in rounds)}
+        # Clearing a case costs a round of the whole suite, so one low round is not enough to try that.
+        too_few = {id_ for id_ in small if len(rounds.get(id_, ())) < tuning.CONFIRMING[0]}
+        return {id_: Doubt.SUSPECT for id_ in small if not is_confirmed(id_) and (id_ in found or id_ in too_few)}
 
     try:
         with _aligned(repository, base, head, replaced) as aligned:

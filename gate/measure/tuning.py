@@ -2,8 +2,10 @@
 
 from gate.model.rounds import Doubt
 
-SLICE_SECONDS = 0.005
-"""Far shorter than the spells in which a shared core keeps one speed, and far longer than two signals take."""
+SLICE_SECONDS = 0.002
+"""A timing may hold one pause more or less than its share, which is 0.4% of half a second. A switch takes 0.1 ms."""
+SLICE_SECONDS_PER_THREAD = 0.0001
+"""Every thread is looked at and woken for each slice, so a side with many threads gets longer slices."""
 LONG_SLICE_SECONDS = 0.03
 """For a median, which jumps when about half of its samples hold a pause. In these slices, few short samples do."""
 SAMPLES_IN_LONG_SLICE = 4
@@ -30,8 +32,8 @@ CHEAP_RUN_SECONDS = 1.5
 """A plain run of the base is always worth this much, since it gives a time that the comment can quote."""
 AGREEMENT = (0.04, 0.25)
 """The least and the most by which narrowed rounds may differ from whole ones, as a log ratio."""
-AGREEMENT_DEVIATIONS = 4.0
-"""Between these two, that margin is this many times the noise of a whole round."""
+AGREEMENT_DEVIATIONS = (4.0, 2.0)
+"""Between these two, that margin is so many times the suite's noise, or the noise of the narrowed rounds themselves."""
 FEWEST_CASES_FOR_NOISE = 4
 """With fewer, one changed case would set the suite's noise."""
 LARGEST_LAYOUT_EFFECT = 0.3

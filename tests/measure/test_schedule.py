@@ -81,6 +81,21 @@ def test_narrowed_rounds_that_disagree_do_not_count_and_are_taken_no_more(measur
     assert (meter.asked, heads) == (["a", "whole", "whole"], [whole] * 3)
 
 
+def test_a_small_disagreement_must_show_twice_before_the_whole_suite_runs_again(measure):
+    meter, heads = measure({A: Doubt.SUSPECT}, starts=3, whole=110, narrowed=100)
+    assert (meter.asked, heads) == (["a", "a", "whole"], [110, 110])
+
+
+@pytest.mark.parametrize(
+    ("narrowed", "counts"), [((100, 101, 99), False), ((100, 108, 88), True), ((60, 30, 99), False)]
+)
+def test_narrowed_rounds_of_a_noisy_case_may_lie_further_from_the_whole_ones(narrowed, counts):
+    evidence = Evidence()
+    for value, whole in (110, True), *((value, False) for value in narrowed):
+        evidence.add(Taken(rounds_of(side().cases, side(a=value).cases, waiting.METHOD), whole))
+    assert len(evidence.rounds()[A]) == (4 if counts else 1)
+
+
 def test_narrowed_rounds_that_agree_count(measure):
     assert measure({A: Doubt.SUSPECT}, starts=2, whole=105, narrowed=106)[1] == [105, 106, 106]
 

@@ -153,7 +153,9 @@ def test_a_missing_file_and_a_folder_are_errors(tmp_path):
         reading.read(tmp_path)
 
 
-@pytest.mark.parametrize("content", [gzip.compress(b"name,value\n", mtime=0)[:-6], "name,value\n".encode("utf-16")[:-1]])
+@pytest.mark.parametrize(
+    "content", [gzip.compress(b"name,value\n", mtime=0)[:-6], "name,value\n".encode("utf-16")[:-1]]
+)
 def test_cut_gzip_and_utf_16_are_named(content):
     with pytest.raises(GateError, match="cut off or damaged"):
         parse(content)

@@ -22,10 +22,11 @@ from gate.process import killed_with_the_gate
 
 WAITS = "it spends time waiting, as for a sleep or a disk"
 _LONGEST_IDLE_HOLD_SECONDS = 0.25
+_IDLE_BY_CHANCE_SECONDS = 0.015
 
 
 def _run(launches: Sequence[Launch]) -> list[Output]:
-    core, seconds = cores.draw(), launches[0].slice_seconds
+    core, least = cores.draw(), launches[0].slice_seconds
     with ExitStack() as stack:
         collisions, watch = Collisions(launches), stack.enter_context(killed_with_the_gate())
         sides: list[_Side] = []
@@ -35,6 +36,7 @@ def _run(launches: Sequence[Launch]) -> list[Output]:
         processes = [side.running.process for side in sides]
         with cores.away_from(core):
             while any(process.running for process in processes):
+                seconds = max(least, *(side.thread_count * tuning.SLICE_SECONDS_PER_THREAD for side in sides))
                 # A varying length keeps the slices from falling into step with the benchmark's calls.
                 target = max(side.given for side in sides) + seconds * random.uniform(0.6, 1.4)
                 for side, other in zip(sides, reversed(sides), strict=True):
@@ -43,7 +45,8 @@ def _run(launches: Sequence[Launch]) -> list[Output]:
         collisions.finish()
         outputs = [Output(side.running.results(), side.alive) for side in sides]
     # Waits that both sides share, as at start-up, leave the ratio alone.
-    unequal = abs(sides[0].idle - sides[1].idle) > tuning.MOST_IDLE_DIFFERENCE * sides[0].alive + 3 * seconds
+    margin = max(3 * least, _IDLE_BY_CHANCE_SECONDS)
+    unequal = abs(sides[0].idle - sides[1].idle) > tuning.MOST_IDLE_DIFFERENCE * sides[0].alive + margin
     if unequal or any(side.idle > tuning.MOST_IDLE_SHARE * side.alive for side in sides):
         raise UnsuitableError(WAITS)
     return outputs
@@ -80,8 +83,8 @@ class _Side:
             time.sleep(max(end - time.perf_counter(), 0))
             self.given += time.perf_counter() - start
             return
-        with self._core.waking():
-            self.send(signal.SIGCONT)
+        self._core.wake_stray()
+        self.send(signal.SIGCONT)
         position = self._pacer.printed.position
         while not self._is_held and self._pacer.has_written.wait(max(end - time.perf_counter(), 0)):
             self._pacer.has_written.clear()
@@ -101,9 +104,14 @@ class _Side:
             raise SideError(self._launch.tree, self.running.process.overdue(timeout))
 
     @property
+    def thread_count(self) -> int:
+        """At the end of its last slice."""
+        return len(self._threads)
+
+    @property
     def _has_only_a_build_tool(self) -> bool:
         """Before it starts the benchmark, such a tool may wait for the other side's lock on its cache."""
-        programs = set(map(threads.program, {thread.process for thread in self._threads})) - {"bash", "sh"}
+        programs = {thread.name for thread in self._threads if thread.id == thread.process} - {"bash", "sh"}
         return programs in ({"cargo"}, {"go"})
 
     def _is_ahead_of(self, other: "_Side") -> bool:
@@ -127,6 +135,11 @@ class _Side:
         for group in groups - self._groups:
             self._watch(group)
         self._groups = groups
+        # A group's signal goes to each main thread. If that one sleeps, the others work on until it gets a core.
+        for thread in self._threads:
+            if thread.runnable and thread.id != thread.process:
+                with suppress(OSError):
+                    os.kill(thread.id, signal.SIGSTOP)
         self.send(signal.SIGSTOP)
         self._core.see(self._threads)
 

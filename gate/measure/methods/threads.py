@@ -21,6 +21,8 @@ class Thread(NamedTuple):
     stopped: bool
     core: int
     """Where it ran last."""
+    name: str
+    """That of its program, unless it has set its own."""
 
 
 @cache
@@ -33,13 +35,14 @@ def of_family(pid: int) -> list[Thread]:
     """Those that exist now."""
     found: list[Thread] = []
     with suppress(OSError):
-        for name in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208, since Path is several times slower
+        for id_ in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208, since Path is several times slower
             with suppress(OSError, IndexError):
                 # The fields follow the program's name, which may hold any character.
-                fields = _read(f"/proc/{pid}/task/{name}/stat").rpartition(b")")[2].split()
+                start, _, rest = _read(f"/proc/{pid}/task/{id_}/stat").rpartition(b")")
+                fields, name = rest.split(), start.partition(b"(")[2].decode(errors="replace")
                 state, parent, group, core = fields[0], int(fields[1]), int(fields[2]), int(fields[36])
-                found.append(Thread(int(name), pid, parent, group, state == b"R", state == b"T", core))
-                for child in _read(f"/proc/{pid}/task/{name}/children").split():
+                found.append(Thread(int(id_), pid, parent, group, state == b"R", state == b"T", core, name))
+                for child in _read(f"/proc/{pid}/task/{id_}/children").split():
                     found += of_family(int(child))
     return found
 
@@ -51,13 +54,6 @@ def processes(pid: int) -> list[int]:
     with suppress(psutil.Error):
         return [pid, *(child.pid for child in psutil.Process(pid).children(recursive=True))]
     return []
-
-
-def program(pid: int) -> str:
-    """The name of a process's executable; empty if it has ended."""
-    with suppress(OSError):
-        return _read(f"/proc/{pid}/comm").decode(errors="replace").strip()
-    return ""
 
 
 def cpu_seconds(thread: int) -> float:
