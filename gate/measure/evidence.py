@@ -55,20 +55,21 @@ class Evidence:
         if not any(whole and each.method == method.name for each, whole in self._rounds.get(id_, [])):
             return True
         # One narrowed round may be an outlier, and a second one costs far less than a whole one.
-        is_sure = len(self._log_ratios(id_, whole=False)) > 1 or self._gap(id_) > tuning.AGREEMENT[1]
-        return is_sure and self.disagrees(id_)
+        return len(self._log_ratios(id_, whole=False)) > 1 and self.disagrees(id_)
 
     def disagrees(self, id_: CaseId) -> bool:
         """Whether the narrowed rounds lie outside what the whole ones show, by more than noise explains."""
-        least, most = tuning.AGREEMENT
-        if (gap := self._gap(id_)) <= least:
+        wholes, narrowed = (self._log_ratios(id_, whole=kind) for kind in (True, False))
+        if not wholes or not narrowed:
             return False
-        method, narrowed = self._rounds[id_][0][0].method, self._log_ratios(id_, whole=False)
+        # Of two middle rounds the nearer one counts, since the other may be an outlier.
+        gap = max(min(wholes) - statistics.median_high(narrowed), statistics.median_low(narrowed) - max(wholes))
+        least, most = tuning.AGREEMENT
+        method, middle = self._rounds[id_][0][0].method, statistics.median(narrowed)
         suite_noise = self._suite_noise.get(method, most if method == "alternating" else least)
-        middle = statistics.median(narrowed)
         own_noise = _DEVIATIONS_PER_MAD * statistics.median(abs(each - middle) for each in narrowed)
         of_suite, of_own = tuning.AGREEMENT_DEVIATIONS
-        return gap > min(max(of_suite * suite_noise, of_own * own_noise), most)
+        return gap > min(max(of_suite * suite_noise, of_own * own_noise, least), most)
 
     def confirms(self, id_: CaseId, change: float, *, higher: bool) -> bool:
         """Whether the case's rounds show most of a slowdown that other rounds have proven."""
@@ -80,14 +81,6 @@ class Evidence:
         """Those that count, oldest first."""
         counted = {id_: not self.disagrees(id_) for id_ in self._rounds}
         return {id_: [each for each, whole in own if whole or counted[id_]] for id_, own in self._rounds.items() if own}
-
-    def _gap(self, id_: CaseId) -> float:
-        """How far the middle of the narrowed rounds lies outside the whole ones."""
-        wholes, narrowed = (self._log_ratios(id_, whole=kind) for kind in (True, False))
-        if not wholes or not narrowed:
-            return 0.0
-        middle = statistics.median(narrowed)
-        return max(min(wholes) - middle, middle - max(wholes), 0.0)
 
     def _log_ratios(self, id_: CaseId, *, whole: bool) -> list[float]:
         return [each.log_ratio for each, is_whole in self._rounds.get(id_, []) if is_whole is whole]

@@ -77,23 +77,18 @@ def test_no_round_begins_that_the_users_limits_have_no_room_for(measure):
 
 @pytest.mark.parametrize(("whole", "narrowed"), [(200, 100), (100, 200)])
 def test_narrowed_rounds_that_disagree_do_not_count_and_are_taken_no_more(measure, whole, narrowed):
-    meter, heads = measure({A: Doubt.SUSPECT}, starts=3, whole=whole, narrowed=narrowed)
-    assert (meter.asked, heads) == (["a", "whole", "whole"], [whole] * 3)
-
-
-def test_a_small_disagreement_must_show_twice_before_the_whole_suite_runs_again(measure):
-    meter, heads = measure({A: Doubt.SUSPECT}, starts=3, whole=110, narrowed=100)
-    assert (meter.asked, heads) == (["a", "a", "whole"], [110, 110])
+    meter, heads = measure({A: Doubt.SUSPECT}, starts=4, whole=whole, narrowed=narrowed)
+    assert (meter.asked, heads) == (["a", "a", "whole", "whole"], [whole] * 3)
 
 
 @pytest.mark.parametrize(
-    ("narrowed", "counts"), [((100, 101, 99), False), ((100, 108, 88), True), ((60, 30, 99), False)]
+    ("narrowed", "counts"), [((100, 101, 99), False), ((100, 108, 88), True), ((60, 30, 99), False), ((30, 109), True)]
 )
-def test_narrowed_rounds_of_a_noisy_case_may_lie_further_from_the_whole_ones(narrowed, counts):
+def test_narrowed_rounds_may_differ_from_the_whole_ones_by_their_own_noise(narrowed, counts):
     evidence = Evidence()
     for value, whole in (110, True), *((value, False) for value in narrowed):
         evidence.add(Taken(rounds_of(side().cases, side(a=value).cases, waiting.METHOD), whole))
-    assert len(evidence.rounds()[A]) == (4 if counts else 1)
+    assert len(evidence.rounds()[A]) == 1 + counts * len(narrowed)
 
 
 def test_narrowed_rounds_that_agree_count(measure):

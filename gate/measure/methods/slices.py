@@ -98,7 +98,7 @@ class _Side:
         self._stop()
         seconds = time.perf_counter() - start
         self.given, self.alive = self.given + seconds, self.alive + seconds
-        if self._is_idle and not self._is_held and self.running.process.running and not self._has_only_a_build_tool:
+        if self._is_idle and not self._is_held and self.running.process.running and not self._waits_in_a_build_tool:
             self.idle += seconds
         if self.alive > (timeout := self._launch.timeout_seconds or math.inf):
             raise SideError(self._launch.tree, self.running.process.overdue(timeout))
@@ -109,10 +109,10 @@ class _Side:
         return len(self._threads)
 
     @property
-    def _has_only_a_build_tool(self) -> bool:
-        """Before it starts the benchmark, such a tool may wait for the other side's lock on its cache."""
-        programs = {thread.name for thread in self._threads if thread.id == thread.process} - {"bash", "sh"}
-        return programs in ({"cargo"}, {"go"})
+    def _waits_in_a_build_tool(self) -> bool:
+        """Such a tool may wait for the other side's lock on its cache. Criterion starts cargo too, before it times."""
+        last = {thread.process for thread in self._threads} - {thread.parent for thread in self._threads}
+        return {thread.name for thread in self._threads if thread.id in last} in ({"cargo"}, {"go"})
 
     def _is_ahead_of(self, other: "_Side") -> bool:
         return other.running.process.running and self._pacer.printed.position > other._pacer.printed.position
