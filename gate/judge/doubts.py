@@ -5,6 +5,9 @@ from gate.model.verdict import CaseVerdict, Verdict
 
 # A slowdown that looks this large gets the most time. An undecided one must be larger still to stop a merge.
 _LARGE = 0.25
+_NEAR_SHARE = 0.5
+WHEN_BLOCKED = {Doubt.LARGE: Doubt.SUSPECT, Doubt.SUSPECT: Doubt.BLOCKED}
+"""Once the change is blocked anyway, only the cases that could be blamed wrongly get time, and less of it."""
 
 
 def for_rounds(verdict: Verdict) -> dict[CaseId, Doubt]:
@@ -12,9 +15,7 @@ def for_rounds(verdict: Verdict) -> dict[CaseId, Doubt]:
     cases = asked(verdict)
     found = {case.id: of(case) for case in cases if not case.settled}
     if any(case.blocks and case.regressed and case.settled for case in cases):
-        # The change is blocked anyway. The other cases get less time: most for those that could be blamed wrongly.
-        lower = {Doubt.LARGE: Doubt.SUSPECT, Doubt.SUSPECT: Doubt.BLOCKED}
-        return {id_: lower[doubt] for id_, doubt in found.items() if doubt in lower}
+        return {id_: WHEN_BLOCKED[doubt] for id_, doubt in found.items() if doubt in WHEN_BLOCKED}
     return found
 
 
@@ -35,6 +36,13 @@ def asked(verdict: Verdict) -> list[CaseVerdict]:
 
 def of(case: CaseVerdict) -> Doubt:
     """How much time a case that is not settled deserves."""
-    if case.change is None or case.change > _LARGE:
+    return of_change(case.change, case.min_change or 0, suspect=case.status == "suspect")
+
+
+def of_change(change: float | None, min_change: float, *, suspect: bool) -> Doubt:
+    """The same, from its figures."""
+    if change is None or change > _LARGE:
         return Doubt.LARGE
-    return Doubt.SUSPECT if case.status == "suspect" or case.change > (case.min_change or 0) else Doubt.SLIGHT
+    if suspect or change > min_change:
+        return Doubt.SUSPECT
+    return Doubt.NEAR if change > _NEAR_SHARE * min_change else Doubt.SLIGHT

@@ -135,10 +135,11 @@ class _Left(NamedTuple):
     def allows(self, doubt: Doubt, ids: Sequence[CaseId], seconds: float) -> bool:
         """Whether there is time for a round of these cases."""
         ends = time.monotonic() - self.allowance.began + seconds
+        is_slight = doubt <= Doubt.NEAR
         if self.allowance.seconds is not None:
-            return ends <= self.allowance.seconds * (tuning.SHARE_FOR_SLIGHT_DOUBTS if doubt is Doubt.SLIGHT else 1)
+            return ends <= self.allowance.seconds * (tuning.SHARE_FOR_SLIGHT_DOUBTS if is_slight else 1)
         lacks_rounds = any(self.count(id_) < tuning.LEAST_ROUNDS[doubt] for id_ in ids)
-        least = tuning.LEAST_SECONDS * (self.allowance.share if doubt is Doubt.SLIGHT else 1)
+        least = tuning.LEAST_SECONDS * (self.allowance.share if is_slight else 1)
         return lacks_rounds or ends <= max(least, tuning.PLAIN_RUNS[doubt] * self.plain_seconds)
 
 

@@ -40,9 +40,9 @@ LARGEST_LAYOUT_EFFECT = 0.3
 """A larger slowdown is not laid on code layout. One public project saw identical work 26% apart."""
 CONFIRMING = (2, 0.6)
 """Aligned builds confirm a slowdown if this many rounds show this share of it."""
-PLAIN_RUNS = {Doubt.SLIGHT: 2.9, Doubt.BLOCKED: 4.5, Doubt.SUSPECT: 7.0, Doubt.LARGE: 7.0}
+PLAIN_RUNS = {Doubt.SLIGHT: 2.9, Doubt.NEAR: 2.9, Doubt.BLOCKED: 4.5, Doubt.SUSPECT: 7.0, Doubt.LARGE: 7.0}
 """The default time, in plain runs. Most goes where one more round could still change the verdict."""
-LEAST_ROUNDS = {Doubt.SLIGHT: 1, Doubt.BLOCKED: 2, Doubt.SUSPECT: 4, Doubt.LARGE: 12}
+LEAST_ROUNDS = {Doubt.SLIGHT: 1, Doubt.NEAR: 2, Doubt.BLOCKED: 2, Doubt.SUSPECT: 4, Doubt.LARGE: 12}
 """By default, a case gets this many rounds however long that takes."""
 SHARE_FOR_SLIGHT_DOUBTS = 0.6
 """The rest of --max-time is kept for the cases that look slower."""

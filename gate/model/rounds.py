@@ -17,10 +17,12 @@ class Doubt(IntEnum):
 
     SLIGHT = 0
     """It looks unchanged, but more rounds would make that surer."""
-    BLOCKED = 1
+    NEAR = 1
+    """It looks slower by less than `min_change`, as a real slowdown does in one round of five on a noisy machine."""
+    BLOCKED = 2
     """It looks a little slower, but another case blocks the change anyway."""
-    SUSPECT = 2
-    LARGE = 3
+    SUSPECT = 3
+    LARGE = 4
     """It looks much slower. If it stays undecided, it stops the merge."""
 
 

@@ -66,6 +66,11 @@ def test_a_slight_doubt_gets_under_three_plain_runs_and_a_suspect_more(measure):
     assert 6 * 9 < meter.now <= 7 * 9
 
 
+def test_a_case_near_the_limit_gets_a_second_round_even_if_the_first_used_up_the_time(measure, monkeypatch):
+    monkeypatch.setattr("gate.measure.tuning.PLAIN_RUNS", dict.fromkeys(Doubt, 2))
+    assert measure({A: Doubt.NEAR, B: Doubt.SLIGHT})[0].asked == ["a"]
+
+
 def test_a_large_slowdown_gets_its_rounds_however_long_they_take(measure):
     assert len(measure(dict.fromkeys(side().cases, Doubt.LARGE))[1]) == 12
 

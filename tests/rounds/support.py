@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gate.judge.doubts import WHEN_BLOCKED, of_change
 from gate.measure.tuning import LEAST_ROUNDS, PLAIN_RUNS
 from gate.model.rounds import Doubt
 from gate.stats.comparison import assess
@@ -40,9 +41,11 @@ class Outcome(NamedTuple):
 
 
 def doubts_of(found):
-    kinds = found.change > np.log1p(0.25), found.suspect | (found.change > LEAST)
-    doubts = np.select(kinds, (Doubt.LARGE, Doubt.SUSPECT), Doubt.SLIGHT)
-    return doubts - 1 if (found.slower & found.settled).any() else doubts
+    """-1 stands for a case that gets no more time."""
+    cases = zip(np.expm1(found.change), found.suspect, strict=True)
+    doubts = [of_change(change, np.expm1(LEAST), suspect=suspect) for change, suspect in cases]
+    is_blocked = (found.slower & found.settled).any()
+    return np.array([WHEN_BLOCKED.get(doubt, -1) for doubt in doubts] if is_blocked else doubts)
 
 
 def commit(seed, machine, cases, slower=0.0, *, most_rounds=40, budget=0.02):
