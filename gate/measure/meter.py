@@ -10,7 +10,7 @@ from typing import NamedTuple
 from gate.measure import tuning
 from gate.measure.launch import Launch, Output, SideError
 from gate.measure.methods import alternating, slices, threads, together, waiting
-from gate.measure.methods.protocol import CollisionError, Method, UnsuitableError
+from gate.measure.methods.protocol import CollisionError, MaybeUnsuitableError, Method, UnsuitableError
 from gate.measure.ratios import rounds_of
 from gate.measure.sides import Side
 from gate.measure.slice_length import SliceLength
@@ -37,6 +37,7 @@ class Meter:
         self._benchmarks = head.main_cases(head.cases)
         self.slice_length = SliceLength(head)
         self._last_plain: dict[Side, list[Run]] = {}
+        self._has_stalled = False
         self.can_narrow = True
         self.lost: set[CaseId] = set()
         """The cases that a later plain run did not give again, so that more rounds are of no use."""
@@ -135,6 +136,9 @@ class Meter:
         try:
             return method.run([replace(each, expected=self._benchmarks, slice_seconds=seconds) for each in launches])
         except UnsuitableError as error:
+            if isinstance(error, MaybeUnsuitableError) and not self._has_stalled:
+                self._has_stalled = True
+                raise
             ran = ids if launches[0].cases else [id_ for id_ in self._failed if self.method_of(id_) is method]
             self.rule_out(method, list(self._failed) if isinstance(error, CollisionError) else ran, error)
             raise

@@ -26,6 +26,8 @@ MOST_IDLE_SHARE = 0.08
 """A side that has nothing to run in more of its slices waits for something, which slices count at half its length."""
 MOST_IDLE_DIFFERENCE = 0.03
 """Where only one side waits, a smaller share is enough to mislead: start-up may be most of a narrowed run."""
+LONGEST_STALL_SECONDS = 0.1
+"""A shorter wait may be an accident of the disk or the machine, and must show in two rounds."""
 MOST_WORK_WHILE_WAITING = 0.4
 """Above this share of a core, a waiting side's threads disturb the other side. A garbage collector uses less."""
 CHEAP_RUN_SECONDS = 1.5

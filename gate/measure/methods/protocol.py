@@ -16,6 +16,10 @@ class CollisionError(UnsuitableError):
     """The two sides cannot be alive at the same time."""
 
 
+class MaybeUnsuitableError(UnsuitableError):
+    """One stall of the machine would look the same, so the method is given up only if this happens again."""
+
+
 class Method(NamedTuple):
     """A way of running both sides once."""
 

@@ -16,7 +16,7 @@ from gate.measure import tuning
 from gate.measure.launch import Launch, Output, Running, SideError
 from gate.measure.methods import cores, threads
 from gate.measure.methods.collisions import Collisions
-from gate.measure.methods.protocol import Method, UnsuitableError
+from gate.measure.methods.protocol import MaybeUnsuitableError, Method, UnsuitableError
 from gate.measure.methods.shared_core import SharedCore
 from gate.process import killed_with_the_gate
 
@@ -48,7 +48,8 @@ def _run(launches: Sequence[Launch]) -> list[Output]:
     margin = max(3 * least, _IDLE_BY_CHANCE_SECONDS)
     unequal = abs(sides[0].idle - sides[1].idle) > tuning.MOST_IDLE_DIFFERENCE * sides[0].alive + margin
     if unequal or any(side.idle > tuning.MOST_IDLE_SHARE * side.alive for side in sides):
-        raise UnsuitableError(WAITS)
+        is_brief = max(side.idle for side in sides) < tuning.LONGEST_STALL_SECONDS
+        raise (MaybeUnsuitableError if is_brief else UnsuitableError)(WAITS)
     return outputs
 
 
