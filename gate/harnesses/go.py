@@ -14,14 +14,14 @@ from gate.model import Case
 from gate.process import Program, ProgramError, output_of
 
 _ANSWER_SECONDS = 60
-# A second -ldflags would replace the user's, so this adds to the linker's own arguments. Go 1.25 can align functions.
-# Go 1.23 can only shuffle them, which is noisier.
+# A second -ldflags would replace the user's, so this adds to the linker's own arguments. Go 1.23 can shuffle functions,
+# and Go 1.25 can align them too.
 _TOOL_WRAPPER = """#!/bin/sh
 tool=$1
 shift
 case $tool in */link)
   for flag in -funcalign=64 -randlayout={seed}; do
-    "$tool" $flag -V >/dev/null 2>&1 && exec "$tool" $flag "$@"
+    "$tool" $flag -V >/dev/null 2>&1 && set -- $flag "$@"
   done
 esac
 exec "$tool" "$@"
@@ -55,7 +55,11 @@ def _pattern(case: Case) -> str:
 
 
 def _for_rounds(go_test: Program, folder: Path) -> list[Addition]:
-    """Link with aligned functions. An unrelated edit could otherwise move a hot loop, which costs a few percent."""
+    """Link with aligned functions, in a new order each time.
+
+    An unrelated edit could otherwise move a hot loop, which costs a few percent. And Go loads every program at one
+    address, so two that take turns on a core could slow one of them steadily: an unchanged loop read as twice as slow.
+    """
     if os.name != "posix":
         return []
     wrapper = folder / "go-tool"

@@ -66,6 +66,15 @@ def test_each_number_of_cpus_is_its_own_case(against):
     assert_caught_in_lockstep(done, [two], [one])
 
 
+def test_each_side_of_each_round_has_its_functions_aligned_at_new_addresses(against, tmp_path, monkeypatch):
+    (seen := tmp_path / "addresses").mkdir()
+    monkeypatch.setenv("SEEN", str(seen))
+    note = 'package kiln\nimport ("fmt"; "os")\n'
+    note += 'func init() { os.Mkdir(fmt.Sprintf("%s/%p", os.Getenv("SEEN"), Fire), 0o700) }\n'
+    rounds = cases(against(SLOWED | {"note_test.go": note}, GO_TEST))[POT]["rounds"]
+    assert sum(int(path.name, 16) % 64 == 0 for path in seen.iterdir()) > rounds > 1
+
+
 @pytest.mark.parametrize("place", ["environment", "command", "go env -w"])
 def test_the_users_goflags_still_apply(against, monkeypatch, tmp_path, place):
     heat = "//go:build {}\n\npackage kiln\n\nconst HEAT = {}\n"

@@ -43,7 +43,9 @@ def test_google_benchmark_behind_cd_with_two_executables(against):
     assert cases(done, "items_per_second")[HOT]["method"] == "lockstep"
 
 
-def test_google_benchmark_from_its_console_with_the_commands_variables(against):
+def test_google_benchmark_from_its_console_with_the_commands_variables(against, monkeypatch):
+    # Two plain runs that happen to agree would settle unchanged cases before any turns.
+    monkeypatch.setattr("gate.measure.tuning.CHEAP_RUN_SECONDS", 0)
     command = f"COLD=1 build/bin/hot {BRIEF}; build/bin/cold {BRIEF}"
     done = against(GOOGLE, command, "--setup", "./build.sh hot cold")
     assert (done.code, methods(done)) == (0, {HOT: "lockstep", COLD: "lockstep"})
