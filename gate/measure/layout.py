@@ -1,12 +1,16 @@
 """Builds both sides again with every function aligned, which shows whether a small slowdown is only code layout.
 
 An unrelated edit moves the functions that follow it, and a hot loop that then crosses a cache line is a few percent
-slower. Go needs none of this, since each of its rounds is linked with aligned functions.
+slower. Go needs none of this, since each of its rounds is linked with aligned functions in a new order.
+
+The head's code is also moved as a whole. Without address randomisation, which Google Benchmark switches off, two
+programs take turns at the same addresses, and one of them can be steadily slower for that alone.
 """
 
 import os
 import shlex
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -31,6 +35,12 @@ _COMPILED = {".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx", ".inl", "
 _COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "clang++")
 _C_FLAG = "-falign-functions=64"
 _RUST_FLAG = "-Cllvm-args=-align-all-functions=6"
+# The linker starts the code on a new page of this size. Only a call that links may get the flag.
+_MOVE_CODE = (
+    'case " $* " in *" -"[cES]" "*) ;; *" -o "*) set -- "$@" -Wl,-z,max-page-size=0x20000 ;; esac\n'
+    if sys.platform == "linux"
+    else ""
+)
 _NOBODY = ("-c", "user.name=speed-gate", "-c", "user.email=speed-gate@invalid")
 
 
@@ -92,13 +102,13 @@ def _aligned(
     repository: Repository, base: Side, head: Side, replaced: Mapping[str, Path | None]
 ) -> Iterator[tuple[Side, Side]]:
     """Both sides in new trees, whose compilers get one more flag. The user's own flags stay."""
-    plan = head.launch.plan
+    env = dict(os.environ if head.launch.plan.env is None else head.launch.plan.env)
     with ExitStack() as stack:
-        wrappers = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="speed-gate-")))
-        env = dict(os.environ if plan.env is None else plan.env)
-        plan = replace(plan, env=env | _wrap_compilers(wrappers, env), reuse_builds=False)
 
         def rebuilt(side: Side, files: Mapping[str, Path | None]) -> Side:
+            wrappers = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="speed-gate-")))
+            own_env = env | _wrap_compilers(wrappers, env, _MOVE_CODE if side is head else "")
+            plan = replace(head.launch.plan, env=own_env, reuse_builds=False)
             # A commit with the uncommitted edits. It changes no branch, no file and no list of stashes.
             edits = not side.tree.is_temporary and repository.git.maybe(*_NOBODY, "stash", "create")
             tree = stack.enter_context(trees.checked_out(repository, edits or side.tree.commit or "HEAD", plan, files))
@@ -109,14 +119,15 @@ def _aligned(
         yield rebuilt(base, replaced), rebuilt(head, {})
 
 
-def _wrap_compilers(folder: Path, env: dict[str, str]) -> dict[str, str]:
+def _wrap_compilers(folder: Path, env: dict[str, str], first_lines: str) -> dict[str, str]:
     """A variable such as CFLAGS would be ignored by many builds, or would replace their own flags."""
     variables = {"PATH": f"{folder}{os.pathsep}{env.get('PATH', '')}", "RUSTC_WRAPPER": str(folder / "rustc-wrapper")}
     named = {variable: env[variable] for variable in ("CC", "CXX") if shutil.which(env.get(variable, ""))}
     for name, compiler in {**dict(zip(_COMPILERS, _COMPILERS, strict=True)), **named}.items():
         if real := shutil.which(compiler, path=env.get("PATH")):
             # With the former PATH, since a cache such as ccache looks for the real compiler there.
-            _script(folder / name, f'PATH={shlex.quote(env.get("PATH", ""))} exec {shlex.quote(real)} {_C_FLAG} "$@"')
+            call = f'PATH={shlex.quote(env.get("PATH", ""))} exec {shlex.quote(real)} {_C_FLAG} "$@"'
+            _script(folder / name, first_lines + call)
     _script(
         folder / "rustc-wrapper",
         f'exec {shlex.quote(env["RUSTC_WRAPPER"]) if env.get("RUSTC_WRAPPER") else ""} "$@" {_RUST_FLAG}',

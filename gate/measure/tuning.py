@@ -38,8 +38,8 @@ AGREEMENT_DEVIATIONS = (4.0, 2.0)
 """Between these two, that margin is so many times the suite's noise, or the noise of the narrowed rounds themselves."""
 FEWEST_CASES_FOR_NOISE = 4
 """With fewer, one changed case would set the suite's noise."""
-LARGEST_LAYOUT_EFFECT = 0.3
-"""A larger slowdown is not laid on code layout. One public project saw identical work 26% apart."""
+LARGEST_LAYOUT_EFFECT = 0.75
+"""A larger slowdown is not laid on code layout. A small C loop has read 60% slower, and plain runs show more than that."""
 CONFIRMING = (2, 0.6)
 """Aligned builds confirm a slowdown if this many rounds show this share of it."""
 PLAIN_RUNS = {Doubt.SLIGHT: 2.9, Doubt.NEAR: 2.9, Doubt.BLOCKED: 4.5, Doubt.SUSPECT: 7.0, Doubt.LARGE: 7.0}

@@ -79,6 +79,7 @@ def test_hyperfine_takes_no_turns_on_a_program_that_both_sides_overwrite(against
 
 # Its time depends only on where a function lies, as a hot loop's may.
 PLACED = """#include <stdio.h>
+extern char __executable_start;
 __attribute__((aligned(64))) int first(void) { return 0; }
 <<|int unrelated(int x) { return x + 1; }>>
 int hot(void) { return 1; }
@@ -86,7 +87,13 @@ int main(void) { printf("name,value,unit\\nhot,%d,ms\\n", COST); }
 """
 
 
-@pytest.mark.parametrize(("cost", "code"), [("<<100|(unsigned long)hot % 64 ? 115 : 100>>", 0), ("<<100|115>>", 1)])
+UNALIGNED, WHERE_THE_BASE_IS = "(unsigned long)hot % 64", "(char *)hot - &__executable_start < 0x10000"
+
+
+@pytest.mark.parametrize(
+    ("cost", "code"),
+    [(f"<<100|{UNALIGNED} ? 115 : 100>>", 0), (f"<<100|{WHERE_THE_BASE_IS} ? 150 : 100>>", 0), ("<<100|115>>", 1)],
+)
 def test_a_small_slowdown_of_compiled_code_blocks_only_if_it_is_there_with_functions_aligned(against, cost, code):
     done = against({"placed.c": PLACED.replace("COST", cost)}, "./placed", "--setup", "cc -O0 placed.c -o placed")
     assert (done.code, "aligned functions" in done.err) == (code, True)
