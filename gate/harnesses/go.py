@@ -4,6 +4,7 @@ import os
 import random
 import re
 import shlex
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,15 +15,17 @@ from gate.model import Case
 from gate.process import Program, ProgramError, output_of
 
 _ANSWER_SECONDS = 60
-# A second -ldflags would replace the user's, so this adds to the linker's own arguments. Go 1.23 can shuffle functions,
-# and Go 1.25 can align them too.
+_USUAL_ADDRESS, _LARGEST_PAGE = 0x401000, 0x10000
+# A second -ldflags would replace the user's, so this adds to the linker's own arguments. Go 1.25 can align functions.
+# Go 1.23 can only shuffle them, which is much noisier.
 _TOOL_WRAPPER = """#!/bin/sh
 tool=$1
 shift
 case $tool in */link)
   for flag in -funcalign=64 -randlayout={seed}; do
-    "$tool" $flag -V >/dev/null 2>&1 && set -- $flag "$@"
+    "$tool" $flag -V >/dev/null 2>&1 && set -- $flag "$@" && break
   done
+  set -- {address} "$@"
 esac
 exec "$tool" "$@"
 """
@@ -55,7 +58,7 @@ def _pattern(case: Case) -> str:
 
 
 def _for_rounds(go_test: Program, folder: Path) -> list[Addition]:
-    """Link with aligned functions, in a new order each time.
+    """Link with aligned functions, at a new address each time.
 
     An unrelated edit could otherwise move a hot loop, which costs a few percent. And Go loads every program at one
     address, so two that take turns on a core could slow one of them steadily: an unchanged loop read as twice as slow.
@@ -63,7 +66,8 @@ def _for_rounds(go_test: Program, folder: Path) -> list[Addition]:
     if os.name != "posix":
         return []
     wrapper = folder / "go-tool"
-    wrapper.write_text(_TOOL_WRAPPER.format(seed=random.randrange(1, 2**31)), encoding="utf-8")
+    address = f"-T {_USUAL_ADDRESS + _LARGEST_PAGE * random.randrange(4096)}" if sys.platform == "linux" else ""
+    wrapper.write_text(_TOOL_WRAPPER.format(seed=random.randrange(1, 2**31), address=address), encoding="utf-8")
     wrapper.chmod(0o700)
     saved = ""
     # Go ignores what `go env -w` has saved once the variable is set.

@@ -1,7 +1,7 @@
 """Builds both sides again with every function aligned, which shows whether a small slowdown is only code layout.
 
 An unrelated edit moves the functions that follow it, and a hot loop that then crosses a cache line is a few percent
-slower. Go needs none of this, since each of its rounds is linked with aligned functions in a new order.
+slower. Go needs none of this, since each of its rounds is linked with aligned functions at a new address.
 
 The head's code is also moved as a whole. Without address randomisation, which Google Benchmark switches off, two
 programs take turns at the same addresses, and one of them can be steadily slower for that alone.

@@ -39,7 +39,7 @@ AGREEMENT_DEVIATIONS = (4.0, 2.0)
 FEWEST_CASES_FOR_NOISE = 4
 """With fewer, one changed case would set the suite's noise."""
 LARGEST_LAYOUT_EFFECT = 0.75
-"""A larger slowdown is not laid on code layout. A small C loop has read 60% slower, and plain runs show more than that."""
+"""A larger slowdown is not laid on code layout. A small C loop has read 60% slower at the base's addresses."""
 CONFIRMING = (2, 0.6)
 """Aligned builds confirm a slowdown if this many rounds show this share of it."""
 PLAIN_RUNS = {Doubt.SLIGHT: 2.9, Doubt.NEAR: 2.9, Doubt.BLOCKED: 4.5, Doubt.SUSPECT: 7.0, Doubt.LARGE: 7.0}

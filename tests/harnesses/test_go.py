@@ -89,6 +89,11 @@ def test_the_users_goflags_still_apply(against, monkeypatch, tmp_path, place):
     assert_caught_in_lockstep(done, [POT])
 
 
+@pytest.mark.parametrize("flag", ["-buildmode=pie", "-ldflags=-linkmode=external"])
+def test_other_ways_of_linking_take_turns_too(against, flag):
+    assert_caught_in_lockstep(against(SLOWED, f"{GO_TEST} {flag}"), [POT])
+
+
 def test_the_users_linker_flags_stay_beside_ours(against):
     work = WORK.replace("HEAT", "1000*<<1|len(Heat)>>") + '\nvar Heat = "x"\n'
     assert_caught_in_lockstep(
