@@ -42,7 +42,7 @@ LARGEST_LAYOUT_EFFECT = 0.75
 """A larger slowdown is not laid on code layout. A small C loop has read 60% slower at the base's addresses."""
 CONFIRMING = (2, 0.6)
 """Aligned builds confirm a slowdown if this many rounds show this share of it."""
-PLAIN_RUNS = {Doubt.SLIGHT: 2.9, Doubt.NEAR: 2.9, Doubt.BLOCKED: 4.5, Doubt.SUSPECT: 7.0, Doubt.LARGE: 7.0}
+PLAIN_RUNS = {Doubt.SLIGHT: 2.9, Doubt.NEAR: 4.5, Doubt.BLOCKED: 4.5, Doubt.SUSPECT: 7.0, Doubt.LARGE: 7.0}
 """The default time, in plain runs. Most goes where one more round could still change the verdict."""
 LEAST_ROUNDS = {Doubt.SLIGHT: 1, Doubt.NEAR: 2, Doubt.BLOCKED: 2, Doubt.SUSPECT: 4, Doubt.LARGE: 12}
 """By default, a case gets this many rounds however long that takes."""
