@@ -71,9 +71,9 @@ class Evidence:
         of_suite, of_own = tuning.AGREEMENT_DEVIATIONS
         return gap > min(max(of_suite * suite_noise, of_own * own_noise, least), most)
 
-    def confirms(self, id_: CaseId, change: float, *, higher: bool) -> bool:
+    def confirms(self, id_: CaseId, change: float, cost_sign: int) -> bool:
         """Whether the case's rounds show most of a slowdown that other rounds have proven."""
-        costs = [each.log_ratio * (-1 if higher else 1) for each in self.rounds().get(id_, [])]
+        costs = [each.log_ratio * cost_sign for each in self.rounds().get(id_, [])]
         least, share = tuning.CONFIRMING
         return len(costs) >= least and statistics.median_low(costs) > share * math.log1p(change)
 

@@ -61,7 +61,7 @@ def unconfirmed(
     evidence = Evidence()
 
     def is_confirmed(id_: CaseId) -> bool:
-        return evidence.confirms(id_, small[id_], higher=head.cases[id_].direction == "higher")
+        return evidence.confirms(id_, small[id_], head.cases[id_].cost_sign)
 
     def in_doubt(rounds: Rounds) -> Mapping[CaseId, Doubt]:
         found = doubts(rounds)
@@ -101,7 +101,7 @@ def _may_have_moved(repository: Repository, base: Side, head: Side) -> bool:
 def _aligned(
     repository: Repository, base: Side, head: Side, replaced: Mapping[str, Path | None]
 ) -> Iterator[tuple[Side, Side]]:
-    """Both sides in new trees, whose compilers get one more flag. The user's own flags stay."""
+    """Both sides in new trees, whose compilers get more flags. The user's own flags stay."""
     env = dict(os.environ if head.launch.plan.env is None else head.launch.plan.env)
     with ExitStack() as stack:
 
